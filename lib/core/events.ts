@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { limits } from './limits.ts';
+
+export const sources = ['agent', 'hook', 'observer', 'human'] as const;
+export type Source = (typeof sources)[number];
+
+const id = z.string().min(1).max(limits.idChars);
+const ids = z.array(id).max(limits.references);
+const text = z.string().max(limits.textChars);
+const statement = z.string().max(limits.statementChars).regex(/\S/, 'must not be blank');
+const outcome = z.enum(['ok', 'failed', 'unknown']);
+
+const common = {
+  id,
+  session: id,
+  agent: id,
+  at: z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z' }).optional(),
+  source: z.enum(sources).default('agent'),
+  backfill: z.boolean().optional(),
+};
+
+/** The fields of each event type, besides the common ones. */
+export const eventFields = {
+  'session.started': {
+    parent: id.optional(),
+    project: id.optional(),
+    user: id.optional(),
+    /** What the sender knows that its record cannot show. The report repeats it. */
+    gaps: z.array(z.string().max(limits.excerptChars)).max(10).optional(),
+  },
+  'session.ended': {},
+  'user.message': { text },
+  'agent.message': { text },
+  'turn.ended': { how: z.enum(['completed', 'cut', 'interrupted']) },
+  'turn.waiting': {},
+  'action.started': {
+    action: id,
+    tool: id,
+    input: text,
+    dependsOn: ids.optional(),
+    risk: z.enum(['high']).optional(),
+    tests: z.object({ hypothesis: id, expect: z.string().min(1).max(limits.statementChars) }).optional(),
+  },
+  'action.finished': { action: id, outcome, output: text },
+  'evidence.recorded': { content: text },
+  'hypothesis.declared': {
+    hypothesis: id,
+    statement,
+    kind: z.enum(['assumption', 'inference', 'recall']).optional(),
+    derivedFrom: ids.optional(),
+  },
+  'hypothesis.contradicted': { hypothesis: id, evidence: id },
+  'hypothesis.verified': { hypothesis: id, evidence: id, statement },
+  'hypothesis.revised': { hypothesis: id, statement },
+  'hypothesis.withdrawn': { hypothesis: id },
+  'hypothesis.adopted': { hypothesis: id },
+  'progress.verified': { evidence: id },
+  'task.started': { task: id, estimateMs: z.int().nonnegative().optional(), delegatedTo: id.optional() },
+  'task.finished': { task: id, outcome: outcome.optional() },
+  'memory.requested': { memory: id, text: statement, basis: ids.optional() },
+  'memory.recalled': { memory: id, text: statement },
+  'events.dropped': { count: z.int().positive() },
+  'incident.dismissed': { kind: id, subject: id, reason: statement },
+  'advice.given': { text: statement },
+} as const;
+
+type Fields = typeof eventFields;
+export type EventType = keyof Fields;
+type Shape<T extends EventType> = z.ZodObject<typeof common & Fields[T]>;
+export type EventOf<T extends EventType> = T extends EventType ? z.output<Shape<T>> & { type: T } : never;
+export type Event = EventOf<EventType>;
+/** An event without the fields that every event has. */
+export type EventBody = { [T in EventType]: { type: T } & Omit<EventOf<T>, keyof typeof common> }[EventType];
+
+const schemas = new Map<unknown, z.ZodType>(
+  Object.entries(eventFields).map(([type, fields]) => [type, z.object({ ...common, type: z.literal(type), ...fields })]),
+);
+
+export class MalformedEvent extends Error {
+  readonly field: string;
+
+  constructor(field: string, problem: string) {
+    super(`${field}: ${problem}`);
+    this.field = field;
+  }
+}
+
+/** Spellings that can only mean one thing: null for absent, another letter case, and other forms of an ISO time. */
+function respell(given: object): Record<string, unknown> {
+  const event = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  for (const field of ['type', 'source', 'how', 'outcome', 'risk', 'kind']) {
+    if (typeof event[field] === 'string') event[field] = event[field].trim().toLowerCase();
+  }
+  if (typeof event.at === 'string' && event.at.length < 64) {
+    event.at = event.at
+      .trim()
+      .toUpperCase()
+      .replace(
+        /^(\d{4})[-/]?(\d\d)[-/]?(\d\d)[T ](\d\d):?(\d\d):?(\d\d)?/,
+        (_, y, mo, d, h, mi, s = '00') => `${y}-${mo}-${d}T${h}:${mi}:${s}`,
+      )
+      .replace(',', '.')
+      .replace(/ ?(UTC|GMT)$/, 'Z')
+      .replace(/(:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, seconds, h, mi = '00') => `${seconds}${h}:${mi}`);
+  }
+  return event;
+}
+
+/** The event that a JSON value describes. Throws `MalformedEvent`, which names the field at fault. */
+export function parseEvent(value: unknown): Event {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new MalformedEvent('event', 'must be an object');
+  const asWritten = schemas.get((value as { type?: unknown }).type)?.safeParse(value);
+  if (asWritten?.success) return asWritten.data as Event;
+
+  const respelt = respell(value);
+  const result = schemas.get(respelt.type)?.safeParse(respelt);
+  if (!result) {
+    const named = typeof respelt.type === 'string' && JSON.stringify(respelt.type.slice(0, 60));
+    throw new MalformedEvent('type', named ? `${named} is not a known event type` : 'is required');
+  }
+  if (result.success) return result.data as Event;
+  const [issue] = result.error.issues;
+  throw new MalformedEvent(issue?.path.join('.') ?? 'event', issue?.message ?? 'is invalid');
+}
+
+export const isExternal = (event: { source: Source }): boolean => event.source !== 'agent';

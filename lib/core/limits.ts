@@ -1,0 +1,67 @@
+/** Every limit of the product, each with its reason. A unit ends the name. */
+export const limits = {
+  // Events
+
+  /** Ids and names become keys and labels. UUIDs, tool-call ids and session keys are far shorter. */
+  idChars: 256,
+  /** The longest tool output seen in real runs is 218 kB, and an event has to fit a 1 MB Kafka record. */
+  textChars: 256 * 1024,
+  /** A statement or a memory is a few sentences, and is kept in the hot state. */
+  statementChars: 4096,
+  /** Hypotheses named by one `dependsOn`, `derivedFrom` or `basis`. */
+  references: 100,
+
+  // One session
+
+  /** Each event leaves 8 bytes in the hot state, which is what recognises a repeat. */
+  sessionEvents: 1_000_000,
+  /** A session is loaded whole, so its tables are bounded. */
+  sessionHypotheses: 10_000,
+  sessionIncidents: 10_000,
+  /** Refusals listed in a report. Later ones are counted, and shown in the timeline. */
+  sessionRefusals: 1000,
+  /** Hypotheses that one action can rest on through derivation, which also bounds the depth. */
+  ancestors: 1000,
+  /** Calls that never report a result are forgotten, oldest first. */
+  runningActions: 256,
+  /** Failed high-risk actions that a retry is compared with. */
+  failedRiskyActions: 100,
+  /** The latest actions and counter-evidence listed on a hypothesis. The timeline has them all. */
+  listedActions: 200,
+  listedEvidence: 20,
+
+  // Kept text
+
+  /** The input of a running call, held until its result arrives. */
+  inputChars: 16 * 1024,
+  /** Evidence in the vault. Longer text keeps its start and its end. */
+  evidenceChars: 64 * 1024,
+  /** Tool output and user messages in the timeline, from where a later event can cite them. */
+  citableChars: 8 * 1024,
+  /** Agent messages and tool input in the timeline. */
+  timelineChars: 2 * 1024,
+  /** Text quoted in a signal or a report, which has to fit a chat message. */
+  excerptChars: 300,
+
+  // Readers
+
+  // Inferred premises
+
+  // Commitments and silence
+
+  // Memory
+
+  // Log and Store
+
+  // Projector
+
+  // Gateway
+
+  // Traces
+
+  // Alerter
+
+  // SDK and hooks
+
+  // Console and labelling
+} as const;

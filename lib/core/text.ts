@@ -1,0 +1,20 @@
+/** The form in which two statements are compared. */
+export function normalise(statement: string): string {
+  // Upper case first, so that "ß" and "SS" meet.
+  const folded = statement.normalize('NFKC').toUpperCase().toLowerCase().replace(/\s+/g, ' ');
+  let end = folded.length;
+  while (end > 0 && ' .!?,;:。、…'.includes(folded.charAt(end - 1))) end -= 1;
+  return folded.slice(0, end).trimStart();
+}
+
+const cut = '\n[…]\n';
+
+/** At most `maxChars` of the text. Both ends stay, because errors tend to come last. */
+export function clip(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const half = Math.floor((maxChars - cut.length) / 2);
+  const start = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');
+  const end = text.slice(-half).replace(/^[\udc00-\udfff]/, '');
+  // Joining copies, where a slice or a concatenation would keep the whole text alive.
+  return [start, end].join(cut);
+}
