@@ -66,11 +66,11 @@ export const eventFields = {
 
 type Fields = typeof eventFields;
 export type EventType = keyof Fields;
-type Shape<T extends EventType> = z.ZodObject<typeof common & Fields[T]>;
-export type EventOf<T extends EventType> = T extends EventType ? z.output<Shape<T>> & { type: T } : never;
-export type Event = EventOf<EventType>;
+type Output<Shape extends z.ZodRawShape> = keyof Shape extends never ? unknown : z.output<z.ZodObject<Shape>>;
 /** An event without the fields that every event has. */
-export type EventBody = { [T in EventType]: { type: T } & Omit<EventOf<T>, keyof typeof common> }[EventType];
+export type EventBody = { [T in EventType]: { type: T } & Output<Fields[T]> }[EventType];
+export type Event = Output<typeof common> & EventBody;
+export type EventOf<T extends EventType> = Extract<Event, { type: T }>;
 
 const schemas = new Map<unknown, z.ZodType>(
   Object.entries(eventFields).map(([type, fields]) => [type, z.object({ ...common, type: z.literal(type), ...fields })]),
