@@ -53,6 +53,29 @@ export const limits = {
 
   // Log and Store
 
+  /** Key, value and headers of one record. Kafka's default `max.message.bytes` is 1,048,588, and a batch has a header. */
+  recordBytes: 1_048_000,
+  /** Records handed to a consumer at once: enough to spread the cost of a commit, few enough to keep it short. */
+  batchRecords: 2000,
+  /** Fetched from one partition at once, which bounds a consumer's memory. */
+  fetchBytes: 1024 * 1024,
+  /** How long a fetch waits for records, and so how late a timer can be on an idle partition. */
+  idleMs: 250,
+  /** Between attempts to reach a server that is down. */
+  retryPauseMs: 1000,
+  /** The longest pause before a partition that keeps failing is claimed again. */
+  reclaimPauseMs: 5000,
+  /** A server that takes longer counts as down. Senders get their 503 before their own timeouts end. */
+  serverTimeoutMs: 8000,
+  /** How soon the embedded log notices what another process has appended. */
+  pollMs: 50,
+  /** A frozen process loses its place in an embedded consumer group after this long. A dead one loses it at once. */
+  leaseMs: 15_000,
+  /** Between two runs of the embedded log's retention. */
+  sweepMs: 5 * 60_000,
+  /** A replaced record stays in the directory for this long, so that a running service sees every change. */
+  compactionLagMs: 3_600_000,
+
   // Projector
 
   // Gateway

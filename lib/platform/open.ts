@@ -1,0 +1,21 @@
+import type { Log } from './log.ts';
+import type { Logger } from './logger.ts';
+import type { Registry } from './registry.ts';
+import type { Settings } from './settings.ts';
+import type { Store } from './store.ts';
+
+/** All that a service runs on. */
+export interface Platform {
+  log: Log;
+  store: Store;
+  registry: Registry;
+  settings: Settings;
+  logger: Logger;
+  /** Stops any consumer that still runs, then lets go of the servers or the file. */
+  close(): Promise<void>;
+}
+
+/** Clients are imported here and not before, so that a command loads only those that it uses. */
+export async function openPlatform(settings: Settings, logger: Logger): Promise<Platform> {
+  return (await import('./embedded/open.ts')).openEmbedded(settings, logger);
+}
