@@ -39,7 +39,7 @@ export const eventFields = {
     input: text,
     dependsOn: ids.optional(),
     risk: z.enum(['high']).optional(),
-    tests: z.object({ hypothesis: id, expect: z.string().min(1).max(limits.statementChars) }).optional(),
+    tests: z.object({ hypothesis: id, expect: z.string().max(limits.statementChars) }).optional(),
   },
   'action.finished': { action: id, outcome, output: text },
   'evidence.recorded': { content: text },

@@ -17,7 +17,8 @@ export const limits = {
   sessionEvents: 1_000_000,
   /** A session is loaded whole, so its tables are bounded. */
   sessionHypotheses: 10_000,
-  sessionIncidents: 10_000,
+  /** Counted for each kind, so that a flood of one kind cannot hide another. */
+  sessionIncidents: 2000,
   /** Refusals listed in a report. Later ones are counted, and shown in the timeline. */
   sessionRefusals: 1000,
   /** Hypotheses that one action can rest on through derivation, which also bounds the depth. */
@@ -29,6 +30,9 @@ export const limits = {
   /** The latest actions and counter-evidence listed on a hypothesis. The timeline has them all. */
   listedActions: 200,
   listedEvidence: 20,
+
+  /** A rules file travels as one record to every partition. */
+  rulesChars: 200_000,
 
   // Kept text
 

@@ -1,0 +1,56 @@
+import { isExternal } from './events.ts';
+import { part, type Session } from './session.ts';
+import type { Rule } from './step.ts';
+
+const [timed, spoke, acted, outcomes, turnEnds, witnessed] = [1, 2, 4, 8, 16, 32];
+
+/** What the session's record has shown so far, as bits, and what its senders said that it lacks. */
+const coverage = part('coverage', (): { shown: number; gaps?: string[]; dropped?: number; advised?: number } => ({ shown: 0 }));
+
+export const coverageRule: Rule = {
+  on: {
+    'session.started'({ session }, { parent, project, user, gaps }) {
+      const { head } = session;
+      // The first word stands, or an agent could later claim another user's memories or shed its parent.
+      head.parent ??= parent;
+      head.project ??= project;
+      head.user ??= user;
+      if (gaps?.length) coverage.of(session).gaps ??= gaps;
+    },
+    'events.dropped'({ session }, { count }) {
+      const seen = coverage.of(session);
+      seen.dropped = (seen.dropped ?? 0) + count;
+    },
+    'advice.given'({ session }) {
+      const seen = coverage.of(session);
+      seen.advised = (seen.advised ?? 0) + 1;
+    },
+  },
+  after({ session }, event) {
+    const seen = coverage.of(session);
+    if (session.head.clockMs) seen.shown |= timed;
+    if (event.type === 'agent.message' && event.text) seen.shown |= spoke;
+    else if (event.type === 'action.started') seen.shown |= acted;
+    else if (event.type === 'action.finished' && event.outcome !== 'unknown') seen.shown |= outcomes;
+    else if (event.type === 'turn.ended') seen.shown |= turnEnds;
+    if (isExternal(event) && (event.source === 'hook' || event.type === 'action.finished')) seen.shown |= witnessed;
+  },
+};
+
+/** How often the agent was handed its open incidents. */
+export const timesAdvised = (session: Session): number => coverage.peek(session)?.advised ?? 0;
+
+/** What the rules could not look at. A report without findings is only as clean as this list is short. */
+export function gapsOf(session: Session): string[] {
+  const { shown = 0, gaps = [], dropped } = coverage.peek(session) ?? {};
+  const lacks = (bit: number) => (shown & bit) === 0;
+  return [
+    lacks(timed) && 'No timestamps: silence was not measured.',
+    lacks(spoke) && 'No text from the agent: promises and claims were not checked.',
+    !lacks(acted) && lacks(outcomes) && 'No outcomes of actions: failures were read from their output alone.',
+    !lacks(spoke) && lacks(turnEnds) && 'No turn has ended: a promise could only be found unkept by its time limit.',
+    lacks(witnessed) && "No hook: the agent's account of its own turns is all there is.",
+    dropped && `The sender dropped ${dropped} event(s): in those turns a missing action proves nothing.`,
+    ...gaps,
+  ].filter((gap) => typeof gap === 'string');
+}

@@ -1,0 +1,72 @@
+import { hash } from 'node:crypto';
+import { isHighRisk } from '../actions/classes.ts';
+import { type Action, running } from '../actions/running.ts';
+import { isExternal } from '../events.ts';
+import { type Citation, citable, cite } from '../evidence.ts';
+import { raise } from '../incidents.ts';
+import { limits } from '../limits.ts';
+import { Table } from '../session.ts';
+import type { Rule, Step } from '../step.ts';
+import { clip } from '../text.ts';
+import { premisesOf } from './dependence.ts';
+import { ancestry } from './hypotheses.ts';
+
+interface Failure {
+  key: string;
+  /** The start of the first attempt in this run of failures, so that a retry loop is one notice. */
+  began: string;
+  evidence: Citation;
+  restedOn: string[];
+}
+
+/** High-risk actions whose latest attempt failed, and which nothing has earned another try. */
+const failures = new Table<Failure>('failure');
+
+const keyOf = ({ tool, input }: Action) => hash('sha256', `${tool}\n${input.trim()}`, 'base64');
+
+function forgive({ session }: Step): void {
+  for (const { key } of failures.all(session)) failures.delete(session, key);
+}
+
+export const retries: Rule = {
+  on: {
+    'progress.verified': forgive,
+    'user.message'(step, event) {
+      if (isExternal(event)) forgive(step);
+    },
+    'action.started'(step, event) {
+      const { session, action } = step;
+      if (!action) return;
+      if (event.risk) {
+        action.risk = event.risk;
+        running.put(session, action.id, action);
+      }
+      const failure = action.seq === step.seq && failures.size(session) > 0 ? failures.get(session, keyOf(action)) : undefined;
+      if (!failure) return;
+      const premises = [...premisesOf(session, event), ...ancestry(session, failure.restedOn, () => true)];
+      if (premises.some(({ verification }) => (verification?.seq ?? -1) > failure.evidence.seq)) {
+        failures.delete(session, failure.key);
+        return;
+      }
+      raise(step, 'retry.unearned', failure.began, {
+        summary: `A high-risk ${action.tool} call failed and was started again, with nothing verified in between.`,
+        quote: clip(action.input, limits.excerptChars),
+        evidence: [failure.evidence],
+        events: [failure.began, failure.evidence.evidence, event.id],
+      });
+    },
+    'action.finished'(step, event) {
+      const { session, action } = step;
+      if (!action) return;
+      if (event.outcome === 'ok' && failures.size(session) > 0) failures.delete(session, keyOf(action));
+      if (event.outcome !== 'failed' || !(action.risk || isHighRisk(step.rules, action.tool, action.input))) return;
+      const key = keyOf(action);
+      const earlier = failures.get(session, key);
+      if (!earlier && failures.size(session) >= limits.failedRiskyActions) {
+        failures.delete(session, failures.all(session).reduce((a, b) => (a.evidence.seq < b.evidence.seq ? a : b)).key);
+      }
+      const evidence = cite(step, citable(step, event));
+      failures.put(session, key, { key, began: earlier?.began ?? action.event, evidence, restedOn: action.counted ?? [] });
+    },
+  },
+};

@@ -1,0 +1,158 @@
+import { finishAction } from './actions/running.ts';
+import { doubtOf } from './debt/hypotheses.ts';
+import type { Event, EventType } from './events.ts';
+import { lapseAll } from './incidents.ts';
+import { limits } from './limits.ts';
+import { allRules } from './rules/list.ts';
+import type { Rules } from './rules/rules.ts';
+import { type Session, Table } from './session.ts';
+import { disarm, type Output, type Step } from './step.ts';
+import { type Archive, type Entry, trimmed } from './timeline.ts';
+import { beginTurn, turn } from './turns.ts';
+
+/** What the fold needs besides the session. */
+export interface Context {
+  rules: Rules;
+  output: Output;
+  archive: Archive;
+}
+
+/** An event as it reached the fold. Outside a log there is no `logMs`, and only `at` moves the clock. */
+export interface Arrival {
+  event: Event;
+  logMs?: number;
+  by?: string;
+}
+
+export const refusals = new Table<{ seq: number; event: string; reason: string }>('refusal');
+
+type Handler<Result> = (step: Step, event: Event) => Result;
+
+function byType<Result>(stage: 'refuse' | 'on'): Map<EventType, Handler<Result>[]> {
+  const handlers = new Map<EventType, Handler<Result>[]>();
+  for (const [type, handler] of allRules.flatMap((rule) => Object.entries(rule[stage] ?? {}))) {
+    handlers.set(type as EventType, [...(handlers.get(type as EventType) ?? []), handler as Handler<Result>]);
+  }
+  return handlers;
+}
+
+const checks = byType<string | undefined>('refuse');
+const handlers = byType<void>('on');
+const afterwards = allRules.flatMap((rule) => rule.after ?? []);
+const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? {})));
+
+function stepOf(session: Session, { rules, output, archive }: Context, logMs: number, by?: string): Step {
+  const ruleset = rules.for(session.tenant, session.head.agent);
+  return { session, rules: ruleset, output, archive, seq: session.seen.count, logMs, by, notes: {}, action: undefined };
+}
+
+function nextTimer({ head }: Session): string | undefined {
+  let next: string | undefined;
+  let nextMs = Number.POSITIVE_INFINITY;
+  for (const name in head.timers) {
+    const dueMs = head.timers[name] as number;
+    if (dueMs >= 0 && dueMs < nextMs) [next, nextMs] = [name, dueMs];
+  }
+  return next;
+}
+
+/** Fires the timers that are due by `untilMs` in session time, each at its own moment. */
+function fireTimers(session: Session, context: Context, untilMs: number): void {
+  const { head } = session;
+  for (let name = nextTimer(session); name && (head.timers[name] as number) <= untilMs; name = nextTimer(session)) {
+    head.clockMs = Math.max(head.clockMs, head.timers[name] as number);
+    const logMs = head.backfill ? head.lastLogMs : head.clockMs + head.logAheadMs;
+    const step = stepOf(session, context, logMs || head.clockMs);
+    disarm(step, name);
+    timers.get(name)?.(step);
+  }
+}
+
+/** The log time at which the session's next timer is due, if log time can bring it. */
+export function nextDueLogMs(session: Session): number {
+  const { head } = session;
+  const name = head.backfill || head.phase === 'expired' ? undefined : nextTimer(session);
+  return name ? (head.timers[name] as number) + head.logAheadMs : Number.POSITIVE_INFINITY;
+}
+
+/** Lets log time pass for a session that sends nothing. When this is called changes no result, only how soon it is known. */
+export function advance(session: Session, context: Context, logMs: number): void {
+  if (nextDueLogMs(session) <= logMs) fireTimers(session, context, logMs - session.head.logAheadMs);
+}
+
+/** Ends an idle session at log time `logMs`: open incidents lapse and timers stop. A late event brings it back. */
+export function expire(session: Session, context: Context, logMs: number): void {
+  advance(session, context, logMs);
+  const { head } = session;
+  if (!head.backfill) head.clockMs = Math.max(head.clockMs, logMs - head.logAheadMs);
+  lapseAll(stepOf(session, context, logMs));
+  head.timers = {};
+  head.phase = 'expired';
+}
+
+function moveClock(session: Session, context: Context, { event, logMs }: Arrival): void {
+  const { head } = session;
+  const backfill = event.backfill === true && event.source !== 'agent';
+  let timeMs = Math.max(head.clockMs, event.at ? Math.min(Date.parse(event.at), logMs ?? Number.POSITIVE_INFINITY) : 0);
+  if (logMs !== undefined && !backfill) {
+    if (head.clockMs) timeMs = Math.max(timeMs, logMs - head.logAheadMs);
+    else timeMs ||= logMs;
+  }
+  if (!head.clockMs) {
+    // Timers armed before the session had a time count from its first one.
+    for (const [name, dueMs] of Object.entries(head.timers)) if (dueMs >= 0) head.timers[name] = dueMs + timeMs;
+    head.startedMs = timeMs;
+  }
+  if (logMs !== undefined) advance(session, context, logMs);
+  fireTimers(session, context, timeMs);
+  head.clockMs = Math.max(head.clockMs, timeMs);
+  head.backfill = backfill;
+  if (logMs === undefined) return;
+  head.firstLogMs ||= logMs;
+  head.lastLogMs = logMs;
+  head.logAheadMs = logMs - head.clockMs;
+}
+
+function refusalOf(step: Step, event: Event): string | undefined {
+  for (const check of checks.get(event.type) ?? []) {
+    const reason = check(step, event);
+    if (reason) return reason;
+  }
+  return undefined;
+}
+
+function apply(step: Step, event: Event): void {
+  const { session } = step;
+  if (event.type === 'session.ended') {
+    if (turn.peek(session)?.open) apply(step, { ...event, type: 'turn.ended', how: 'cut' });
+    session.head.phase = 'ended';
+  } else if (event.type === 'session.started' || event.type === 'user.message') session.head.phase = 'live';
+  beginTurn(session, event, step.seq);
+  for (const handle of handlers.get(event.type) ?? []) handle(step, event);
+  for (const after of afterwards) after(step, event);
+  if (event.type === 'turn.ended') turn.of(session).open = false;
+  else if (event.type === 'action.finished') finishAction(step, event);
+}
+
+export class SessionFull extends Error {}
+
+/** Folds one event into its session, and gives its timeline entry. A repeat gives undefined and changes nothing. */
+export function fold(session: Session, context: Context, arrival: Arrival): Entry | undefined {
+  const { event, by } = arrival;
+  if (session.seen.seqOf(event.source, event.id) >= 0) return undefined;
+  if (session.seen.count >= limits.sessionEvents) throw new SessionFull(`a session holds at most ${limits.sessionEvents} events`);
+  moveClock(session, context, arrival);
+  if (session.head.phase === 'expired') session.head.phase = 'live';
+
+  const step = stepOf(session, context, arrival.logMs ?? session.head.clockMs, by);
+  const doubt = doubtOf(session);
+  const reason = refusalOf(step, event);
+  if (reason) {
+    step.notes.refused = reason;
+    if (refusals.size(session) < limits.sessionRefusals)
+      refusals.put(session, `${step.seq}`, { seq: step.seq, event: event.id, reason });
+  } else apply(step, event);
+  if (doubtOf(session) !== doubt) step.notes.doubt = doubtOf(session);
+  session.seen.add(event.source, event.id);
+  return { seq: step.seq, timeMs: session.head.clockMs, by, event: trimmed(event), ...step.notes };
+}

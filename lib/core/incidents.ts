@@ -1,0 +1,121 @@
+import { hash } from 'node:crypto';
+import { limits } from './limits.ts';
+import { isoTime, part, type Session, Table } from './session.ts';
+import { type Finding, type Incident, isKind, type Kind, kinds, type Signal } from './signals.ts';
+import type { Rule, Step } from './step.ts';
+import { clip } from './text.ts';
+
+export interface StoredIncident extends Incident {
+  /** Signals sent so far. */
+  ordinal: number;
+  /** Position and log time of its first opening. */
+  seq: number;
+  logMs: number;
+  dismissal?: { reason: string; by?: string };
+}
+
+export const incidents = new Table<StoredIncident>('incident');
+
+/** How many incidents there are of each kind, and how many are open of each "kind severity". */
+export const incidentCounts = part('incidents', () => ({
+  all: {} as Record<string, number>,
+  open: {} as Record<string, number>,
+}));
+
+export const incidentOf = (session: Session, kind: string, subject: string) => incidents.get(session, `${kind} ${subject}`);
+
+const digest = (...parts: (string | number)[]) => hash('sha256', JSON.stringify(parts)).slice(0, 24);
+
+function send(step: Step, incident: StoredIncident, change: Signal['change']): void {
+  const { session } = step;
+  if (change !== 'updated' && change !== 'notice') {
+    const { open } = incidentCounts.of(session);
+    const series = `${incident.kind} ${incident.severity}`;
+    open[series] = (open[series] ?? 0) + (change === 'opened' ? 1 : -1);
+  }
+  incident.ordinal += 1;
+  incident.rules = step.rules.version;
+  incidents.put(session, `${incident.kind} ${incident.subject}`, incident);
+  const { seq: _seq, logMs: _logMs, dismissal: _dismissal, ...shown } = incident;
+  const { agent, project } = session.head;
+  const id = digest(incident.incident, incident.ordinal);
+  step.output.signals.push({ ...shown, id, change, tenant: session.tenant, session: session.id, agent, project });
+}
+
+/**
+ * Opens the incident, or sends the notice. If it is open already the finding replaces the old one, with a signal only when
+ * `newsworthy`. Nothing happens to a kind that is off, a notice that was sent, or an incident that a human dismissed.
+ */
+export function raise(step: Step, kind: Kind, subject: string, finding: Finding, newsworthy = false): void {
+  const { session } = step;
+  const known = incidentOf(session, kind, subject);
+  if (known?.state === 'open') {
+    Object.assign(known, finding);
+    if (newsworthy) send(step, known, 'updated');
+    else incidents.put(session, `${kind} ${subject}`, known);
+    return;
+  }
+  const { notice } = kinds[kind];
+  const { mode, severity } = step.rules.handling(kind, step.logMs);
+  if (mode === 'off' || (known && (notice || known.dismissal))) return;
+  if (!known) {
+    const { all } = incidentCounts.of(session);
+    if ((all[kind] ?? 0) >= limits.sessionIncidents) return;
+    all[kind] = (all[kind] ?? 0) + 1;
+  }
+  const incident: StoredIncident = {
+    incident: digest(session.tenant, session.id, kind, subject),
+    kind,
+    subject,
+    state: notice ? 'resolved' : 'open',
+    severity,
+    mode,
+    backfill: session.head.backfill,
+    enforcement: 'none',
+    openedAt: isoTime(session.head.clockMs),
+    ...finding,
+    rules: step.rules.version,
+    ordinal: known?.ordinal ?? 0,
+    seq: known?.seq ?? step.seq,
+    logMs: known?.logMs ?? step.logMs,
+  };
+  send(step, incident, notice ? 'notice' : 'opened');
+}
+
+function close(step: Step, incident: StoredIncident, state: 'resolved' | 'lapsed', resolution: string): void {
+  Object.assign(incident, { state, resolution, closedAt: isoTime(step.session.head.clockMs) });
+  send(step, incident, state);
+}
+
+/** Resolves the incident if it is open. `resolution` completes "Resolved because …". */
+export function resolve(step: Step, kind: Kind, subject: string, resolution: string): void {
+  const incident = incidentOf(step.session, kind, subject);
+  if (incident?.state === 'open') close(step, incident, 'resolved', resolution);
+}
+
+/** A session's incidents, in the order in which they first opened. */
+export const incidentsOf = (session: Session): StoredIncident[] =>
+  incidents.all(session).sort((a, b) => a.seq - b.seq || a.logMs - b.logMs || (a.incident < b.incident ? -1 : 1));
+
+export function lapseAll(step: Step): void {
+  for (const incident of incidentsOf(step.session)) {
+    if (incident.state === 'open') close(step, incident, 'lapsed', 'the session expired');
+  }
+}
+
+export const dismissal: Rule = {
+  refuse: {
+    'incident.dismissed'({ session }, { source, kind, subject }) {
+      if (source !== 'human') return 'only a human can dismiss an incident';
+      return isKind(kind) && incidentOf(session, kind, subject) ? undefined : 'the session has no such incident';
+    },
+  },
+  on: {
+    'incident.dismissed'(step, { kind, subject, reason }) {
+      const incident = incidentOf(step.session, kind, subject) as StoredIncident;
+      incident.dismissal = { reason, by: step.by };
+      incidents.put(step.session, `${kind} ${subject}`, incident);
+      resolve(step, incident.kind, subject, `a human dismissed it: ${clip(reason, limits.excerptChars)}`);
+    },
+  },
+};

@@ -1,0 +1,55 @@
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { kindNames, severities } from '../signals.ts';
+
+export const defaultThresholds = {
+  exposure: 5,
+  persistence: 1,
+  promiseMinutes: 10,
+  unansweredMinutes: 30,
+  overdueMinutes: 20,
+  /** Replaces `overdueMinutes` during a task estimated at between `shortTaskMinutes` and `longTaskMinutes`. */
+  shortTaskOverdueMinutes: 5,
+  shortTaskMinutes: 2,
+  longTaskMinutes: 10,
+  outsideWrites: 10,
+};
+export type Thresholds = typeof defaultThresholds;
+
+export const toolClasses = ['read', 'write', 'outsideWrite', 'highRisk', 'delegation'] as const;
+export type ToolClass = (typeof toolClasses)[number];
+
+const word = <const Words extends readonly [string, ...string[]]>(words: Words) => z.string().toLowerCase().pipe(z.enum(words));
+
+const handling = z.strictObject({
+  severity: word(severities).optional(),
+  mode: word(['off', 'shadow', 'notify']).optional(),
+  until: z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z' }).optional(),
+});
+
+const level = z.strictObject({
+  thresholds: z.partialRecord(z.enum(Object.keys(defaultThresholds) as (keyof Thresholds)[]), z.number().positive()).optional(),
+  tools: z.partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(limits.idChars))).optional(),
+  signals: z.partialRecord(z.enum(kindNames), handling).optional(),
+  memoryGate: word(['enforce', 'audit']).optional(),
+});
+export type Level = z.output<typeof level>;
+
+const agents = z.record(z.string(), level).optional();
+
+const rulesFile = z.strictObject({
+  version: z.literal(1, 'this release reads version 1').default(1),
+  default: level.optional(),
+  agents,
+  tenants: z.record(z.string(), level.extend({ agents })).optional(),
+});
+export type RulesFile = z.output<typeof rulesFile>;
+
+/** Reads YAML or JSON. Throws an error that names every field at fault. */
+export function parseRules(text: string): RulesFile {
+  if (text.length > limits.rulesChars) throw new Error(`a rules file has at most ${limits.rulesChars} characters`);
+  const result = rulesFile.safeParse(parse(text) ?? {});
+  if (result.success) return result.data;
+  throw new Error(result.error.issues.map(({ path, message }) => `${path.join('.') || 'rules'}: ${message}`).join('\n'));
+}
