@@ -51,6 +51,13 @@ export const limits = {
 
   // Inferred premises
 
+  /** Simple commands read from one shell line. Agents' longest lines hold a few dozen. */
+  shellCommands: 200,
+  /** Levels of shell syntax that are followed; one `bash -c` or `$(…)` takes about six. */
+  shellDepth: 48,
+  /** Redirections read from one command, since each command inside it inherits them. */
+  shellRedirects: 16,
+
   // Commitments and silence
 
   // Memory
