@@ -49,6 +49,19 @@ export const limits = {
 
   // Readers
 
+  /** A JSON document is parsed whole, at several times its size in memory. Real ones stay under 10 MB. JSON Lines has no limit. */
+  documentBytes: 128 * 1024 * 1024,
+  /** One line of a transcript can hold several screenshots. */
+  lineBytes: 64 * 1024 * 1024,
+  /** Real records nest about 10 deep, and writing JSON recurses. */
+  jsonDepth: 200,
+  /** Bad lines named for one file. Later ones are counted. */
+  fileProblems: 20,
+  /** Lines typed ahead into a busy terminal, which each later screen is searched for. */
+  typedAhead: 100,
+  /** Subagents of one session whose result is awaited, which each notice is searched for. */
+  awaitedTasks: 256,
+
   // Inferred premises
 
   /** Simple commands read from one shell line. Agents' longest lines hold a few dozen. */

@@ -1,0 +1,119 @@
+import type { Event } from '../core/events.ts';
+import { limits } from '../core/limits.ts';
+import { atif } from './atif.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import { events } from './events.ts';
+import { isObject, parseJson } from './json.ts';
+import { conversations, messages } from './messages.ts';
+import { openClaw } from './openclaw.ts';
+import type { Reader } from './transcript.ts';
+
+const formats = [events, atif, claudeCode, codex, openClaw, messages, conversations];
+
+export const reasonOf = (error: unknown): string =>
+  error instanceof SyntaxError ? `not valid JSON (${error.message})` : error instanceof Error ? error.message : String(error);
+
+/** One file being read, from its bytes or its records. The first record that a format recognises decides the format. */
+export class Run {
+  readonly #origin: string;
+  #reader: Reader | undefined;
+  #events: Event[] = [];
+  #problems: string[] = [];
+  #problemCount = 0;
+  #line = 0;
+  #held: Buffer[] = [];
+  #heldBytes = 0;
+
+  constructor(origin: string) {
+    this.#origin = origin;
+  }
+
+  get recognised(): boolean {
+    return this.#reader !== undefined;
+  }
+
+  /** The length of the unfinished last line. */
+  get heldBytes(): number {
+    return this.#heldBytes;
+  }
+
+  #problem(place: string, reason: string): void {
+    if (++this.#problemCount <= limits.fileProblems) this.#problems.push(`${place}: ${reason}`);
+  }
+
+  /** `place` says where the value is in the file, should it be unusable. */
+  record(value: unknown, place: string): void {
+    if (Array.isArray(value)) {
+      const isConversation = value.some((item) => isObject(item) && messages.recognises(item));
+      for (const [n, item] of (isConversation ? [{ messages: value }] : value).entries())
+        this.#read(item, `${place}, item ${n + 1}`);
+    } else this.#read(value, place);
+  }
+
+  #read(value: unknown, place: string): void {
+    try {
+      if (!isObject(value)) throw new Error('not a JSON object');
+      this.#reader ??= formats
+        .find((format) => format.recognises(value))
+        ?.open((event) => this.#events.push(event), this.#origin);
+      if (this.#reader) this.#reader.read(value);
+      else if (typeof value.type !== 'string' || 'session' in value) throw new Error('not a record of a known format');
+    } catch (error) {
+      this.#problem(place, reasonOf(error));
+    }
+  }
+
+  /** Reads the JSON Lines in the next bytes of the file, and holds back a line that has no end yet. */
+  write(bytes: Buffer): void {
+    let start = 0;
+    for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, start)) {
+      this.#hold(bytes.subarray(start, end));
+      this.endLine();
+      start = end + 1;
+    }
+    this.#hold(bytes.subarray(start));
+  }
+
+  #hold(bytes: Buffer): void {
+    this.#heldBytes += bytes.length;
+    if (this.#heldBytes > limits.lineBytes) this.#held = [];
+    else if (bytes.length > 0) this.#held.push(bytes);
+  }
+
+  /** Takes what is held back as a whole line. */
+  endLine(): void {
+    const place = `line ${++this.#line}`;
+    const text = (this.#held.length === 1 ? this.#held[0] : Buffer.concat(this.#held))?.toString().trim();
+    if (this.#heldBytes > limits.lineBytes) this.#problem(place, `longer than ${limits.lineBytes / 2 ** 20} MiB`);
+    this.#held = [];
+    this.#heldBytes = 0;
+    try {
+      if (text) this.record(parseJson(text), place);
+    } catch (error) {
+      this.#problem(place, reasonOf(error));
+      this.broken = true;
+    }
+  }
+
+  /** Whether a line was not JSON at all. */
+  broken = false;
+
+  /** See `Reader.end`. */
+  end(quiet: boolean): void {
+    this.#reader?.end(quiet);
+    const unnamed = this.#problemCount - limits.fileProblems;
+    if (unnamed > 0) this.#problems.push(`${unnamed} more records could not be read`);
+    this.#problemCount = 0;
+  }
+
+  /** The events since the last call. */
+  takeEvents(): Event[] {
+    return this.#events.splice(0);
+  }
+
+  /** The problems since the last call, each naming its place. */
+  takeProblems(): string[] {
+    return this.#problems.splice(0);
+  }
+}
