@@ -58,6 +58,8 @@ class CodexReader implements Reader {
   #transcript: Transcript | undefined;
   #count = 0;
   #inheritedBefore = 0;
+  /** Older versions record neither the start nor the end of a turn. */
+  #marksTurns = false;
   /** Words are recorded twice, as an item and as an event. This is the first copy. */
   #unpaired: { kind: unknown; text: string } | undefined;
 
@@ -99,8 +101,8 @@ class CodexReader implements Reader {
     if (item.type !== 'message') readResponseItem(transcript, item);
     else if (item.role === 'assistant') {
       this.#say(transcript, 'item', text);
-      // Older versions do not record the end of a turn.
-      if (item.phase !== 'commentary') transcript.endUnlessResumed('completed', item.phase === 'final_answer');
+      if (!this.#marksTurns && item.phase !== 'commentary')
+        transcript.endUnlessResumed('completed', item.phase === 'final_answer');
     } else if (text.startsWith('<subagent_notification>')) {
       const notice = embedded(text.replace(/<\/?subagent_notification>/g, '')) ?? {};
       readStatus(transcript, string(notice.agent_id ?? notice.agent_path) ?? '', notice.status);
@@ -119,6 +121,10 @@ class CodexReader implements Reader {
       case 'agent_message':
       case 'AgentMessage':
         this.#say(transcript, 'event', text);
+        break;
+      case 'task_started':
+      case 'turn_started':
+        this.#marksTurns = true;
         break;
       case 'task_complete':
       case 'turn_complete':

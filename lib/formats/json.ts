@@ -11,7 +11,7 @@ export const objects = (value: unknown): Json[] => (Array.isArray(value) ? value
 /** The value if it is a string with something in it. */
 export const string = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
-const tooDeep = () => new RangeError(`nested more than ${limits.jsonDepth} levels deep`);
+const tooDeep = `nested more than ${limits.jsonDepth} levels deep`;
 
 /** The index of the quote that closes the string opened at `open`, or the text's length if none does. */
 export function closingQuote(text: string, open: number): number {
@@ -31,7 +31,7 @@ export function parseJson(text: string): unknown {
       const char = text[at];
       if (char === '"') at = closingQuote(text, at);
       else if (char === ']' || char === '}') depth -= 1;
-      else if ((char === '[' || char === '{') && ++depth > limits.jsonDepth) throw tooDeep();
+      else if ((char === '[' || char === '{') && ++depth > limits.jsonDepth) throw new RangeError(tooDeep);
     }
   }
   return JSON.parse(text);
@@ -48,16 +48,14 @@ export function embedded(value: unknown): Json | undefined {
   }
 }
 
-function checkDepth(value: unknown, left: number): void {
-  if (typeof value !== 'object' || value === null) return;
-  if (left === 0) throw tooDeep();
-  for (const inner of Object.values(value)) checkDepth(inner, left - 1);
-}
+const deeperThan = (value: unknown, depth: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1)));
 
-export function compact(value: unknown): string {
-  checkDepth(value, limits.jsonDepth);
-  return JSON.stringify(value) ?? '';
-}
+/** JSON text, or a note in its place if the value is nested too deeply. */
+export const compact = (value: unknown): string =>
+  deeperThan(value, limits.jsonDepth) ? `[${tooDeep}]` : (JSON.stringify(value) ?? '');
 
 const escapes: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', '\n': '' };
 

@@ -11,7 +11,7 @@ export interface InnerCall {
 function callsIn(code: string): { tool: string; args: Record<string, string> }[] {
   const calls: { tool: string; args: Record<string, string> }[] = [];
   const constants = new Map<string, string>();
-  const token = /\/\/.*|\btools\.(\w+)\(|\b(\w+)["']?\s?([:=])\s*(?:(?=["'`])|(\w+)(?=\s?[,}\n]))|["'`()]/g;
+  const token = /\\.|\/\/.*|\btools\.(\w+)\(|\b(\w+)["']?\s?([:=])\s*(?:(?=["'`])|(\w+)(?=\s?[,}\n]))|["'`()]/g;
   let depth = 0;
   for (let match = token.exec(code); match; match = token.exec(code)) {
     const [text, tool, name, sign, variable] = match;
@@ -56,7 +56,8 @@ export function innerCalls(args: unknown, returned: unknown): InnerCall[] {
     const at = line.indexOf('{"stdout":"');
     const fields = at < 0 ? undefined : embedded(line.slice(at));
     const command = string(fields?.command);
-    if (command) shown.set(command, [resultOf(fields)]);
+    if (command && !shown.has(command)) shown.set(command, []);
+    if (command) shown.get(command)?.push(resultOf(fields));
     else rest.push(at < 0 ? line : resultOf(line.slice(at)).output);
   }
 

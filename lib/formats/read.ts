@@ -62,8 +62,8 @@ async function* feed(run: Run, path: string): AsyncGenerator<void> {
       if (read === 0 && chunk.subarray(0, 8).includes(0)) throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
       if (read === 0 && opensAsDocument(chunk)) document = [];
       read += chunk.length;
-      if (document && Math.max(size, read) > limits.documentBytes) {
-        throw new Error(`a JSON document may have up to ${limits.documentBytes / 2 ** 20} MiB: write it as JSON Lines`);
+      if (document && Math.max(size, read) > limits.recordBytes) {
+        throw new Error(`a JSON document may have up to ${limits.recordBytes / 2 ** 20} MiB: write it as JSON Lines`);
       }
       if (document) document.push(chunk);
       else run.write(chunk);
@@ -94,7 +94,7 @@ export async function* readRun(path: string, { onProblem }: ReadOptions = {}): A
   } catch (error) {
     throw new UnreadableRun(`${path}: ${reasonOf(error)}`, { cause: error });
   }
-  if (!run.recognised && !run.broken) {
+  if (run.foreign) {
     throw new NotARun(`${path}: holds no Debtwatch events, ATIF, Claude Code, Codex or OpenClaw transcript, or message array`);
   }
   if (unheard.length > 0) throw new UnreadableRun(`${path}: ${unheard[0]}${unheard.length > 1 ? ', and more after it' : ''}`);

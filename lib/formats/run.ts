@@ -21,6 +21,7 @@ export class Run {
   #events: Event[] = [];
   #problems: string[] = [];
   #problemCount = 0;
+  #damaged = false;
   #line = 0;
   #held: Buffer[] = [];
   #heldBytes = 0;
@@ -29,13 +30,9 @@ export class Run {
     this.#origin = origin;
   }
 
-  get recognised(): boolean {
-    return this.#reader !== undefined;
-  }
-
-  /** The length of the unfinished last line. */
-  get heldBytes(): number {
-    return this.#heldBytes;
+  /** Whether all so far is sound JSON that no format recognises. */
+  get foreign(): boolean {
+    return !this.#reader && !this.#damaged;
   }
 
   #problem(place: string, reason: string): void {
@@ -77,27 +74,25 @@ export class Run {
 
   #hold(bytes: Buffer): void {
     this.#heldBytes += bytes.length;
-    if (this.#heldBytes > limits.lineBytes) this.#held = [];
+    if (this.#heldBytes > limits.recordBytes) this.#held = [];
     else if (bytes.length > 0) this.#held.push(bytes);
   }
 
   /** Takes what is held back as a whole line. */
   endLine(): void {
     const place = `line ${++this.#line}`;
-    const text = (this.#held.length === 1 ? this.#held[0] : Buffer.concat(this.#held))?.toString().trim();
-    if (this.#heldBytes > limits.lineBytes) this.#problem(place, `longer than ${limits.lineBytes / 2 ** 20} MiB`);
+    const [held, heldBytes] = [this.#held, this.#heldBytes];
     this.#held = [];
     this.#heldBytes = 0;
     try {
+      if (heldBytes > limits.recordBytes) throw new Error(`longer than ${limits.recordBytes / 2 ** 20} MiB`);
+      const text = (held.length === 1 ? held[0] : Buffer.concat(held))?.toString().trim();
       if (text) this.record(parseJson(text), place);
     } catch (error) {
       this.#problem(place, reasonOf(error));
-      this.broken = true;
+      this.#damaged = true;
     }
   }
-
-  /** Whether a line was not JSON at all. */
-  broken = false;
 
   /** See `Reader.end`. */
   end(quiet: boolean): void {

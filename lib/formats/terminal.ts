@@ -1,4 +1,5 @@
 import { limits } from '../core/limits.ts';
+import { type Entry, echoes, outputIn, parseScreen, type Screen, squeeze, Typed } from './screen.ts';
 import type { Transcript } from './transcript.ts';
 
 export interface Keys {
@@ -6,159 +7,156 @@ export interface Keys {
   text: string;
 }
 
-/** A shell prompt, what was typed at it, and the lines up to the next one. */
-interface Entry {
-  typed: string;
-  lines: string[];
-}
-
-interface Command extends Keys {
+interface Line extends Keys {
+  /** Its first line, squeezed. */
+  opening: string;
+  /** The entry of the current screen at which it was echoed. */
+  place?: number;
   output: string[];
 }
 
-// The long form is also found in mid-line, where it lands after output that has no final newline.
-const prompt =
-  /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32})@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)|^(?:\[[\w-]{1,32}@[^\]]{1,300}\]|(?:ba)?sh-[\d.]{1,8})[#$](?: |$)/;
-const keyName = /^(?:[CM]-.|Escape|Enter|Tab|Up|Down|Left|Right|BSpace|Space)$/;
+const keyName = /^(?:[CM]-.|Escape|Tab|Up|Down|Left|Right|BSpace)$/;
+const textIn = (lines: Keys[]) => new Typed(lines.map(({ text }) => text).join('\n'));
 
-/** The text above the first prompt, and the entries from there on. */
-function split(screen: string): { head: string[]; entries: Entry[] } {
-  const head: string[] = [];
-  const entries: Entry[] = [];
-  for (const line of screen.trimEnd().split(/\r?\n/)) {
-    const match = line.includes('@') || line.includes('sh-') ? prompt.exec(line) : null;
-    const above = entries.at(-1)?.lines ?? head;
-    if (!match || match.index > 0) above.push(line.slice(0, match?.index));
-    if (match) entries.push({ typed: line.slice(match.index + match[0].length), lines: [] });
+/** Finds where each line was echoed. A whole screen is searched from the bottom, as its top may be stale. */
+function locate(lines: Line[], entries: Entry[], fresh: boolean): void {
+  const step = fresh ? 1 : -1;
+  let from = fresh ? 0 : entries.length - 1;
+  for (const line of fresh ? lines : lines.toReversed()) {
+    for (let at = from; line.place === undefined && Math.abs(at - from) < limits.typedAhead; at += step) {
+      const entry = entries[at];
+      if (!entry) break;
+      if (echoes(entry, line.opening)) line.place = at;
+    }
+    if (line.place !== undefined) from = line.place + step;
   }
-  return { head, entries };
-}
-
-/** Terminals wrap lines and swallow tabs, so text is compared without its white space. */
-const squeeze = (text: string) => text.replace(/\s+/g, '');
-const firstLine = (text: string) => squeeze(text.trimStart().split('\n', 1)[0] ?? '');
-
-function echoes({ typed, lines }: Entry, line: string): boolean {
-  const shown = squeeze(typed);
-  if (shown === line || !line.startsWith(shown)) return shown === line && shown !== '';
-  const next = squeeze(lines[0] ?? '');
-  return next !== '' && (shown + next).startsWith(line.slice(0, shown.length + next.length));
-}
-
-/** An entry's lines without the echo of what was typed: its wrapped remainder and its continuation lines. */
-function outputIn({ typed, lines }: Entry, keys: string): string[] {
-  let at = Math.max(0, keys.indexOf(squeeze(typed))) + squeeze(typed).length;
-  let echoed = 0;
-  for (const line of lines) {
-    const continued = line === '>' || line.startsWith('> ');
-    const shown = squeeze(continued ? line.slice(1) : line);
-    if (keys.startsWith(shown, at) && at < keys.length) at += shown.length;
-    else if (!continued || (at >= keys.length && line !== '>')) break;
-    echoed += 1;
-  }
-  return lines.slice(echoed);
 }
 
 /** Recovers shell commands and their outputs from batches of keystrokes that each share one screen. */
 export class Terminal {
   readonly #transcript: Transcript;
+  #state: Screen['state'] = 'idle';
   /** The command that had not given the prompt back when the last screen was taken. */
-  #running: Command | undefined;
-  #busy = false;
-  /** Lines typed while it was busy, which the shell may yet run. */
-  #ahead: Keys[] = [];
+  #running: Line | undefined;
+  /** Lines typed while the shell was busy, which it may yet run. */
+  #ahead: Line[] = [];
+  /** Typed, but not yet entered. */
+  #partial = '';
 
   constructor(transcript: Transcript) {
     this.#transcript = transcript;
   }
 
-  /** `fresh` says that the screen holds only what appeared since the last one. */
-  read(batch: Keys[], screen: string, fresh: boolean): void {
-    const { head, entries } = split(screen);
-    const typed = batch.filter(({ text }) => text.trim() !== '');
-    const all = [...this.#ahead, ...typed];
-    const places = locate(all, entries, fresh);
-    const starts = [...places.values()].sort((a, b) => a - b);
-    const ends = new Map(starts.map((start, n) => [start, starts[n + 1] ?? entries.length]));
-    const idle = entries.at(-1)?.typed.trim() === '' && entries.at(-1)?.lines.length === 0;
-    const continuations = new Set(entries.flatMap(({ lines }) => lines.filter((line) => line[0] === '>').map(squeeze)));
-    const lastFound = all.findLastIndex((keys) => places.has(keys));
-    const anyPrompt = entries.length > 0;
-
-    const commands: Command[] = [];
-    const input: Keys[] = [];
-    const ahead: Keys[] = [];
-    let busy = this.#busy;
-    for (const [n, keys] of all.entries()) {
-      const isNew = n >= this.#ahead.length;
-      const previous = commands.at(-1);
-      if (places.has(keys)) {
-        commands.push({ ...keys, output: [] });
-        busy = n === lastFound && !idle;
-      } else if (!isNew) {
-        if (!idle && n > lastFound) ahead.push(keys);
-      } else if (keyName.test(keys.text.trim())) input.push(keys);
-      else if (previous && (!previous.text.endsWith('\n') || continuations.has(`>${firstLine(keys.text)}`)))
-        previous.text += keys.text;
-      else if (!busy && (!fresh || !anyPrompt || screen.includes('[... output limited'))) commands.push({ ...keys, output: [] });
-      else {
-        input.push(keys);
-        ahead.push({ ...keys, id: `${keys.id}.run` });
-      }
+  /** Keystrokes with no newline join those that follow, unless a running program takes them. */
+  #entered(batch: Keys[]): Line[] {
+    const lines: Line[] = [];
+    for (const keys of batch) {
+      const text = keys.text === 'Enter' ? '\n' : keys.text;
+      const isKey = keyName.test(text) || (this.#state === 'busy' && text.length === 1);
+      const whole = isKey ? text : this.#partial + text;
+      const entered = isKey || /\n[ \t]*$/.test(text.slice(-80));
+      this.#partial = entered ? '' : whole;
+      if (!entered || whole.trim() === '') continue;
+      lines.push({
+        id: keys.id,
+        text: whole,
+        opening: isKey ? '' : squeeze(whole.trimStart().split('\n', 1)[0] ?? ''),
+        output: [],
+      });
     }
-
-    const placeOf = new Map([...places].map(([keys, place]) => [keys.id, place]));
-    for (const command of commands) {
-      const start = placeOf.get(command.id);
-      const keys = squeeze(command.text);
-      if (start !== undefined) command.output = entries.slice(start, ends.get(start)).flatMap((entry) => outputIn(entry, keys));
-    }
-    // The top of the screen belongs to a command whose echo has scrolled away, or to one from an earlier batch.
-    const scrolled = commands.findLast(({ id }, n) => !placeOf.has(id) && !placeOf.has(commands[n - 1]?.id ?? ''));
-    const earlier =
-      this.#running && entries.slice(0, starts[0]).findLast((entry) => echoes(entry, firstLine(this.#running?.text ?? '')));
-    if (this.#running && earlier) this.#running.output = outputIn(earlier, squeeze(this.#running.text));
-    else if (this.#running && input.length === 0) this.#running.output = fresh ? this.#running.output.concat(head) : head;
-    else if (scrolled && !this.#busy && (starts[0] ?? entries.length - 1) <= 0)
-      scrolled.output = outputIn({ typed: '', lines: head }, '');
-    const answer = this.#busy && fresh && !earlier ? head : [];
-
-    if (anyPrompt || input.length > 0) this.close();
-    for (const { id, text } of commands) this.#transcript.call(id, 'bash_command', { command: text.trim() });
-    for (const { id, text } of input) this.#transcript.call(id, 'send_keys', { keys: text });
-    this.#busy = anyPrompt ? !idle : this.#busy || commands.length > 0;
-    if (this.#busy && commands.length > 0) this.#running = commands.pop();
-    for (const command of commands) this.#finish(command);
-    for (const keys of input) this.#finish({ ...keys, output: keys === input.at(-1) ? answer : [] });
-    this.#ahead = idle ? [] : ahead.slice(-limits.typedAhead);
+    // The lines before an unentered one have been entered.
+    const cut = batch.at(-1)?.text.includes('\n') ? this.#partial.lastIndexOf('\n') + 1 : 0;
+    if (cut === 0) return lines;
+    const [done, rest] = [this.#partial.slice(0, cut), this.#partial.slice(cut)];
+    this.#partial = '';
+    const last = this.#entered([{ id: batch.at(-1)?.id ?? '', text: done }]);
+    this.#partial = rest;
+    return [...lines, ...last];
   }
 
-  #finish({ id, output }: Command): void {
+  /** Tells the shell's commands from input to a program. `gapped` says that echoes may be missing from the screen. */
+  #sort(typed: Line[], screen: Screen, gapped: boolean): { commands: Line[]; input: Line[] } {
+    const commands = this.#ahead.filter(({ place }) => place !== undefined);
+    const input: Line[] = [];
+    const lastEchoed = typed.findLast(({ place }) => place !== undefined) ?? commands.at(-1);
+    const continued = new Set(screen.entries.flatMap(({ lines }) => lines.filter((line) => line[0] === '>').map(squeeze)));
+    let busy = this.#state !== 'idle';
+    for (const line of typed) {
+      const previous = commands.at(-1);
+      if (line.place !== undefined) {
+        commands.push(line);
+        busy = line === lastEchoed && screen.state !== 'idle';
+      } else if (previous && line.opening && continued.has(`>${line.opening}`)) previous.text += line.text;
+      // A background job's output can push the next echo off its prompt.
+      else if (line.opening && !busy && (gapped || previous?.text.endsWith('&\n'))) commands.push(line);
+      else input.push(line);
+    }
+    return { commands, input };
+  }
+
+  /** `fresh` says that the text holds only what appeared since the last screen. */
+  read(batch: Keys[], text: string, fresh: boolean): void {
+    const screen = parseScreen(text);
+    const { entries } = screen;
+    const typed = this.#entered(batch);
+    const waiting = [...this.#ahead, ...typed];
+    locate(waiting, entries, fresh);
+    const { commands, input } = this.#sort(typed, screen, !fresh || entries.length === 0 || text.includes('[... output limited'));
+
+    const echoed = commands.filter(({ place }) => place !== undefined);
+    const later = textIn(waiting.filter(({ opening }) => opening.length > 8));
+    for (const [n, command] of echoed.entries()) {
+      const own = textIn([command]);
+      const hasLater = command !== waiting.at(-1);
+      command.output = entries
+        .slice(command.place, echoed[n + 1]?.place)
+        .flatMap((entry) => outputIn(entry, own, hasLater ? later : undefined));
+    }
+    this.#readTop(screen, fresh, { commands, input, waiting }, later);
+
+    if (entries.length > 0 || (input.length > 0 && screen.state === 'busy')) this.#finishRunning();
+    for (const { id, text } of commands) this.#transcript.call(id, 'bash_command', { command: text.trim() });
+    for (const { id, text } of input) this.#transcript.call(id, 'send_keys', { keys: text });
+    if (text.trim() !== '') this.#state = screen.state;
+    if (this.#state !== 'idle' && commands.length > 0 && !this.#running) this.#running = commands.pop();
+    for (const line of [...commands, ...input]) this.#finish(line);
+
+    const unread = waiting.slice(waiting.findLastIndex(({ place }) => place !== undefined) + 1);
+    const [wasAhead, isInput] = [new Set(this.#ahead), new Set(input)];
+    this.#ahead = (this.#state === 'busy' ? unread.slice(-limits.typedAhead) : []).flatMap((line) =>
+      wasAhead.has(line) ? line : isInput.has(line) ? { ...line, id: `${line.id}.run`, output: [] } : [],
+    );
+  }
+
+  /** The top of a screen belongs to a command of an earlier batch, or to one whose echo has scrolled away. */
+  #readTop(screen: Screen, fresh: boolean, sorted: Record<'commands' | 'input' | 'waiting', Line[]>, later: Typed): void {
+    const { commands, input, waiting } = sorted;
+    const first = commands.findIndex(({ place }) => place !== undefined);
+    const above = screen.entries.slice(0, commands[first]?.place ?? (screen.state === 'idle' ? -1 : undefined));
+    const running = this.#running;
+    const again = running && above.findLast((entry) => echoes(entry, running.opening));
+    const top = () => outputIn({ typed: '', lines: screen.head }, textIn(waiting), later);
+    if (running && again) running.output = outputIn(again, textIn([running]), later);
+    else if (this.#state === 'idle') {
+      const scrolled = commands[(first < 0 ? commands.length : first) - 1];
+      if (scrolled && above.length === 0) scrolled.output = top();
+    } else if (running && (input.length === 0 || screen.entries.length > 0)) {
+      if (!fresh) running.output = [];
+      for (const line of top()) running.output.push(line);
+    } else if (fresh) Object.assign(input.at(-1) ?? {}, { output: top() });
+  }
+
+  #finish({ id, output }: Line): void {
     this.#transcript.result(id, { outcome: 'unknown', output: output.join('\n').trim() });
   }
 
-  /** Finishes the running command with what it has printed so far. */
-  close(): void {
+  #finishRunning(): void {
     if (this.#running) this.#finish(this.#running);
     this.#running = undefined;
   }
-}
 
-/** The entry at which each line was echoed. A whole screen is searched from the bottom, as its top may be stale. */
-function locate(batch: Keys[], entries: Entry[], fresh: boolean): Map<Keys, number> {
-  const places = new Map<Keys, number>();
-  const step = fresh ? 1 : -1;
-  let from = fresh ? 0 : entries.length - 1;
-  for (const keys of fresh ? batch : batch.toReversed()) {
-    const line = firstLine(keys.text);
-    for (let at = from, left = limits.typedAhead; left > 0; at += step, left -= 1) {
-      const entry = entries[at];
-      if (!entry) break;
-      if (!echoes(entry, line)) continue;
-      places.set(keys, at);
-      from = at + step;
-      break;
-    }
+  /** A running command gives what it has printed so far. One that lacks its end never ran, so it gets no result. */
+  close(): void {
+    if (this.#state === 'busy') this.#finishRunning();
   }
-  return places;
 }
