@@ -50,7 +50,7 @@ export const limits = {
   // Readers
 
   /** A JSON document, or one line of JSON Lines, is parsed whole at several times its size. Real ones stay under 10 MB. */
-  recordBytes: 128 * 1024 * 1024,
+  jsonBytes: 128 * 1024 * 1024,
   /** Real records nest about 10 deep, and writing JSON recurses. */
   jsonDepth: 200,
   /** Bad lines named for one file. Later ones are counted. */

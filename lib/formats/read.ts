@@ -62,8 +62,8 @@ async function* feed(run: Run, path: string): AsyncGenerator<void> {
       if (read === 0 && chunk.subarray(0, 8).includes(0)) throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
       if (read === 0 && opensAsDocument(chunk)) document = [];
       read += chunk.length;
-      if (document && Math.max(size, read) > limits.recordBytes) {
-        throw new Error(`a JSON document may have up to ${limits.recordBytes / 2 ** 20} MiB: write it as JSON Lines`);
+      if (document && Math.max(size, read) > limits.jsonBytes) {
+        throw new Error(`a JSON document may have up to ${limits.jsonBytes / 2 ** 20} MiB: write it as JSON Lines`);
       }
       if (document) document.push(chunk);
       else run.write(chunk);

@@ -74,7 +74,7 @@ export class Run {
 
   #hold(bytes: Buffer): void {
     this.#heldBytes += bytes.length;
-    if (this.#heldBytes > limits.recordBytes) this.#held = [];
+    if (this.#heldBytes > limits.jsonBytes) this.#held = [];
     else if (bytes.length > 0) this.#held.push(bytes);
   }
 
@@ -85,7 +85,7 @@ export class Run {
     this.#held = [];
     this.#heldBytes = 0;
     try {
-      if (heldBytes > limits.recordBytes) throw new Error(`longer than ${limits.recordBytes / 2 ** 20} MiB`);
+      if (heldBytes > limits.jsonBytes) throw new Error(`longer than ${limits.jsonBytes / 2 ** 20} MiB`);
       const text = (held.length === 1 ? held[0] : Buffer.concat(held))?.toString().trim();
       if (text) this.record(parseJson(text), place);
     } catch (error) {

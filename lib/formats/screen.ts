@@ -15,6 +15,7 @@ export interface Screen {
 // Also found in mid-line, where it lands after output that has no final newline.
 const debianPrompt = /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32})@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)/;
 const otherPrompt = /^(?:\([\w.-]{1,60}\) )?(?:\[[\w-]{1,32}@[^\]]{1,300}\]|(?:ba)?sh-[\d.]{1,8})[#$](?: |$)/;
+const continuation = /^>(?: |$)/;
 /** Lines are wrapped at the terminal's width, so no prompt starts further right. */
 const widest = 1000;
 
@@ -34,7 +35,7 @@ export function parseScreen(text: string): Screen {
   return {
     head,
     entries,
-    state: last?.typed === '' && last.lines.length === 0 ? 'idle' : lines.at(-1) === '>' ? 'incomplete' : 'busy',
+    state: last?.typed === '' && last.lines.length === 0 ? 'idle' : continuation.test(lines.at(-1) ?? '') ? 'incomplete' : 'busy',
   };
 }
 
@@ -79,7 +80,7 @@ export function outputIn({ typed, lines }: Entry, own: Typed, later?: Typed): st
       continue;
     }
     const shown = squeeze(line);
-    const continued = /^>(?: |$)/.test(line) ? own.lineShownBy(shown.slice(1)) : undefined;
+    const continued = continuation.test(line) ? own.lineShownBy(shown.slice(1)) : undefined;
     const ahead = shown === '' ? undefined : later?.lineShownBy(shown);
     if (unechoed && shown && unechoed.startsWith(shown)) unechoed = unechoed.slice(shown.length);
     else if (continued !== undefined) {

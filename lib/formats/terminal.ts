@@ -114,7 +114,9 @@ export class Terminal {
     }
     this.#readTop(screen, fresh, { commands, input, waiting }, later);
 
-    if (entries.length > 0 || (input.length > 0 && screen.state === 'busy')) this.#finishRunning();
+    const last = entries.at(-1);
+    const returned = last !== undefined && (echoed.length > 0 || !echoes(last, this.#running?.opening ?? ''));
+    if (returned || (input.length > 0 && screen.state === 'busy')) this.#finishRunning();
     for (const { id, text } of commands) this.#transcript.call(id, 'bash_command', { command: text.trim() });
     for (const { id, text } of input) this.#transcript.call(id, 'send_keys', { keys: text });
     if (text.trim() !== '') this.#state = screen.state;
