@@ -75,7 +75,9 @@ export const limits = {
 
   // Log and Store
 
-  /** Key, value and headers of one record. Kafka's default `max.message.bytes` is 1,048,588, and a batch has a header. */
+  /** Kafka's default `max.message.bytes`, so no topic needs it raised. */
+  kafkaBatchBytes: 1_048_588,
+  /** Key, value and headers of one record, or of all in one batch. It leaves room for the batch's own header. */
   recordBytes: 1_048_000,
   /** Records handed to a consumer at once: enough to spread the cost of a commit, few enough to keep it short. */
   batchRecords: 2000,
@@ -89,6 +91,18 @@ export const limits = {
   reclaimPauseMs: 5000,
   /** A server that takes longer counts as down. Senders get their 503 before their own timeouts end. */
   serverTimeoutMs: 8000,
+  /** A readiness probe gives up after a few seconds, and should hear "no" before that. */
+  pingMs: 2000,
+  /** Batches in one produce request, which keeps it well under the 100 MB that a broker accepts. */
+  requestPartitions: 32,
+  /** How soon a change in a topic's partition count is noticed. */
+  metadataMs: 5000,
+  /** A member learns of a rebalance from its next heartbeat, and the whole group waits for that. */
+  heartbeatMs: 500,
+  /** How long a group waits for a member to finish its batch and join again. */
+  rebalanceMs: 60_000,
+  /** Replicas that start together race to register a schema, and a registry may fail the losers. */
+  registerAttempts: 6,
   /** How soon the embedded log notices what another process has appended. */
   pollMs: 50,
   /** A frozen process loses its place in an embedded consumer group after this long. A dead one loses it at once. */

@@ -17,5 +17,14 @@ export interface Platform {
 
 /** Clients are imported here and not before, so that a command loads only those that it uses. */
 export async function openPlatform(settings: Settings, logger: Logger): Promise<Platform> {
-  return (await import('./embedded/open.ts')).openEmbedded(settings, logger);
+  if (settings.embedded) return (await import('./embedded/open.ts')).openEmbedded(settings, logger);
+  const registry = (await import('./schema-registry.ts')).schemaRegistry(settings);
+  // The log holds no connection until it is used, so there is nothing to close if Redis then fails.
+  const log = await (await import('./kafka/log.ts')).openKafka(settings, logger);
+  const store = await (await import('./redis/store.ts')).openRedis(settings, logger);
+  const close = async () => {
+    await log.close();
+    await store.close();
+  };
+  return { log, store, registry, settings, logger, close };
 }

@@ -1,4 +1,5 @@
 import type { Ranked, RankQuery, Shard, Store, Write } from '../store.ts';
+import { checkWrite } from '../write.ts';
 import type { DataFile } from './file.ts';
 import { bounded, inlineBytes, keyOf, prefixOf, sortable, tags, under } from './keys.ts';
 
@@ -97,6 +98,7 @@ class EmbeddedShard implements Shard {
   }
 
   #apply(write: Write): void {
+    checkWrite(write);
     const prefix = prefixOf(this.#name, write[1]);
     switch (write[0]) {
       case 'set':
@@ -132,7 +134,6 @@ class EmbeddedShard implements Shard {
 
   /** Gives a member a new score, or none. */
   #rank(prefix: Buffer, member: string, score: number | undefined): void {
-    if (Number.isNaN(score)) throw new RangeError('A score must be a number');
     const name = bounded(member);
     const scoreKey = keyOf(prefix, tags.member, name);
     const old = this.#state.get(scoreKey);
