@@ -1,0 +1,9 @@
+// What tests import. docs/testing.md describes it.
+export { debtwatch, type Env, embeddedEnv, kafkaEnv, serve, spawnDebtwatch } from './cli.ts';
+export { program } from './install.ts';
+export { kafkaClient, startKafka, startRegistry } from './kafka.ts';
+export { root, run, tempDir } from './process.ts';
+export { startAlertmanager, startPrometheus } from './prometheus.ts';
+export { startRedis, startRedisCluster } from './redis.ts';
+export { canStartServers } from './shared.ts';
+export { freePort, until } from './wait.ts';

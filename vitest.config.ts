@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config';
+
+const onServers = 'test/**/*.kafka.test.ts';
+const shared = { setupFiles: 'test/servers/setup-file.ts', testTimeout: 120_000, hookTimeout: 180_000 };
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/servers/setup-build.ts',
+    projects: [
+      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: [onServers] } },
+      {
+        test: {
+          ...shared,
+          name: 'kafka',
+          include: [onServers],
+          globalSetup: 'test/servers/setup-servers.ts',
+          runner: 'test/servers/runner.ts',
+        },
+      },
+    ],
+  },
+});
