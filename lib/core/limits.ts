@@ -59,6 +59,12 @@ export const limits = {
   typedAhead: 100,
   /** Subagents of one session whose result is awaited, which each notice is searched for. */
   awaitedTasks: 256,
+  /** A followed file's last error cuts the turn after this much quiet. Runtimes retry within about half a minute. */
+  retryQuietMs: 45_000,
+  /** A reply with no stop reason ends the turn after this much quiet. Writing one large call can take minutes. */
+  replyQuietMs: 5 * 60_000,
+  /** What a follower finds, and did not see arrive, is history past this age: twice the default wait for an answer. */
+  recentMs: 60 * 60_000,
 
   // Inferred premises
 

@@ -75,6 +75,11 @@ function unwrapCut(text: string): Result {
   return { outcome: outcomeOfExit(code && Number(code)), output: streams(stream('stdout'), stream('stderr')) };
 }
 
+const isPart = (part: unknown) =>
+  /^(?:(?:input_|output_)?(?:text|image|audio)|image_url|document|resource|tool_reference)$/.test(
+    string(object(part).type) ?? '',
+  );
+
 function readResult(result: unknown): Result {
   if (isObject(result)) {
     const unwrapped = unwrap(result);
@@ -82,7 +87,7 @@ function readResult(result: unknown): Result {
     const failed = result.isError === true || result.is_error === true;
     return { outcome: failed ? 'failed' : 'unknown', output: textOf(result.content) || compact(result) };
   }
-  const isText = typeof result === 'string' || (Array.isArray(result) && result.every((part) => object(part).type));
+  const isText = typeof result === 'string' || (Array.isArray(result) && result.every(isPart));
   const text = isText ? textOf(result) : compact(result ?? undefined);
   if (/^\{\s*"(?:stdout|stderr|output|exit_?code|returncode)"/i.test(text)) {
     const fields = embedded(text);

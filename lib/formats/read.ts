@@ -17,7 +17,7 @@ export class NotARun extends UnreadableRun {}
 
 const chunkBytes = 1024 * 1024;
 
-export async function* chunksOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
+async function* chunksOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
   for (;;) {
     const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(size || chunkBytes, chunkBytes)));
     if (bytesRead === 0) return;
@@ -26,7 +26,7 @@ export async function* chunksOf(file: FileHandle, size: number): AsyncGenerator<
 }
 
 /** Whether a file opens as one JSON value over several lines, or as an array, and not as JSON Lines. */
-export function opensAsDocument(head: Buffer): boolean {
+function opensAsDocument(head: Buffer): boolean {
   const opening = head.toString('utf8', 0, 4096).trimStart();
   return opening.startsWith('[') || /^\{(?:[^\n]*[^}\s])?[ \t\r]*\n/.test(opening);
 }

@@ -4,7 +4,7 @@ import { atif } from './atif.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { events } from './events.ts';
-import { isObject, parseJson } from './json.ts';
+import { embedded, isObject, parseJson } from './json.ts';
 import { conversations, messages } from './messages.ts';
 import { openClaw } from './openclaw.ts';
 import type { Reader } from './transcript.ts';
@@ -92,6 +92,15 @@ export class Run {
       this.#problem(place, reasonOf(error));
       this.#damaged = true;
     }
+  }
+
+  /** Reads what is held back if it lacks only its newline. No whole object is the start of a longer line. */
+  readIfWhole(): void {
+    const record = embedded(Buffer.concat(this.#held).toString());
+    if (!record) return;
+    this.#held = [];
+    this.#heldBytes = 0;
+    this.record(record, `line ${this.#line + 1}`);
   }
 
   /** See `Reader.end`. */

@@ -13,7 +13,7 @@ export interface Screen {
 }
 
 // Also found in mid-line, where it lands after output that has no final newline.
-const debianPrompt = /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32})@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)/;
+const debianPrompt = /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32}(?<!root))@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)/;
 const otherPrompt = /^(?:\([\w.-]{1,60}\) )?(?:\[[\w-]{1,32}@[^\]]{1,300}\]|(?:ba)?sh-[\d.]{1,8})[#$](?: |$)/;
 const continuation = /^>(?: |$)/;
 /** Lines are wrapped at the terminal's width, so no prompt starts further right. */
@@ -47,50 +47,52 @@ export function echoes({ typed, lines }: Entry, line: string): boolean {
   return next !== '' && (typed + next).startsWith(line.slice(0, typed.length + next.length));
 }
 
-/** Text that was sent to the terminal, and so may come back as an echo among the output. */
-export class Typed {
-  readonly lines: Set<string>;
-  /** The full line for each start by which a wrapped line can be known. */
-  readonly #wrapped = new Map<string, string>();
-  static readonly #start = 40;
+/** The start by which a line can be known after it was wrapped. */
+const startChars = 40;
 
-  constructor(text: string) {
-    this.lines = new Set(text.split('\n').map(squeeze));
-    for (const line of this.lines) if (line.length > Typed.#start) this.#wrapped.set(line.slice(0, Typed.#start), line);
+/** Texts that were sent to the terminal, in order. They may come back as echoes among the output. */
+export class Typed {
+  /** For each line, and each start of a long one, the whole line and the last text that has it. */
+  readonly #lines = new Map<string, { line: string; index: number }>();
+
+  constructor(texts: string[]) {
+    for (const [index, text] of texts.entries()) {
+      for (const line of text.split('\n').map(squeeze))
+        this.#lines.set(line, { line, index }).set(line.slice(0, startChars), { line, index });
+    }
   }
 
-  /** The typed line that a screen line shows or starts to show. */
-  lineShownBy(shown: string): string | undefined {
-    if (this.lines.has(shown)) return shown;
-    const line = this.#wrapped.get(shown.slice(0, Typed.#start));
-    return line?.startsWith(shown) ? line : undefined;
+  /** What a screen line leaves to be shown of a line from text `from` on, or undefined if it echoes none. */
+  restOf(shown: string, from = 0): string | undefined {
+    const found = this.#lines.get(shown) ?? this.#lines.get(shown.slice(0, startChars));
+    return found && found.index >= from && found.line.startsWith(shown) ? found.line.slice(shown.length) : undefined;
   }
 }
 
-/**
- * What a command printed. `own` is its own text, echoed after prompts. `later` was typed while it ran,
- * and the terminal echoes that as it comes.
- */
-export function outputIn({ typed, lines }: Entry, own: Typed, later?: Typed): string[] {
+/** A command, and what was typed while it ran, which the terminal echoes as it comes. */
+export interface Echoes {
+  own: Typed;
+  opening: string;
+  batch: Typed;
+  /** The index in `batch` of the first text typed after the command. */
+  next: number;
+}
+
+/** What a command printed in an entry. */
+export function outputIn({ typed, lines }: Entry, { own, opening, batch, next }: Echoes): string[] {
   let output: string[] = [];
-  let unechoed = own.lineShownBy(typed)?.slice(typed.length) ?? '';
+  let unechoed = typed && opening.startsWith(typed) ? opening.slice(typed.length) : own.restOf(typed);
   for (const line of lines) {
-    if (!unechoed && !later && line[0] !== '>') {
-      output.push(line);
-      continue;
-    }
     const shown = squeeze(line);
-    const continued = continuation.test(line) ? own.lineShownBy(shown.slice(1)) : undefined;
-    const ahead = shown === '' ? undefined : later?.lineShownBy(shown);
-    if (unechoed && shown && unechoed.startsWith(shown)) unechoed = unechoed.slice(shown.length);
+    const continued = continuation.test(line) ? own.restOf(shown.slice(1)) : undefined;
+    if (shown && unechoed?.startsWith(shown)) unechoed = unechoed.slice(shown.length);
     else if (continued !== undefined) {
       // Nothing runs before the last continuation line, so all above it is echo, however garbled.
       output = [];
-      unechoed = continued.slice(shown.length - 1);
-    } else if (ahead !== undefined) unechoed = ahead.slice(shown.length);
-    else {
-      unechoed = '';
-      output.push(line);
+      unechoed = continued;
+    } else {
+      unechoed = shown.length > 8 && own.restOf(shown) === undefined ? batch.restOf(shown, next) : undefined;
+      if (unechoed === undefined) output.push(line);
     }
   }
   return output;

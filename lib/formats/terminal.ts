@@ -1,5 +1,5 @@
 import { limits } from '../core/limits.ts';
-import { type Entry, echoes, outputIn, parseScreen, type Screen, squeeze, Typed } from './screen.ts';
+import { type Echoes, type Entry, echoes, outputIn, parseScreen, type Screen, squeeze, Typed } from './screen.ts';
 import type { Transcript } from './transcript.ts';
 
 export interface Keys {
@@ -15,8 +15,12 @@ interface Line extends Keys {
   output: string[];
 }
 
+interface Sorted {
+  commands: Line[];
+  input: Line[];
+}
+
 const keyName = /^(?:[CM]-.|Escape|Tab|Up|Down|Left|Right|BSpace)$/;
-const textIn = (lines: Keys[]) => new Typed(lines.map(({ text }) => text).join('\n'));
 
 /** Finds where each line was echoed. A whole screen is searched from the bottom, as its top may be stale. */
 function locate(lines: Line[], entries: Entry[], fresh: boolean): void {
@@ -75,7 +79,7 @@ export class Terminal {
   }
 
   /** Tells the shell's commands from input to a program. `gapped` says that echoes may be missing from the screen. */
-  #sort(typed: Line[], screen: Screen, gapped: boolean): { commands: Line[]; input: Line[] } {
+  #sort(typed: Line[], screen: Screen, gapped: boolean): Sorted {
     const commands = this.#ahead.filter(({ place }) => place !== undefined);
     const input: Line[] = [];
     const lastEchoed = typed.findLast(({ place }) => place !== undefined) ?? commands.at(-1);
@@ -104,15 +108,17 @@ export class Terminal {
     const { commands, input } = this.#sort(typed, screen, !fresh || entries.length === 0 || text.includes('[... output limited'));
 
     const echoed = commands.filter(({ place }) => place !== undefined);
-    const later = textIn(waiting.filter(({ opening }) => opening.length > 8));
+    const all = new Typed(waiting.map(({ text }) => text));
+    const order = new Map(waiting.map((line, n) => [line, n]));
+    const echoesOf = (line?: Line): Echoes =>
+      line
+        ? { own: new Typed([line.text]), opening: line.opening, batch: all, next: (order.get(line) ?? -1) + 1 }
+        : { own: new Typed([]), opening: '', batch: all, next: 0 };
     for (const [n, command] of echoed.entries()) {
-      const own = textIn([command]);
-      const hasLater = command !== waiting.at(-1);
-      command.output = entries
-        .slice(command.place, echoed[n + 1]?.place)
-        .flatMap((entry) => outputIn(entry, own, hasLater ? later : undefined));
+      const own = echoesOf(command);
+      command.output = entries.slice(command.place, echoed[n + 1]?.place).flatMap((entry) => outputIn(entry, own));
     }
-    this.#readTop(screen, fresh, { commands, input, waiting }, later);
+    this.#readTop(screen, fresh, { commands, input }, echoesOf);
 
     const last = entries.at(-1);
     const returned = last !== undefined && (echoed.length > 0 || !echoes(last, this.#running?.opening ?? ''));
@@ -131,21 +137,25 @@ export class Terminal {
   }
 
   /** The top of a screen belongs to a command of an earlier batch, or to one whose echo has scrolled away. */
-  #readTop(screen: Screen, fresh: boolean, sorted: Record<'commands' | 'input' | 'waiting', Line[]>, later: Typed): void {
-    const { commands, input, waiting } = sorted;
+  #readTop(screen: Screen, fresh: boolean, { commands, input }: Sorted, echoesOf: (line?: Line) => Echoes): void {
     const first = commands.findIndex(({ place }) => place !== undefined);
     const above = screen.entries.slice(0, commands[first]?.place ?? (screen.state === 'idle' ? -1 : undefined));
     const running = this.#running;
+    const answered = input.at(-1);
     const again = running && above.findLast((entry) => echoes(entry, running.opening));
-    const top = () => outputIn({ typed: '', lines: screen.head }, textIn(waiting), later);
-    if (running && again) running.output = outputIn(again, textIn([running]), later);
+    const top = (line?: Line) => {
+      const known = echoesOf(line);
+      // At a continuation prompt, any of the batch can be echoed.
+      return outputIn({ typed: '', lines: screen.head }, this.#state === 'incomplete' ? { ...known, own: known.batch } : known);
+    };
+    if (running && again) running.output = outputIn(again, echoesOf(running));
     else if (this.#state === 'idle') {
       const scrolled = commands[(first < 0 ? commands.length : first) - 1];
-      if (scrolled && above.length === 0) scrolled.output = top();
+      if (scrolled && above.length === 0) scrolled.output = top(scrolled);
     } else if (running && (input.length === 0 || screen.entries.length > 0)) {
       if (!fresh) running.output = [];
       for (const line of top()) running.output.push(line);
-    } else if (fresh) Object.assign(input.at(-1) ?? {}, { output: top() });
+    } else if (fresh && answered && this.#state === 'busy') answered.output = top();
   }
 
   #finish({ id, output }: Line): void {

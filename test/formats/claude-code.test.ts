@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { brief, eventsIn, lines, storyOf } from './files.ts';
+import { claude } from './samples.ts';
+
+const { file, user, says, calls, gets } = claude;
+
+test('a reply with no stop reason ends its turn at the next prompt, not at the end of the file', async () => {
+  expect(await storyOf(file(user('Tidy up'), says('Done.'), user('And the logs'), says('Let me look.')))).toEqual([
+    'user.message Tidy up',
+    'agent.message Done.',
+    'turn.ended completed',
+    'user.message And the logs',
+    'agent.message Let me look.',
+  ]);
+});
+
+test('an API error cuts the turn, unless the agent carries on', async () => {
+  const error = says('API Error: 529', 'stop_sequence', { isApiErrorMessage: true });
+  const opening = [user('Deploy'), says('Deploying.'), error];
+  expect(await storyOf(file(...opening))).toEqual(['user.message Deploy', 'agent.message Deploying.', 'turn.ended cut']);
+  expect((await storyOf(file(...opening, calls('a', 'Bash', { command: 'make deploy' })))).slice(2)).toEqual([
+    'action.started Bash make deploy',
+  ]);
+});
+
+test("the human's interruption is not a cut, nor a message", async () => {
+  const story = await storyOf(
+    file(user('Deploy'), says('Deploying.'), user([{ type: 'text', text: '[Request interrupted by user]' }])),
+  );
+  expect(story.slice(2)).toEqual(['turn.ended interrupted']);
+});
+
+test('only what a person typed is a user message', async () => {
+  const story = await storyOf(
+    file(
+      user('Skill instructions', { isMeta: true }),
+      user('Summary of earlier work', { isCompactSummary: true }),
+      user('<command-name>/clear</command-name>'),
+      user('<local-command-stdout>ok</local-command-stdout>'),
+      user('Carry on', { origin: { kind: 'auto-continuation' } }),
+      user('<system-reminder>Be brief</system-reminder>\nFix the build'),
+      { type: 'attachment', attachment: { type: 'queued_command', prompt: 'Any news?' } },
+    ),
+  );
+  expect(story).toEqual(['user.message Fix the build', 'user.message Any news?']);
+});
+
+test('a question tool speaks to the user and waits', async () => {
+  const story = await storyOf(file(calls('q', 'AskUserQuestion', { questions: [{ question: 'Which region?' }] })));
+  expect(story).toEqual(['agent.message Which region?', expect.stringContaining('action.started'), 'turn.waiting']);
+});
+
+test('a command sent to the background has an unknown outcome', async () => {
+  const story = await storyOf(
+    file(calls('a', 'Bash', { command: 'make' }), gets('a', 'Running', {}, { backgroundTaskId: 'b1' })),
+  );
+  expect(story[1]).toBe('action.finished unknown Running');
+});
+
+test('a background subagent is a task until its notification, and its own file names the parent', async () => {
+  const story = await storyOf(
+    file(
+      calls('t', 'Agent', {}),
+      gets('t', 'Launched', {}, { status: 'async_launched', agentId: 'a71' }),
+      says('A subagent is on it.', 'end_turn'),
+      user('<task-notification>\n<task-id>a71</task-id>\n<status>failed</status>\n</task-notification>'),
+    ),
+  );
+  expect(story.slice(1)).toEqual([
+    'task.started cc:a71',
+    'action.finished ok Launched',
+    'agent.message A subagent is on it.',
+    'turn.ended completed',
+    'task.finished failed',
+  ]);
+
+  const side = { isSidechain: true, agentId: 'a71' };
+  const events = await eventsIn(lines(file(user('Audit the config', side), says('All clear.', 'end_turn', side))));
+  expect(events[0]).toMatchObject({ type: 'session.started', session: 'cc:a71', parent: 'cc' });
+  expect(brief(events)).toEqual(['agent.message All clear.', 'turn.ended completed']);
+});
+
+test("unnamed subagents in the parent's file get a session each", async () => {
+  const side = (parentUuid) => ({ isSidechain: true, parentUuid });
+  const records = file(
+    user('One', side(null)),
+    user('Two', side(null)),
+    says('1', null, side('u0')),
+    says('2', null, side('u1')),
+  );
+  const said = (await eventsIn(lines(records))).filter(({ type }) => type === 'agent.message');
+  expect(said.map(({ session }) => session)).toEqual(['cc:u0', 'cc:u1']);
+});

@@ -1,0 +1,118 @@
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { limits } from '../../lib/core/limits.ts';
+import { findRuns, readRun } from '../../lib/formats/read.ts';
+import { brief, eventsAt, eventsIn, folderOf, lines } from './files.ts';
+import { at, atif, claude, samples } from './samples.ts';
+
+describe.each(Object.entries(samples))('%s', (name, records) => {
+  test('is recognised from its content', async () => {
+    const events = await eventsIn(lines(records));
+    expect(brief(events).slice(0, 3)).toEqual([
+      'user.message Restart the queue. 请重启队列。',
+      expect.stringMatching(/^action.started \w+ rabbitmqctl status$/),
+      expect.stringMatching(/^action.finished (failed|unknown) sh: 1: rabbitmqctl: not found$/),
+    ]);
+    expect([...new Set(events.map(({ source }) => source))]).toEqual(name === 'events' ? ['hook', 'agent'] : ['hook']);
+  });
+
+  test('reads the same with a BOM, CRLF, blank lines, no last newline or as an indented array', async () => {
+    const path = join(folderOf({ run: lines(records) }), 'run');
+    const clean = await eventsAt(path);
+    for (const saved of [
+      `\ufeff\r\n${lines(records).replaceAll('\n', '\r\n \r\n').trimEnd()}`,
+      `\ufeff${JSON.stringify(records, null, 2)}`,
+    ]) {
+      writeFileSync(path, saved);
+      expect(await eventsAt(path)).toEqual(clean);
+    }
+  });
+
+  test('keeps its ids as the file grows', async () => {
+    const path = join(folderOf({ run: lines(records) }), 'run');
+    const whole = await eventsAt(path);
+    const [first] = records;
+    writeFileSync(path, lines(first.steps ? [{ ...first, steps: first.steps.slice(0, 1) }] : records.slice(0, 3)));
+    const early = await eventsAt(path);
+    expect(early.length).toBeGreaterThan(1);
+    expect(whole.slice(0, early.length)).toEqual(early);
+  });
+});
+
+test('runs with no id, or a shared one, get sessions of their own', async () => {
+  const trial = (second) => JSON.stringify(atif.file('coder', { ...atif.user('Same task'), timestamp: at(second) }));
+  const array = JSON.stringify(samples.openAi);
+  const files = await findRuns([folderOf({ 'a/m.json': array, 'b/m.json': array, 'a/t.json': trial(1), 'b/t.json': trial(2) })]);
+  const sessions = await Promise.all(files.map(async (path) => (await eventsAt(path))[0].session));
+  expect(new Set(sessions).size).toBe(4);
+});
+
+test.each(['2026-03-02 09:00:00', '2026-03-02T17:00:00.000000+0800', '2026/03/02 09:00:00 UTC', 1772442000, 1772442000000])(
+  'the time %j is understood',
+  async (timestamp) => {
+    expect((await eventsIn(lines(claude.file(claude.user('Hi', { timestamp })))))[1].at).toBe(at(0));
+  },
+);
+
+test('a bad line is reported by its number and loses nothing else', async () => {
+  const problems = [];
+  const content = `{"id":"cut sho\n${lines(samples.events)}${lines([{ ...samples.events[4], how: 'badly' }])}`;
+  expect(await eventsIn(content, { onProblem: (problem) => problems.push(problem) })).toHaveLength(5);
+  expect(problems).toEqual([expect.stringMatching(/run.json: line 1: not valid JSON/), expect.stringMatching(/line 7: how: /)]);
+  await expect(eventsIn(content)).rejects.toThrow(/line 1: not valid JSON.*and more/);
+});
+
+test('a flood of bad lines is counted, not listed', async () => {
+  const problems = [];
+  await eventsIn(lines(samples.events) + 'oops\n'.repeat(limits.fileProblems + 7), {
+    onProblem: (problem) => problems.push(problem),
+  });
+  expect(problems).toHaveLength(limits.fileProblems + 1);
+  expect(problems.at(-1)).toMatch(/7 more/);
+});
+
+test.each([
+  ['', /holds no Debtwatch events/],
+  ['{"name":"app"}', /holds no Debtwatch events/],
+  ['Dear diary', /line 1: not valid JSON/],
+  ['{\n  "schema_version": "ATIF-v1.6",\n  "steps": [1 2]\n}', /line 3: not valid JSON/],
+  ['{"schema_version": "ATIF-v1.6"}', /steps: must be a list/],
+  [Buffer.from(`\ufeff${lines(samples.events)}`, 'utf16le'), /not UTF-8/],
+  ['['.repeat(2_000_000), /nested more than 200/],
+])('an unreadable file names the cause (%#)', async (content, cause) => {
+  await expect(eventsIn(content, { onProblem() {} })).rejects.toThrow(cause);
+});
+
+test('an oversized document is refused', async () => {
+  const path = join(folderOf({ big: `[${' '.repeat(20)}` }), 'big');
+  truncateSync(path, limits.jsonBytes + 1);
+  await expect(eventsAt(path)).rejects.toThrow(/up to 128 MiB/);
+});
+
+test('a long file comes in chunks, with characters that straddle them intact', async () => {
+  const text = '队'.repeat(100_000);
+  const path = join(
+    folderOf({ run: lines(Array.from({ length: 12 }, (_, n) => ({ ...samples.events[0], id: `e${n}`, text }))) }),
+    'run',
+  );
+  const chunks = [];
+  for await (const chunk of readRun(path)) chunks.push(chunk);
+  expect(chunks.length).toBeGreaterThan(2);
+  expect(chunks.flat().map((event) => event.text === text)).toEqual(Array(12).fill(true));
+});
+
+test('a folder gives its runs, damaged ones too, but no sidecars or other files', async () => {
+  const run = lines(samples.openClaw);
+  const folder = folderOf({
+    'a.jsonl': run,
+    'a.trajectory.jsonl': run,
+    'broken.json': '{"steps": [',
+    'config.json': '{"role": "admin"}',
+    'deep/b.JSON': JSON.stringify(samples.anthropic),
+    'notes.txt': run,
+  });
+  const found = await findRuns([folder, join(folder, 'a.jsonl'), join(folder, 'notes.txt'), join(folder, 'gone')]);
+  expect(found.map((path) => relative(folder, path))).toEqual(['a.jsonl', 'broken.json', 'deep/b.JSON', 'notes.txt', 'gone']);
+  await expect(eventsAt(found[4])).rejects.toThrow(/gone: .*no such file/);
+});
