@@ -74,6 +74,21 @@ export const limits = {
   shellDepth: 48,
   /** Redirections read from one command, since each command inside it inherits them. */
   shellRedirects: 16,
+  /** Arguments read from a call to a tool that is not a shell. */
+  toolFields: 64,
+  /** Output that is searched for errors: half from its start and half from its end. */
+  scannedChars: 16 * 1024,
+  /** Lines of one output that are compared with the error patterns, and how much of each. */
+  errorLines: 16,
+  errorLineChars: 400,
+  /** The name of an inferred premise, which with its kind has to fit an id. */
+  premiseChars: 200,
+  /** Refuted premises that a session follows at once. Each is looked at for every result, and the stalest gives way. */
+  openPremises: 24,
+  /** Directories, interpreters or machines in which one premise is remembered to have failed. */
+  premiseScopes: 4,
+  /** After a start, failed uses are polling for this many events: about twenty calls. */
+  pollingEvents: 50,
 
   // Commitments and silence
 

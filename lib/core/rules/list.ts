@@ -2,6 +2,7 @@ import { actionsRule } from '../actions/running.ts';
 import { coverageRule } from '../coverage.ts';
 import { declarations } from '../debt/declarations.ts';
 import { dependence } from '../debt/dependence.ts';
+import { premises } from '../debt/premises/rule.ts';
 import { retries } from '../debt/retries.ts';
 import { dismissal } from '../incidents.ts';
 import type { Rule } from '../step.ts';
@@ -15,6 +16,7 @@ export const allRules: Rule[] = [
   dependence,
   retries,
   // Inferred premises
+  premises,
 
   // Commitments and silence
 

@@ -1,0 +1,123 @@
+import type { Action } from '../../actions/running.ts';
+import { type Command, commandsOf, isShell } from '../../actions/shell.ts';
+import { limits } from '../../limits.ts';
+
+/** A shell command, or a call to another tool in the same shape, with the tool as its name and the values as its arguments. */
+export interface Use extends Command {
+  /** Only for a tool that is not a shell: its text and number arguments, each with the name of its field. */
+  fields?: [string, string][];
+  /** Where the line last changed directory before this command. */
+  directory: string;
+}
+
+const pathField = /^(?:file_?|target_?|absolute_?|notebook_?|dir_?)?(?:path|file|filename|directory)$/i;
+const writingTool = /write|edit|patch|replace|insert|create_?(?:file|dir)|save|move|copy|upload/i;
+
+export const pathOf = ({ fields }: Use): string | undefined => fields?.find(([field]) => pathField.test(field))?.[1];
+
+function fieldsOf(input: string): [string, string][] {
+  // Matching, unlike parsing, also reads JSON that was clipped.
+  const pair = /"([\w-]{1,60})":\s?\[?(?:"((?:[^"\\]|\\.)*)"?|(\d+))/g;
+  const fields: [string, string][] = [];
+  for (const [, field = '', text = '', number] of input.matchAll(pair)) {
+    const value = number ?? text.replace(/\\(.)/g, (_, char) => ('nrt'.includes(char) ? '\n' : char));
+    if (fields.push([field, value]) >= limits.toolFields) break;
+  }
+  return fields.length > 0
+    ? fields
+    : [[/^\S+$/.test(input) && /[./]/.test(input) && !input.includes('://') ? 'path' : 'id', input]];
+}
+
+export function usesOf({ tool, input }: Action): Use[] {
+  let directory = '';
+  if (isShell(tool)) {
+    return commandsOf(input).map((command) => {
+      const use = { ...command, directory };
+      if (isMove(command))
+        directory = /^[/~]/.test(command.args[0] ?? '~') ? `${command.args[0]}` : `${directory}/${command.args[0]}`;
+      return use;
+    });
+  }
+  const fields = fieldsOf(input);
+  const flags = { background: false, guarded: false, looped: false, muted: false };
+  const args = fields.map(([, value]) => value);
+  const use: Use = { name: tool, program: tool, args, wrappers: [], env: [], writes: [], reads: [], ...flags, fields, directory };
+  if (writingTool.test(tool) && !/todo/i.test(tool)) use.writes.push(pathOf(use) ?? '');
+  return [use];
+}
+
+/** A test of a program's name, from a list with spaces between. */
+export function oneOf(list: string): (command: Command) => boolean {
+  const names = new Set(list.split(' '));
+  return ({ name }) => names.has(name);
+}
+
+export const isMove = oneOf('cd pushd Set-Location');
+export const operands = ({ args }: Command): string[] => args.filter((arg) => !arg.startsWith('-'));
+export const textOf = ({ args, heredoc = '' }: Command): string => `${args.join(' ')}\n${heredoc}`;
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** The values of the options that match, given as `-n x` or `--name=x`. */
+export function optionsOf({ args }: Command, option: RegExp): string {
+  return args.flatMap((arg, i) => (option.test(arg.split('=')[0] as string) ? (arg.split('=')[1] ?? args[i + 1]) : [])).join(' ');
+}
+
+/** Whether the text holds the name as a word of its own. */
+export function mentions(text: string, name: string): boolean {
+  for (let at = text.indexOf(name); at >= 0 && name; at = text.indexOf(name, at + name.length)) {
+    if (!/[\w-]/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
+  }
+  return false;
+}
+
+export const isSpeech = oneOf('echo printf : true false');
+const isPager = oneOf('cat head tail less more grep egrep rg sed awk zcat strings Get-Content');
+const isPlain = oneOf(
+  ' cd pushd popd pwd ls find tree stat test [ which type command wc sort uniq cut tr tee diff cmp file xxd od hexdump du df ps ' +
+    'pgrep date sleep wait export set unset env printenv uname whoami id mkdir touch chmod chown cp mv ln rm jq md5sum sha256sum kill',
+);
+
+/** It shows stored text, in which an error may be anybody's. */
+export function showsText(use: Use): boolean {
+  if (use.fields) return /read|view|cat|grep|search|fetch|log/i.test(use.name);
+  if (isPager(use))
+    return (
+      use.writes.length === 0 &&
+      operands(use)
+        .slice(/grep|^(?:rg|sed|awk)$/.test(use.name) ? 1 : 0)
+        .some((arg) => /\D/.test(arg))
+    );
+  return (
+    /^(?:journalctl|dmesg)$/.test(use.name) ||
+    /^(?:logs?|show|capture-pane)$/.test(operands(use)[0] ?? '') ||
+    use.args[1] === 'logs'
+  );
+}
+
+/** It runs code that the line does not show, which may need or make anything. */
+export const runsCode = (use: Use): boolean =>
+  use.fields
+    ? /python|code_?(?:exec|interp|run)|(?:run|exec)|agent|task|recurse/i.test(use.name)
+    : !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use));
+
+export const edits = (use: Use): boolean =>
+  use.writes.length > 0 ||
+  /^(?:tee|patch|apply_patch|cp|mv|ln|vim?|nano)$/.test(use.name) ||
+  (/^(?:sed|perl)$/.test(use.name) && use.args.some((arg) => /^-\w{0,2}i/.test(arg))) ||
+  (use.name === 'git' && /^(?:apply|checkout|switch|pull|merge|stash|restore|reset|revert)$/.test(operands(use)[0] ?? ''));
+
+export const waits = (use: Use): boolean =>
+  use.fields
+    ? /sleep|wait|poll|process|output$/i.test(use.name)
+    : /^(?:sleep|wait|Start-Sleep|wait-on|wait-for-it(?:\.sh)?)$/.test(use.name) ||
+      use.wrappers.includes('watch') ||
+      use.args.some((arg) => /^(?:wait$|--retry|--wait)|\bsleep\(/.test(arg));
+
+/** The other machine on which it runs its command, if any. */
+export function machineOf(use: Use): string {
+  const [first = '', ...rest] = operands(use);
+  if (use.name === 'ssh') return [first, ...rest].find((arg) => arg.includes('@')) ?? first;
+  return /^(?:docker|podman|kubectl|docker-compose)$/.test(use.name) && /^(?:exec|run|compose)$/.test(first)
+    ? rest.slice(0, 2).join(' ')
+    : '';
+}

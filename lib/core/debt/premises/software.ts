@@ -1,0 +1,138 @@
+import {
+  baseName,
+  edits,
+  isMove,
+  isSpeech,
+  machineOf,
+  mentions,
+  oneOf,
+  operands,
+  optionsOf,
+  runsCode,
+  textOf,
+  type Use,
+} from './call.ts';
+import { installed, provides, switchesEnvironment } from './installs.ts';
+import type { Kind } from './kind.ts';
+
+const isLookup = oneOf('which type command whereis where hash Get-Command');
+const installs = (use: Use) => installed(use) !== undefined;
+const interpreterOf = (use: Use) => `${use.program} ${use.args[0] === 'run' ? use.args[1] : ''} ${use.directory}`;
+const makes = (use: Use, name: string) =>
+  (edits(use) || use.args.includes('-o') || use.name === 'chmod' || use.name === 'install') &&
+  [...use.writes, ...(use.fields ? [] : operands(use).slice(-2))].some((path) => baseName(path) === baseName(name));
+
+export const command: Kind = {
+  statement: 'The command % is available',
+  needs: (use, name) =>
+    !use.fields &&
+    (use.program === name ||
+      use.wrappers.includes(name) ||
+      ((isLookup(use) || machineOf(use) !== '') && mentions(textOf(use), name))),
+  asks: (use, name) =>
+    isLookup(use) || (use.program === name && /^(?:--version|-[vV]|-version|version|--help)$/.test(use.args.join(' '))),
+  repairs: (use, name) => provides(use, name) || switchesEnvironment(use) || (use.program !== name && makes(use, name)),
+  scope: (use) => (use.fields ? use.name : ''),
+  indirect: true,
+};
+
+const rootOf = (name: string) => name.split(/\.(?=\w)|::/)[0] as string;
+const loading = /\b(?:import|from|require|library|requireNamespace|use)\b[ ('"]{1,3}[^;\n]{0,200}/g;
+
+/** Inline code that only loads something and prints. */
+function onlyLoads(use: Use): boolean {
+  const code = use.heredoc ?? optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
+  const harmless = /^\s*(?:$|#|import |from |print|cat\(|console\.log|require|library|packageVersion|try:|except)/;
+  return code !== '' && code.split(/[;\n]/).every((statement) => harmless.test(statement));
+}
+
+export const module: Kind = {
+  statement: 'The module % can be loaded',
+  needs: (use, name) =>
+    runsCode(use) &&
+    (mentions(optionsOf(use, /^-m$/), name) || (textOf(use).match(loading) ?? []).some((statement) => mentions(statement, name))),
+  asks: (use) => onlyLoads(use) || use.args.at(-1) === '--version',
+  repairs: (use, name) =>
+    (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
+    switchesEnvironment(use) ||
+    (edits(use) &&
+      [...use.writes, ...operands(use).slice(-1)].some((path) => mentions(path.slice(0, 300), baseName(rootOf(name))))),
+  excuses: (use) => isMove(use) && use.directory === '' && !use.args[0]?.startsWith('/'),
+  scope: interpreterOf,
+  indirect: true,
+};
+
+export const symbol: Kind = {
+  statement: 'The symbol % is defined',
+  needs: (use, name) => runsCode(use) && mentions(textOf(use), name),
+  asks: onlyLoads,
+  repairs: (use, name) => installs(use) || (edits(use) && mentions(textOf(use), name)),
+  excuses: (use) => edits(use) || switchesEnvironment(use),
+  scope: interpreterOf,
+  indirect: true,
+};
+
+export const library: Kind = {
+  statement: 'The library % is installed',
+  needs: () => false,
+  repairs: (use, name) => installs(use) || switchesEnvironment(use) || use.name === 'ldconfig' || makes(use, name),
+  excuses: runsCode,
+  scope: (use) => `${use.program} ${textOf(use)}`,
+  indirect: true,
+};
+
+export const pkg: Kind = {
+  statement: 'The package % can be installed',
+  named: (use, said) => installed(use)?.find((given) => [given, `${given}@*`].includes(said?.toLowerCase() ?? '')) ?? said,
+  needs: (use, name) => installs(use) && mentions(textOf(use), name),
+  repairs: (use) =>
+    use.name === 'add-apt-repository' ||
+    (!use.fields && /^(?:update|makecache|config|tap|login)$/.test(operands(use)[0] ?? '')) ||
+    use.writes.some((path) => /sources\.list|\.repo$|pip\.conf|\.npmrc/.test(path)),
+  excuses: (use, name) =>
+    edits(use) || switchesEnvironment(use) || use.name === 'export' || (installs(use) && !mentions(textOf(use), name)),
+  scope: (use) => `${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg))}`,
+};
+
+const hasFlag = ({ args }: Use, name: string) =>
+  args.some(
+    (arg) =>
+      arg === name ||
+      arg.startsWith(`${name}=`) ||
+      (/^-\w$/.test(name) && /^-[a-zA-Z]{2,5}$/.test(arg) && arg.includes(name.charAt(1))),
+  );
+const hasSubcommands = /^(?:git|docker|kubectl|npm|pip3?|cargo|go|helm|terraform|aws|gh|python[\d.]*|node|bash|sh|npx)$/;
+
+export const flag: Kind = {
+  statement: 'The program accepts %',
+  named(use, said, line) {
+    const speaker = /^([\w./-]{1,100}): /.exec(line)?.[1] ?? 'error';
+    if (
+      !said ||
+      !(/^(?:error|fatal|unknown|.*sh)$/i.test(speaker) || mentions(`${use.program} ${use.args[0]}`, baseName(speaker)))
+    )
+      return undefined;
+    const [bare = ''] = said.split('=');
+    return [`-${bare}`, `--${bare}`, bare].find((name) => hasFlag(use, name));
+  },
+  needs: (use, name) => !use.fields && !isSpeech(use) && hasFlag(use, name),
+  repairs: (use, name) => edits(use) && mentions(textOf(use), name) && !hasFlag(use, name),
+  excuses: (use) => edits(use) || installs(use) || switchesEnvironment(use),
+  scope: (use) => `${use.program} ${hasSubcommands.test(use.name) ? use.args[0] : ''}`,
+  confined: true,
+};
+
+export const target: Kind = {
+  statement: 'The build defines %',
+  needs: (use, name) => /^(?:g?make|npm|pnpm|yarn|gradlew?)$/.test(use.name) && use.args.includes(name),
+  excuses: (use) => edits(use) || /configure|cmake/.test(use.name),
+  repairs: (use) => use.writes.some((path) => /Makefile|package\.json|build\.gradle/.test(path)),
+  scope: (use) => `${use.directory} ${optionsOf(use, /^(?:-[Cfw]|--prefix|--workspace|--filter)$/)}`,
+};
+
+export const tool: Kind = {
+  statement: 'The tool % can be used',
+  named: (use, said) => said ?? use.name,
+  needs: (use, name) => use.fields !== undefined && use.name === name,
+  excuses: (use) => installs(use) || /config|ToolSearch/i.test(`${use.name} ${use.args[0]}`),
+};
