@@ -134,13 +134,15 @@ function apply(step: Step, event: Event): void {
   else if (event.type === 'action.finished') finishAction(step, event);
 }
 
-export class SessionFull extends Error {}
+/** Why the session can take no more events. `fold` throws it. */
+export const whyFull = (session: Session): string | undefined =>
+  session.seen.count < limits.sessionEvents ? undefined : `a session holds at most ${limits.sessionEvents} events`;
 
 /** Folds one event into its session, and gives its timeline entry. A repeat gives undefined and changes nothing. */
 export function fold(session: Session, context: Context, arrival: Arrival): Entry | undefined {
   const { event, by } = arrival;
   if (session.seen.seqOf(event.source, event.id) >= 0) return undefined;
-  if (session.seen.count >= limits.sessionEvents) throw new SessionFull(`a session holds at most ${limits.sessionEvents} events`);
+  if (whyFull(session)) throw new RangeError(whyFull(session));
   moveClock(session, context, arrival);
   if (session.head.phase === 'expired') session.head.phase = 'live';
 

@@ -135,7 +135,35 @@ export const limits = {
 
   // Projector
 
+  /** Estimated heap for the sessions that one replica keeps loaded. The rest are read from the Store when needed. */
+  cachedSessionBytes: 256 * 1024 * 1024,
+  /** Sessions whose timers fire in one commit. */
+  wakeSessions: 1000,
+  /** How long to wait for a tick before appending another. */
+  tickRetryMs: 1000,
+  /** A signed command that reaches the log later than this is taken for a copy of an old one. */
+  commandAgeMs: 10 * 60_000,
+  /** How often a consumer looks at the log's end and its partition count. */
+  lagCheckMs: 2000,
+
   // Gateway
+
+  /** One request, after any decompression. */
+  bodyBytes: 8 * 1024 * 1024,
+  requestEvents: 10_000,
+  /** How far ahead of its rate a tenant may send. */
+  burstMs: 1000,
+  /** To send a whole request, so that stalled senders cannot use up the connections. */
+  requestMs: 60_000,
+  /** Objects and arrays in one request, which is what parsing it costs in memory. */
+  bodyContainers: 300_000,
+  /** How stale a replica's view of tokens and signing keys can be. */
+  credentialCacheMs: 1000,
+  /** A signing key stays good this long after its retirement, so that every replica has heard of it by then. */
+  keyGraceMs: 30_000,
+  pageItems: 500,
+  /** Index entries that one request looks through for matches, before it hands back a cursor. */
+  scannedItems: 200_000,
 
   // Traces
 

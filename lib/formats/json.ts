@@ -25,13 +25,16 @@ export function closingQuote(text: string, open: number): number {
 }
 
 /** `JSON.parse`, except that a long text is first checked for nesting, which could take all the memory there is. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, maxContainers = Number.POSITIVE_INFINITY): unknown {
   if (text.length > 4 * limits.textChars) {
-    for (let at = 0, depth = 0; at < text.length; at += 1) {
+    for (let at = 0, depth = 0, containers = 0; at < text.length; at += 1) {
       const char = text[at];
       if (char === '"') at = closingQuote(text, at);
       else if (char === ']' || char === '}') depth -= 1;
-      else if ((char === '[' || char === '{') && ++depth > limits.jsonDepth) throw new RangeError(tooDeep);
+      else if (char === '[' || char === '{') {
+        if (++depth > limits.jsonDepth) throw new RangeError(tooDeep);
+        if (++containers > maxContainers) throw new RangeError(`holds more than ${maxContainers} objects and arrays`);
+      }
     }
   }
   return JSON.parse(text);

@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+
+/** Each command is loaded only when it is named, so that a hook or an analysis does not pay for Kafka's client. */
+const commands: Record<string, () => Promise<Command>> = {
+  analyze: async () => (await import('./analyze.ts')).analyzeCommand(),
+  serve: async () => (await import('./serve.ts')).serveCommand(),
+
+  tail: async () => (await import('./tail.ts')).tailCommand(),
+
+  token: async () => (await import('./credentials.ts')).tokenCommand(),
+  key: async () => (await import('./credentials.ts')).keyCommand(),
+
+  rules: async () => (await import('./rules.ts')).rulesCommand(),
+};
+
+const program = new Command('debtwatch').description(
+  'Watches AI agents for the gap between what they believe or say and the evidence',
+);
+const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
+for (const [, load] of named.length > 0 ? named : Object.entries(commands)) program.addCommand(await load());
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`debtwatch: ${error instanceof Error ? error.message : error}`);
+  process.exit(1);
+}

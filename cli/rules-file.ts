@@ -1,0 +1,14 @@
+import { readFile } from 'node:fs/promises';
+import { parseRules } from '../lib/core/rules/file.ts';
+import { Rules } from '../lib/core/rules/rules.ts';
+
+/** The rules in a file, or without one the defaults. */
+export async function readRules(path: string | undefined): Promise<Rules> {
+  if (path === undefined) return new Rules();
+  const text = await readFile(path, 'utf8');
+  try {
+    return new Rules(parseRules(text));
+  } catch (error) {
+    throw new Error(`${path} is not a valid rules file:\n${(error as Error).message}`);
+  }
+}

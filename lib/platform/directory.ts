@@ -1,0 +1,64 @@
+import { Fatal, type Log } from './log.ts';
+import type { Shard, Store } from './store.ts';
+
+const version = 1;
+
+/** Throws for a value that a later release wrote. */
+function unwrap<T>(text: string): T {
+  const stored = JSON.parse(text);
+  if (stored.version > version)
+    throw new Fatal(`The directory holds format ${stored.version}, and this release reads ${version}. Upgrade Debtwatch.`);
+  return stored.value;
+}
+
+/** What has to outlast both the Store and the event topic's retention. It is written to a compacted topic, and read from the Store. */
+export class Directory {
+  private readonly log: Log;
+  private readonly shard: Shard;
+
+  constructor(log: Log, store: Store) {
+    this.log = log;
+    this.shard = store.shard('directory');
+  }
+
+  /** The record for one entry, for a service that sends it through its outbox. A kind has no slash. Undefined removes the entry. */
+  static record(kind: string, id: string, value: unknown) {
+    return { key: `${kind}/${id}`, value: value === undefined ? null : Buffer.from(JSON.stringify({ version, value })) };
+  }
+
+  async put(kind: string, id: string, value: unknown): Promise<void> {
+    const record = Directory.record(kind, id, value);
+    await this.log.append('directory', [record]);
+    await this.shard.write([record.value ? ['set', kind, id, record.value.toString()] : ['unset', kind, id]]);
+  }
+
+  async get<T>(kind: string, id: string): Promise<T | undefined> {
+    const [text] = await this.shard.fields(kind, [id]);
+    return text === undefined ? undefined : unwrap<T>(text);
+  }
+
+  async all<T>(kind: string): Promise<T[]> {
+    const [entries] = await this.shard.maps([kind]);
+    return [...(entries?.values() ?? [])].map((text) => unwrap<T>(text));
+  }
+
+  /** The latest value of every entry on the topic, by kind and id. */
+  async fromLog(): Promise<Map<string, Map<string, unknown>>> {
+    const kinds = new Map<string, Map<string, unknown>>();
+    for await (const { records } of this.log.read('directory')) {
+      for (const { key, value } of records) {
+        const [, kind = '', id = ''] = /^([^/]*)\/(.*)$/s.exec(`${key}`) ?? [];
+        const entries = kinds.get(kind) ?? new Map<string, unknown>();
+        kinds.set(kind, entries);
+        if (value) entries.set(id, unwrap(value.toString()));
+        else entries.delete(id);
+      }
+    }
+    return kinds;
+  }
+
+  /** Puts entries from the topic back in the Store. */
+  async restore(kind: string, entries: Map<string, unknown>): Promise<void> {
+    await this.shard.write([...entries].map(([id, value]) => ['set', kind, id, JSON.stringify({ version, value })]));
+  }
+}

@@ -1,0 +1,52 @@
+import { type Event, type Source, sources } from '../../core/events.ts';
+import { limits } from '../../core/limits.ts';
+import type { Metrics } from '../metrics.ts';
+import type { Publisher } from '../publisher.ts';
+import type { Token } from '../tokens.ts';
+import { HttpError } from './requests.ts';
+
+/** The roles that may send events. */
+export const senders = [...sources];
+
+/** How a token's events get onto the log, whichever route they came by. */
+export class Intake {
+  private readonly publisher: Publisher;
+  private readonly eventsPerSecond: number;
+  /** For each tenant, the time by which its recent events will have been paid for at its rate. */
+  private readonly paidUntilMs = new Map<string, number>();
+  private readonly accepted;
+  private readonly throttled;
+
+  constructor(publisher: Publisher, metrics: Metrics, eventsPerSecond: number) {
+    this.publisher = publisher;
+    this.eventsPerSecond = eventsPerSecond;
+    this.accepted = metrics.counter('events_accepted_total', 'Events that the log has taken from this replica.');
+    this.throttled = metrics.counter('events_throttled_total', "Events turned away because of their tenant's rate.", ['tenant']);
+  }
+
+  /** Resolves once the log has all the events. Their source is the token's, whatever they say. */
+  async accept(caller: Token, tenant: string, events: Event[]): Promise<void> {
+    const source = caller.role as Source;
+    for (const event of events) {
+      if (caller.agent !== undefined && event.agent !== caller.agent) {
+        throw new HttpError(403, `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`, { field: 'agent' });
+      }
+      event.source = source;
+      if (source === 'agent' && event.backfill) event.backfill = undefined;
+    }
+    this.throttle(tenant, events.length);
+    await this.publisher.publish(tenant, events, caller.name);
+    this.accepted.inc(events.length);
+  }
+
+  /** A tenant may run a burst ahead of its rate, and is then turned away until the rate has caught up. */
+  throttle(tenant: string, count: number): void {
+    const timeMs = performance.now();
+    const paidUntilMs = Math.max(this.paidUntilMs.get(tenant) ?? 0, timeMs);
+    if (paidUntilMs - timeMs > limits.burstMs) {
+      this.throttled.inc({ tenant }, count);
+      throw new HttpError(429, `the tenant is over its rate of ${this.eventsPerSecond} events a second`);
+    }
+    this.paidUntilMs.set(tenant, paidUntilMs + (1000 * count) / this.eventsPerSecond);
+  }
+}

@@ -1,0 +1,130 @@
+import { limits } from '../core/limits.ts';
+import { Ledger } from './ledger.ts';
+import { type Claimant, Fatal, type LogRecord, type Topic } from './log.ts';
+import type { Runtime, Service } from './runtime.ts';
+
+/** A service's work on one claimed partition. Whatever it caches dies with it, at the first error. */
+export interface Worker {
+  /** Folds the records, and commits them through the ledger with the offset after the last. */
+  handle(records: LogRecord[]): Promise<void>;
+  idle?(): Promise<void>;
+  close?(): void;
+}
+
+export interface Job<W extends Worker> {
+  /** Also the name of its consumer group, and the start of its shards' names. */
+  service: string;
+  topic: Topic;
+  format: number;
+  open(ledger: Ledger, partition: number): Promise<W>;
+}
+
+export const shardName = (service: string, partition: number): string => `${service}.${partition}`;
+
+/** Runs a job on the partitions that its consumer group gives this replica. */
+export class Owner<W extends Worker> implements Claimant {
+  readonly owned = new Map<number, { ledger: Ledger; worker: W }>();
+  private readonly runtime: Runtime;
+  private readonly job: Job<W>;
+  /** Kept while a partition fails, so that its lag goes on growing. */
+  private readonly offsets = new Map<number, number>();
+  private ends: number[] = [];
+  private partitions = 0;
+
+  constructor(runtime: Runtime, job: Job<W>) {
+    this.runtime = runtime;
+    this.job = job;
+  }
+
+  async start(): Promise<Service> {
+    const { log, metrics } = this.runtime;
+    const { service, topic } = this.job;
+    const failures = metrics.counter('consumer_failures_total', 'Batches and claims that failed and were tried again.', [
+      'service',
+    ]);
+    failures.inc({ service }, 0);
+    metrics.gauge('consumer_lag_records', 'Records on the log that a service has yet to fold.', ['service', 'partition'], () =>
+      [...this.offsets].map(([partition, offset]) => [{ service, partition }, Math.max((this.ends[partition] ?? 0) - offset, 0)]),
+    );
+    const consumer = await log.consume(topic, service, this, () => failures.inc({ service }));
+    // The consumer reports an outage of the log; here it only leaves the lag as it was.
+    const watch = setInterval(() => this.look().catch(() => {}), limits.lagCheckMs).unref();
+    return {
+      ready: () => consumer.ready(),
+      done: consumer.done,
+      stop: () => consumer.stop().finally(() => clearInterval(watch)),
+    };
+  }
+
+  async claim(partition: number): Promise<number> {
+    const { log, store } = this.runtime;
+    const { service, topic, format } = this.job;
+    this.drop(partition);
+    await this.checkLayout();
+    // Read before the claim: an earlier owner commits to the Store first, so the Store can only be ahead of this.
+    const committed = (await log.committed(topic, service))[partition];
+    const ledger = new Ledger(log, store.shard(shardName(service, partition)), format);
+    await ledger.claim();
+    if (ledger.offset === undefined) {
+      if (committed) {
+        throw new Fatal(
+          `The Store has nothing for partition ${partition} of ${topic}, yet the ${service} has read it up to ${committed}. Restore the Store, or run "debtwatch rebuild".`,
+        );
+      }
+      await ledger.commit([], [], (await log.bounds(topic))[partition]?.first ?? 0);
+    }
+    this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition) });
+    this.offsets.set(partition, ledger.offset as number);
+    return ledger.offset as number;
+  }
+
+  async handle(partition: number, records: LogRecord[], end: number): Promise<void> {
+    this.ends[partition] = end;
+    await this.work(partition, (worker) => worker.handle(records));
+  }
+
+  idle(partition: number): Promise<void> {
+    return this.work(partition, (worker) => worker.idle?.());
+  }
+
+  release(partition: number): void {
+    this.drop(partition);
+    this.offsets.delete(partition);
+  }
+
+  private async work(partition: number, task: (worker: W) => Promise<void> | undefined): Promise<void> {
+    const owned = this.owned.get(partition);
+    if (!owned) throw new Error(`partition ${partition} is not claimed`);
+    try {
+      if (this.ends.length > this.partitions) await this.checkLayout();
+      await task(owned.worker);
+      this.offsets.set(partition, owned.ledger.offset as number);
+    } catch (error) {
+      this.drop(partition);
+      throw error;
+    }
+  }
+
+  private drop(partition: number): void {
+    this.owned.get(partition)?.worker.close?.();
+    this.owned.delete(partition);
+  }
+
+  private async look(): Promise<void> {
+    this.ends = (await this.runtime.log.bounds(this.job.topic)).map(({ end }) => end);
+  }
+
+  /** State is kept by partition, so under another count a key would find someone else's shard. */
+  private async checkLayout(): Promise<void> {
+    const { topic } = this.job;
+    const layout = this.runtime.store.shard('layout');
+    const [[stored]] = await Promise.all([layout.fields('partitions', [topic]), this.look()]);
+    this.partitions = Number(stored ?? this.ends.length);
+    if (stored === undefined) await layout.write([['set', 'partitions', topic, `${this.partitions}`]]);
+    if (this.partitions !== this.ends.length) {
+      throw new Fatal(
+        `The ${topic} topic has ${this.ends.length} partitions, but its state is laid out for ${this.partitions}. Stop every service and run "debtwatch repartition".`,
+      );
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { FastifyInstance } from 'fastify';
+import { Directory } from './directory.ts';
+import { Intake } from './http/intake.ts';
+import { Keys } from './keys.ts';
+import { Metrics } from './metrics.ts';
+import type { Platform } from './open.ts';
+import { Publisher } from './publisher.ts';
+import { SessionReader } from './sessions/reader.ts';
+import { Tokens } from './tokens.ts';
+
+/** The platform, with all that services share on top of it. */
+export interface Runtime extends Platform {
+  metrics: Metrics;
+  directory: Directory;
+  tokens: Tokens;
+  keys: Keys;
+  publisher: Publisher;
+  sessions: SessionReader;
+  intake: Intake;
+}
+
+export function runtimeOf(platform: Platform): Runtime {
+  const { log, store, registry, settings } = platform;
+  const directory = new Directory(log, store);
+  const keys = new Keys(directory);
+  const metrics = new Metrics(settings.metricSeries);
+  const publisher = new Publisher(log, registry, keys);
+  const intake = new Intake(publisher, metrics, settings.tenantEventsPerSecond);
+  return {
+    ...platform,
+    metrics,
+    directory,
+    tokens: new Tokens(directory),
+    keys,
+    publisher,
+    sessions: new SessionReader(log, store),
+    intake,
+  };
+}
+
+/** A service that runs. One that only answers requests has nothing to say here. */
+export interface Service {
+  ready?(): boolean;
+  /** Rejects when the service cannot go on. */
+  done?: Promise<void>;
+  stop?(): Promise<void>;
+}
+
+/** Adds the service's routes to the process's one HTTP server, and starts its consumers. */
+export type StartService = (runtime: Runtime, app: FastifyInstance) => Promise<Service>;

@@ -1,0 +1,58 @@
+import type { FastifyInstance } from 'fastify';
+import { type Event, MalformedEvent, parseEvent } from '../../lib/core/events.ts';
+import { limits } from '../../lib/core/limits.ts';
+import { parseJson } from '../../lib/formats/json.ts';
+import { senders } from '../../lib/platform/http/intake.ts';
+import { callerOf, HttpError, tenantOf, textOf } from '../../lib/platform/http/requests.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+
+const tooMany = () => new HttpError(413, `a request has at most ${limits.requestEvents} events`);
+
+function parse(text: string, place: string): unknown {
+  try {
+    return parseJson(text, limits.bodyContainers);
+  } catch (error) {
+    throw new HttpError(
+      400,
+      `${place} ${error instanceof RangeError ? 'is too complex:' : 'is not JSON:'} ${(error as Error).message}`,
+    );
+  }
+}
+
+/** One event, an array of them, or JSON Lines: a first line that closes an object, with another object after it. */
+function valuesOf(body: string): unknown[] {
+  if (!/^\s*\{.*\}[ \t\r]*\n\s*\S/.test(body) || /^\s*\{.*\n\s*[,}\]]/.test(body)) {
+    const value = parse(body, 'the body');
+    return Array.isArray(value) ? value : [value];
+  }
+  const values: unknown[] = [];
+  for (const { 0: line } of body.matchAll(/\S[^\n]*/g)) {
+    if (values.length >= limits.requestEvents) throw tooMany();
+    const value = parse(line, `event ${values.length + 1}`);
+    // Checked line by line, so that a body of junk is refused before all of it is in memory.
+    values.push(typeof (value as Partial<Event> | null)?.type === 'string' ? value : eventOf(value, values.length));
+  }
+  return values;
+}
+
+function eventOf(value: unknown, index: number): Event {
+  try {
+    return parseEvent(value);
+  } catch (error) {
+    if (!(error instanceof MalformedEvent)) throw error;
+    throw new HttpError(400, `event ${index + 1}: ${error.message}`, { field: error.field, index });
+  }
+}
+
+export function eventRoutes({ tokens, intake }: Runtime, app: FastifyInstance): void {
+  app.post('/v1/events', async (request, reply) => {
+    const caller = await callerOf(tokens, request, ...senders);
+    const tenant = tenantOf(caller, request);
+    // A tenant that is over its rate is turned away before its body is parsed.
+    intake.throttle(tenant, 0);
+    const values = valuesOf(await textOf(request));
+    if (values.length > limits.requestEvents) throw tooMany();
+    await intake.accept(caller, tenant, values.map(eventOf));
+    return reply.code(202).send({ accepted: values.length });
+  });
+}

@@ -1,0 +1,18 @@
+import { callerOf } from '../../lib/platform/http/requests.ts';
+import type { StartService } from '../../lib/platform/runtime.ts';
+import { eventRoutes } from './events.ts';
+import { listRoutes } from './lists.ts';
+import { sessionRoutes } from './sessions.ts';
+
+export const startGateway: StartService = async (runtime, app) => {
+  // With the schema registered at the start, an outage of the registry does not stop intake.
+  await runtime.publisher.records('', []);
+  app.get('/v1/whoami', async (request) => {
+    const { tenant, role, name, agent } = await callerOf(runtime.tokens, request);
+    return { tenant, role, name, agent };
+  });
+  eventRoutes(runtime, app);
+  sessionRoutes(runtime, app);
+  listRoutes(runtime, app);
+  return {};
+};

@@ -1,0 +1,65 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { limits } from '../../lib/core/limits.ts';
+import { reportOf } from '../../lib/core/report.ts';
+import { isoTime } from '../../lib/core/session.ts';
+import { callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { Role } from '../../lib/platform/tokens.ts';
+
+const timelineQuery = z.object({
+  cursor: z.coerce.number().int().nonnegative().default(0),
+  limit: z.coerce.number().int().min(1).max(limits.pageItems).default(200),
+});
+
+/** One session and its evidence. */
+export function sessionRoutes({ tokens, sessions, publisher }: Runtime, app: FastifyInstance): void {
+  async function named(request: FastifyRequest, ...roles: Role[]) {
+    const caller = await callerOf(tokens, request, ...roles);
+    const tenant = tenantOf(caller, request);
+    const { id } = request.params as { id: string };
+    const head = await sessions.head(tenant, id);
+    if (!head || (caller.agent ?? head.agent) !== head.agent) throw new HttpError(404, 'there is no such session');
+    return { tenant, id };
+  }
+
+  app.get('/v1/sessions/:id', async (request) => {
+    const { tenant, id } = await named(request);
+    const session = await sessions.session(tenant, id);
+    if (!session) throw new HttpError(404, 'there is no such session');
+    return reportOf(session);
+  });
+
+  app.get('/v1/sessions/:id/timeline', async (request) => {
+    const { tenant, id } = await named(request);
+    const { cursor, limit } = checked(timelineQuery, request.query);
+    const entries = await sessions.timeline(tenant, id, cursor, limit + 1);
+    return {
+      timeline: entries.slice(0, limit).map(({ timeMs, ...entry }) => ({ at: isoTime(timeMs), ...entry })),
+      next: entries.length > limit ? `${cursor + limit}` : undefined,
+    };
+  });
+
+  app.delete('/v1/sessions/:id', async (request, reply) => {
+    const { tenant, id } = await named(request, 'human');
+    await publisher.command(tenant, { type: 'session.deleted', session: id, at: new Date().toISOString() });
+    return reply.code(202).send({ deleted: id });
+  });
+
+  app.get<{ Params: { hash: string } }>('/v1/evidence/:hash', async (request) => {
+    const caller = await callerOf(tokens, request);
+    const tenant = tenantOf(caller, request);
+    const hash = request.params.hash.toLowerCase();
+    let copies = await sessions.evidence(tenant, hash);
+    if (caller.agent !== undefined) {
+      const heads = await Promise.all(copies.map(({ session }) => sessions.head(tenant, session)));
+      copies = copies.filter((_, i) => heads[i]?.agent === caller.agent);
+    }
+    const [first] = copies.sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
+    if (!first) throw new HttpError(404, 'there is no such evidence');
+    return {
+      ...first,
+      recorded: copies.slice(0, limits.pageItems).map(({ content: _content, hash: _hash, ...origin }) => origin),
+    };
+  });
+}

@@ -1,0 +1,90 @@
+import { debtKinds, totals } from '../../lib/core/debt/hypotheses.ts';
+import { incidentCounts } from '../../lib/core/incidents.ts';
+import type { Session } from '../../lib/core/session.ts';
+import type { Metrics } from '../../lib/platform/metrics.ts';
+import { keys } from '../../lib/platform/sessions/layout.ts';
+import type { Write } from '../../lib/platform/store.ts';
+
+const gauges = {
+  sessions: { help: 'Sessions that have not expired.', labels: [] },
+  doubt: { help: 'Doubt, summed over live sessions.', labels: [] },
+  hypotheses: { help: 'Candidate and contradicted hypotheses of live sessions.', labels: ['debt'] },
+  debt_exposure: { help: 'Actions that rested on those hypotheses.', labels: ['debt'] },
+  debt_persistence: { help: 'Actions that rested on those hypotheses while they stood contradicted.', labels: ['debt'] },
+  debt_momentum: { help: 'Actions that rested on those hypotheses since evidence last bore on them.', labels: ['debt'] },
+  incidents_open: { help: 'Open incidents.', labels: ['kind', 'severity'] },
+};
+const debtColumns = ['hypotheses', 'debt_exposure', 'debt_persistence', 'debt_momentum'];
+
+/** What one session adds to the gauges. A series is a gauge's name and its label values, with spaces between. */
+export type Share = readonly (readonly [series: string, value: number])[];
+
+const nothing: Share = [];
+const justItself: Share = [['sessions', 1]];
+
+export function shareOf(session: Session | undefined): Share {
+  if (!session || session.head.phase === 'expired') return nothing;
+  const [debt, incidents] = [totals.peek(session), incidentCounts.peek(session)];
+  if (!debt && !incidents) return justItself;
+  const share = [...justItself, ['doubt', debt?.doubt ?? 0] as const];
+  debt?.byKind.forEach((row, kind) => {
+    if (row[0]) for (const [column, value] of row.entries()) share.push([`${debtColumns[column]} ${debtKinds[kind]}`, value]);
+  });
+  for (const series in incidents?.open) share.push([`incidents_open ${series}`, incidents.open[series] as number]);
+  return share;
+}
+
+/** A partition's sums. They are stored with its sessions, so a new owner has them without reading any session. */
+export class PartitionGauges {
+  /** By `tenant/agent`, then by series. */
+  readonly sums = new Map<string, Record<string, number>>();
+  private readonly changed = new Set<string>();
+
+  constructor(stored: Map<string, string> = new Map()) {
+    for (const [pair, sums] of stored) this.sums.set(pair, JSON.parse(sums));
+  }
+
+  move({ tenant, head }: Session, before: Share, after: Share): void {
+    if (before === after) return;
+    const pair = `${tenant}/${head.agent}`;
+    const sums = this.sums.get(pair) ?? {};
+    for (const [series, value] of before) sums[series] = (sums[series] ?? 0) - value;
+    for (const [series, value] of after) sums[series] = (sums[series] ?? 0) + value;
+    this.sums.set(pair, sums);
+    this.changed.add(pair);
+  }
+
+  save(writes: Write[]): void {
+    for (const pair of this.changed) {
+      const sums = Object.entries(this.sums.get(pair) ?? {}).filter(([, value]) => value !== 0);
+      if (sums.length === 0) this.sums.delete(pair);
+      writes.push(
+        sums.length > 0
+          ? ['set', keys.gauges, pair, JSON.stringify(Object.fromEntries(sums.sort()))]
+          : ['unset', keys.gauges, pair],
+      );
+    }
+    this.changed.clear();
+  }
+}
+
+/** An agent with no debt shows zeros, so that a panel tells "none" from "no data". */
+const zeros = Object.fromEntries(
+  ['doubt', ...debtColumns.flatMap((name) => debtKinds.map((kind) => `${name} ${kind}`))].map((series) => [series, 0]),
+);
+
+export function exposeGauges(metrics: Metrics, owned: () => PartitionGauges[]): void {
+  for (const [gauge, { help, labels }] of Object.entries(gauges)) {
+    metrics.gauge(gauge, help, ['tenant', 'agent', ...labels], function* () {
+      for (const [pair, sums] of owned().flatMap((partition) => [...partition.sums])) {
+        const slash = pair.indexOf('/');
+        const who = metrics.series(pair.slice(0, slash), pair.slice(slash + 1));
+        for (const [series, value] of Object.entries({ ...zeros, ...sums })) {
+          if (series !== gauge && !series.startsWith(`${gauge} `)) continue;
+          const values = series.split(' ').slice(1);
+          yield [{ ...who, ...Object.fromEntries(labels.map((label, i) => [label, values[i]])) }, value];
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,28 @@
+import { Owner } from '../../lib/platform/owner.ts';
+import type { Runtime, StartService } from '../../lib/platform/runtime.ts';
+import { sessionFormat } from '../../lib/platform/sessions/layout.ts';
+import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Budget } from './cache.ts';
+import { Tally } from './counters.ts';
+import { exposeGauges } from './gauges.ts';
+import { Inbox } from './inbox.ts';
+import { PartitionProjector } from './partition.ts';
+
+/** A replica that has not joined its group yet. */
+export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Promise<Owner<PartitionProjector>> {
+  const codecs = { signals: new Codec(runtime.registry, 'signals') };
+  for (const codec of Object.values(codecs)) await codec.register();
+  const partitions = await runtime.log.partitions('events');
+  const shared = { runtime, inbox: new Inbox(runtime), budget: new Budget(), codecs, partitions, wallClockMs };
+  const owner = new Owner(runtime, {
+    service: 'projector',
+    topic: 'events',
+    format: sessionFormat,
+    open: (ledger, partition) => PartitionProjector.open(shared, ledger, partition),
+  });
+  exposeGauges(runtime.metrics, () => [...owner.owned.values()].map(({ worker }) => worker.around.gauges));
+  new Tally().addTo(runtime.metrics);
+  return owner;
+}
+
+export const startProjector: StartService = async (runtime) => (await projectorOf(runtime)).start();
