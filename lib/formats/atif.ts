@@ -59,13 +59,14 @@ function startCalls(transcript: Transcript, step: Json): () => void {
     const id = string(call.tool_call_id) ?? '';
     // One unnamed result for several calls goes to the last of them.
     const result = (id && byId.get(id)) || unnamed[n - calls.length + unnamed.length];
-    const inner = result ? innerCalls(call.arguments, result.content) : [];
+    const given = embedded(call.arguments) ?? call.arguments;
+    const inner = result ? innerCalls(given, result.content) : [];
     for (const [m, { tool, args, result: own }] of inner.entries()) {
       transcript.call(`${id}.${m + 1}`, tool, args);
       finishes.push([`${id}.${m + 1}`, own]);
     }
     if (inner.length > 0) continue;
-    transcript.call(id, string(call.function_name) ?? '', call.arguments);
+    transcript.call(id, string(call.function_name) ?? '', given);
     if (result) finishes.push([id, resultIn(step, result), childIn(transcript, step, result)]);
     else if (unnamed.length > 0) finishes.push([id, { outcome: 'unknown', output: '' }]);
     byId.delete(id);

@@ -39,7 +39,7 @@ function syntaxProblem(text: string, error: unknown): string {
 
 /** Reads a whole document. One that does not parse may be JSON Lines with a bad first line. */
 function readDocument(run: Run, bytes: Buffer): void {
-  const text = new TextDecoder().decode(bytes);
+  const text = bytes.toString().replace(/^\ufeff/, '');
   let value: unknown;
   try {
     value = parseJson(text);
@@ -67,7 +67,8 @@ async function* feed(run: Run, path: string): AsyncGenerator<void> {
       }
       if (document) document.push(chunk);
       else run.write(chunk);
-      if (read !== size) yield;
+      if (read === size) break;
+      yield;
     }
     if (document) readDocument(run, Buffer.concat(document));
     run.endLine();

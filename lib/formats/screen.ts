@@ -55,8 +55,14 @@ export class Typed {
   /** For each line, and each start of a long one, the whole line and the last text that has it. */
   readonly #lines = new Map<string, { line: string; index: number }>();
 
+  readonly #texts: string[];
+
   constructor(texts: string[]) {
-    for (const [index, text] of texts.entries()) {
+    this.#texts = texts;
+  }
+
+  #index(): void {
+    for (const [index, text] of this.#texts.splice(0).entries()) {
       for (const line of text.split('\n').map(squeeze))
         this.#lines.set(line, { line, index }).set(line.slice(0, startChars), { line, index });
     }
@@ -64,6 +70,7 @@ export class Typed {
 
   /** What a screen line leaves to be shown of a line from text `from` on, or undefined if it echoes none. */
   restOf(shown: string, from = 0): string | undefined {
+    if (this.#texts.length > 0) this.#index();
     const found = this.#lines.get(shown) ?? this.#lines.get(shown.slice(0, startChars));
     return found && found.index >= from && found.line.startsWith(shown) ? found.line.slice(shown.length) : undefined;
   }
@@ -91,7 +98,8 @@ export function outputIn({ typed, lines }: Entry, { own, opening, batch, next }:
       output = [];
       unechoed = continued;
     } else {
-      unechoed = shown.length > 8 && own.restOf(shown) === undefined ? batch.restOf(shown, next) : undefined;
+      unechoed = shown.length > 8 ? batch.restOf(shown, next) : undefined;
+      if (unechoed !== undefined && own.restOf(shown) !== undefined) unechoed = undefined;
       if (unechoed === undefined) output.push(line);
     }
   }

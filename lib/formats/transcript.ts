@@ -32,8 +32,12 @@ export const idOf = (name: string): string =>
 /** The session of a subagent that has no session id of its own. */
 export const childSession = (parent: string, child: string): string => idOf(`${parent}:${child}`);
 
+/** Times that need no work. Days past the 28th are left to the calendar. */
+const plainTime = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
 /** A record's time. One with no zone is taken as UTC, which keeps the durations right. */
 export function timeOf(value: unknown): string | undefined {
+  if (typeof value === 'string' && plainTime.test(value)) return value;
   let ms = Number.NaN;
   if (typeof value === 'number') ms = value < 1e11 ? value * 1000 : value;
   else if (typeof value === 'string' && value.length < 64 && /^\s*\d{4}[-/]\d\d[-/]\d\d[T ]\d/i.test(value)) {
