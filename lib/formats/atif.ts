@@ -13,7 +13,7 @@ const filler = /^(?:Using tool: \S+|Executed \S+(?: \S+)?|\(tool use\))$/;
 
 const callsOf = (step: Json) => objects(step.tool_calls);
 const resultsOf = (step: Json) => objects(object(step.observation).results);
-const sourceOf = (step: Json) => string(step.source)?.toLowerCase();
+const sourceOf = (step: Json) => string(step.source)?.trim().toLowerCase();
 
 /** A run's own id, if it is sure to be the only run with it. From v1.7 on, several trajectories may share one. */
 function sessionOf(run: Json, origin: string): string {
@@ -171,12 +171,16 @@ function readTrajectory(emit: Emit, run: Json, session: string, parent?: string)
 /** Harbor's Agent Trajectory Interchange Format: one run, with any subagents that it embeds, to a record. */
 export const atif: Format = {
   recognises: (record) => /^ATIF/i.test(string(record.schema_version) ?? ''),
-  open: (emit, origin) => {
+  open: (emit, origin, report) => {
     let count = 0;
     return {
       read(record) {
         const runs: [Json, string, string?][] = [[record, sessionOf(record, `${origin}#${++count}`)]];
         for (const [run, session, parent] of runs) {
+          for (const [n, step] of objects(run.steps).entries()) {
+            if (!/^(?:system|user|agent)$/.test(sourceOf(step) ?? ''))
+              report(`step ${n + 1}: source: must be system, user or agent`);
+          }
           readTrajectory(emit, run, session, parent);
           for (const [n, child] of objects(run.subagent_trajectories).entries()) {
             runs.push([child, childSession(session, string(child.trajectory_id) ?? `${n + 1}`), session]);

@@ -54,7 +54,12 @@ function wordsIn(part: unknown): string | undefined {
     : undefined;
 }
 
-export const outcomeOfExit = (code: unknown): Outcome => (typeof code !== 'number' ? 'unknown' : code === 0 ? 'ok' : 'failed');
+export const outcomeOfExit = (code: unknown): Outcome =>
+  (typeof code === 'number' || typeof code === 'string') && /^-?\d+$/.test(`${code}`)
+    ? +code === 0
+      ? 'ok'
+      : 'failed'
+    : 'unknown';
 
 const streams = (stdout: unknown, stderr: unknown) => [string(stdout)?.trimEnd(), string(stderr)].filter(Boolean).join('\n');
 
@@ -72,7 +77,7 @@ function unwrapCut(text: string): Result {
     return at < 0 ? '' : stringAt(text, at + name.length + 3);
   };
   const code = /","exitCode":(-?\d+)/.exec(text)?.[1];
-  return { outcome: outcomeOfExit(code && Number(code)), output: streams(stream('stdout'), stream('stderr')) };
+  return { outcome: outcomeOfExit(code), output: streams(stream('stdout'), stream('stderr')) };
 }
 
 const isPart = (part: unknown) =>
@@ -97,10 +102,13 @@ function readResult(result: unknown): Result {
   return { outcome: /^(?:Error:|<tool_use_error>)/.test(text) ? 'failed' : 'unknown', output: text };
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's control sequences start with the escape character
+export const withoutColours = (text: string): string => text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '');
+
 /** What a tool returned, as plain text, and the outcome if the result itself states one. */
 export function resultOf(result: unknown): Result {
   const { outcome, output } = readResult(result);
-  return { outcome, output: clip(output, limits.textChars) };
+  return { outcome, output: withoutColours(clip(output, limits.textChars)) };
 }
 
 /** The `output` of an action. */

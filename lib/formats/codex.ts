@@ -15,7 +15,7 @@ function codexResult(given: unknown): Result {
   }
   const body = /^Output:\n?/m.exec(output);
   const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(output.slice(0, body?.index))?.[1];
-  return { outcome: outcomeOfExit(code && Number(code)), output: body ? output.slice(body.index + body[0].length) : output };
+  return { outcome: outcomeOfExit(code), output: body ? output.slice(body.index + body[0].length) : output };
 }
 
 /** Reads a call or a result in the shape of OpenAI's Responses API, which message arrays use too. */

@@ -8,7 +8,7 @@ const gaps = ['A message array seldom records why a reply ended, so a cut stream
 const roles = new Set<unknown>(['system', 'developer', 'user', 'assistant', 'tool', 'function']);
 const cutEndings = new Set<unknown>(['length', 'content_filter', 'max_tokens', 'model_context_window_exceeded']);
 
-const roleOf = (message: Json) => string(message.role)?.toLowerCase();
+const roleOf = (message: Json) => string(message.role)?.trim().toLowerCase();
 const isMessage = (record: Json) => roles.has(roleOf(record)) && ('content' in record || 'tool_calls' in record);
 
 function readBlock(transcript: Transcript, block: Json): void {
@@ -56,8 +56,8 @@ function readMessage(transcript: Transcript, message: Json): void {
       else transcript.prompt(text);
       break;
     }
-    case undefined:
-      if (!message.type) throw new Error('role: is required');
+    default:
+      if (message.role || !message.type) throw new Error(`role: must be one of ${[...roles].join(', ')}`);
       readResponseItem(transcript, message);
   }
 }
@@ -85,13 +85,19 @@ export const messages: Format = { recognises: isMessage, open: openArray };
 /** A whole conversation to a record, as in a saved request or a training file. */
 export const conversations: Format = {
   recognises: (record) => objects(record.messages).some(isMessage),
-  open(emit, origin) {
+  open(emit, origin, report) {
     let count = 0;
     return {
       read(record) {
         if (!Array.isArray(record.messages)) throw new Error('messages: must be a list');
         const reader = openArray(emit, ++count === 1 ? origin : `${origin}#${count}`);
-        for (const message of objects(record.messages)) reader.read(message);
+        for (const [n, message] of record.messages.entries()) {
+          try {
+            reader.read(object(message));
+          } catch (error) {
+            report(`message ${n + 1}: ${(error as Error).message}`);
+          }
+        }
         reader.end(false);
       },
       end() {},

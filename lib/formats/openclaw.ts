@@ -5,7 +5,7 @@ import { digest, type Emit, type Format, type Reader, Transcript } from './trans
 /** `isError` stays false for a command that failed, so the details come first. */
 function outcomeOf(message: Json, details: Json): Outcome {
   if (message.isError === true || /^(?:failed|error|forbidden|timeout)$/.test(string(details.status) ?? '')) return 'failed';
-  if (typeof details.exitCode === 'number') return outcomeOfExit(details.exitCode);
+  if (details.exitCode !== undefined) return outcomeOfExit(details.exitCode);
   return message.isError !== false || details.status === 'running' || details.status === 'approval-pending' ? 'unknown' : 'ok';
 }
 

@@ -1,3 +1,4 @@
+import { limits } from '../core/limits.ts';
 import { isShell, type Result, resultOf } from './calls.ts';
 import { closingQuote, embedded, object, string, stringAt } from './json.ts';
 
@@ -22,7 +23,7 @@ function callsIn(code: string): { tool: string; args: Record<string, string> }[]
       const value = variable ? constants.get(variable) : stringAt(code, token.lastIndex);
       const args = depth === 1 && sign === ':' ? calls.at(-1)?.args : undefined;
       if (value !== undefined && args) args[name] ??= value;
-      if (value !== undefined && sign === '=') constants.set(name, value);
+      if (value !== undefined && sign === '=') constants.set(name, value.slice(0, limits.inputChars));
     } else if (text === '(' || text === ')') {
       if (depth > 0) depth += text === '(' ? 1 : -1;
     } else if (text.length === 1) {
@@ -43,7 +44,7 @@ function callsIn(code: string): { tool: string; args: Record<string, string> }[]
 export function innerCalls(args: unknown, returned: unknown): InnerCall[] {
   const code = string(embedded(args)?.code);
   const written = code?.includes('tools.') ? callsIn(code) : [];
-  if (written.length === 0) return [];
+  if (written.length === 0 || written.length > limits.runningActions) return [];
   const wrapper = embedded(returned) ?? {};
   const metadata = object(wrapper._programMetadata);
   if (metadata.toolCallsMade === 0) return [];

@@ -1,4 +1,5 @@
-import { type FileHandle, open, readdir, stat } from 'node:fs/promises';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Event } from '../core/events.ts';
 import { limits } from '../core/limits.ts';
@@ -17,11 +18,20 @@ export class NotARun extends UnreadableRun {}
 
 const chunkBytes = 1024 * 1024;
 
-async function* chunksOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
-  for (;;) {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(size || chunkBytes, chunkBytes)));
-    if (bytesRead === 0) return;
-    yield buffer.subarray(0, bytesRead);
+/** Reads block, because a trip through the thread pool costs more than parsing a small run. A pipe has the size 0. */
+function* chunksOf(path: string, mostBytes = chunkBytes): Generator<{ chunk: Buffer; size: number }> {
+  const file = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(file);
+    for (let read = 0; size === 0 || read < size; ) {
+      const buffer = Buffer.allocUnsafe(Math.min(size ? size - read : 64 * 1024, mostBytes));
+      const chunk = buffer.subarray(0, readSync(file, buffer));
+      if (chunk.length === 0) return;
+      read += chunk.length;
+      yield { chunk, size };
+    }
+  } finally {
+    closeSync(file);
   }
 }
 
@@ -31,10 +41,12 @@ function opensAsDocument(head: Buffer): boolean {
   return opening.startsWith('[') || /^\{(?:[^\n]*[^}\s])?[ \t\r]*\n/.test(opening);
 }
 
+/** The parser's message gives a position, or quotes the ten characters on each side of the fault. */
 function syntaxProblem(text: string, error: unknown): string {
-  const position =
-    /at position (\d+)/.exec(reasonOf(error))?.[1] ?? (/end of JSON/.test(reasonOf(error)) ? text.length : undefined);
-  return `${position === undefined ? '' : `line ${text.slice(0, Number(position)).split('\n').length}: `}${reasonOf(error)}`;
+  const [, position, quote, end] =
+    /at position (\d+)|, \.\.\."(.*)"(?:\.\.\.)? is not valid|(end of JSON)/s.exec(String(error)) ?? [];
+  const at = position ? Number(position) : quote ? text.indexOf(quote) + 10 : end ? text.length : 0;
+  return `line ${text.slice(0, at).split('\n').length}: ${reasonOf(error)}`;
 }
 
 /** Reads a whole document. One that does not parse may be JSON Lines with a bad first line. */
@@ -52,31 +64,25 @@ function readDocument(run: Run, bytes: Buffer): void {
   else run.record(value, 'line 1');
 }
 
-async function* feed(run: Run, path: string): AsyncGenerator<void> {
-  const file = await open(path);
-  try {
-    const { size } = await file.stat();
-    let document: Buffer[] | undefined;
-    let read = 0;
-    for await (const chunk of chunksOf(file, size)) {
-      if (read === 0 && chunk.subarray(0, 8).includes(0)) throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
-      if (read === 0 && opensAsDocument(chunk)) document = [];
-      read += chunk.length;
-      if (document && Math.max(size, read) > limits.jsonBytes) {
-        throw new Error(`a JSON document may have up to ${limits.jsonBytes / 2 ** 20} MiB: write it as JSON Lines`);
-      }
-      if (document) document.push(chunk);
-      else run.write(chunk);
-      if (read === size) break;
-      yield;
+/** Gives the file to the run, and pauses after each chunk. */
+function* feed(run: Run, path: string): Generator<void> {
+  let document: Buffer[] | undefined;
+  let read = 0;
+  for (const { chunk, size } of chunksOf(path)) {
+    if (read === 0 && chunk.subarray(0, 8).includes(0)) throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
+    if (read === 0 && opensAsDocument(chunk)) document = [];
+    read += chunk.length;
+    if (document && Math.max(size, read) > limits.jsonBytes) {
+      throw new Error(`a JSON document may have up to ${limits.jsonBytes / 2 ** 20} MiB: write it as JSON Lines`);
     }
-    if (document) readDocument(run, Buffer.concat(document));
-    run.endLine();
-    run.end(false);
-    yield;
-  } finally {
-    await file.close();
+    if (document) document.push(chunk);
+    else run.write(chunk);
+    if (read !== size) yield;
   }
+  if (document) readDocument(run, Buffer.concat(document));
+  run.endLine();
+  run.end(false);
+  yield;
 }
 
 /** The events of a file in any known format, a chunk at a time. Throws `UnreadableRun`. */
@@ -85,7 +91,7 @@ export async function* readRun(path: string, { onProblem }: ReadOptions = {}): A
   const unheard: string[] = [];
   let empty = true;
   try {
-    for await (const _ of feed(run, path)) {
+    for (const _ of feed(run, path)) {
       const events = run.takeEvents();
       empty &&= events.length === 0;
       unheard.push(...run.takeProblems());
@@ -124,9 +130,8 @@ export async function candidatesIn(folder: string): Promise<string[]> {
 /** A damaged file counts as a run, so that it gets reported. */
 async function mayBeRun(path: string): Promise<boolean> {
   try {
-    const file = await open(path);
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(512)).finally(() => file.close());
-    if (!runOpening.test(buffer.toString('utf8', 0, bytesRead))) for await (const _ of readRun(path, { onProblem() {} })) break;
+    const [first] = chunksOf(path, 512);
+    if (!runOpening.test(first?.chunk.toString() ?? '')) for await (const _ of readRun(path, { onProblem() {} })) break;
     return true;
   } catch (error) {
     return !(error instanceof NotARun);

@@ -12,7 +12,11 @@ import type { Reader } from './transcript.ts';
 const formats = [events, atif, claudeCode, codex, openClaw, messages, conversations];
 
 export const reasonOf = (error: unknown): string =>
-  error instanceof SyntaxError ? `not valid JSON (${error.message})` : error instanceof Error ? error.message : String(error);
+  error instanceof SyntaxError
+    ? `not valid JSON (${error.message.replace(/[\s\p{Cc}]+/gu, ' ')})`
+    : error instanceof Error
+      ? error.message
+      : String(error);
 
 /** One file being read, from its bytes or its records. The first record that a format recognises decides the format. */
 export class Run {
@@ -23,6 +27,7 @@ export class Run {
   #problemCount = 0;
   #damaged = false;
   #line = 0;
+  #place = '';
   #held: Buffer[] = [];
   #heldBytes = 0;
 
@@ -51,9 +56,14 @@ export class Run {
   #read(value: unknown, place: string): void {
     try {
       if (!isObject(value)) throw new Error('not a JSON object');
+      this.#place = place;
       this.#reader ??= formats
         .find((format) => format.recognises(value))
-        ?.open((event) => this.#events.push(event), this.#origin);
+        ?.open(
+          (event) => this.#events.push(event),
+          this.#origin,
+          (problem) => this.#problem(this.#place, problem),
+        );
       if (this.#reader) this.#reader.read(value);
       else if (typeof value.type !== 'string' || 'session' in value) throw new Error('not a record of a known format');
     } catch (error) {

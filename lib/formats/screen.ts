@@ -1,3 +1,5 @@
+import { withoutColours } from './calls.ts';
+
 /** A shell prompt, what follows it on its line (squeezed), and the lines up to the next prompt. */
 export interface Entry {
   typed: string;
@@ -25,7 +27,7 @@ export const squeeze = (text: string): string => text.replace(/\s+/g, '');
 export function parseScreen(text: string): Screen {
   const head: string[] = [];
   const entries: Entry[] = [];
-  const lines = text.trimEnd().split(/\r?\n/);
+  const lines = withoutColours(text).trimEnd().split(/\r?\n/);
   for (const line of lines) {
     const match = (line.includes('@') && debianPrompt.exec(line.slice(0, widest))) || otherPrompt.exec(line);
     if (!match || match.index > 0) (entries.at(-1)?.lines ?? head).push(line.slice(0, match?.index));
@@ -56,9 +58,11 @@ export class Typed {
   readonly #lines = new Map<string, { line: string; index: number }>();
 
   readonly #texts: string[];
+  readonly count: number;
 
   constructor(texts: string[]) {
     this.#texts = texts;
+    this.count = texts.length;
   }
 
   #index(): void {
@@ -90,7 +94,7 @@ export function outputIn({ typed, lines }: Entry, { own, opening, batch, next }:
   let output: string[] = [];
   let unechoed = typed && opening.startsWith(typed) ? opening.slice(typed.length) : own.restOf(typed);
   for (const line of lines) {
-    const shown = squeeze(line);
+    const shown = unechoed || line[0] === '>' || next < batch.count ? squeeze(line) : '';
     const continued = continuation.test(line) ? own.restOf(shown.slice(1)) : undefined;
     if (shown && unechoed?.startsWith(shown)) unechoed = unechoed.slice(shown.length);
     else if (continued !== undefined) {

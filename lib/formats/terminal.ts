@@ -13,6 +13,8 @@ interface Line extends Keys {
   /** The entry of the current screen at which it was echoed. */
   place?: number;
   output: string[];
+  /** Its text, kept indexed for as long as it runs. */
+  own?: Typed;
 }
 
 interface Sorted {
@@ -108,12 +110,16 @@ export class Terminal {
     const { commands, input } = this.#sort(typed, screen, !fresh || entries.length === 0 || text.includes('[... output limited'));
 
     const echoed = commands.filter(({ place }) => place !== undefined);
-    const all = new Typed(waiting.map(({ text }) => text));
+    const all = new Typed([
+      ...this.#ahead.map(({ opening }) => opening.slice(0, limits.excerptChars)),
+      ...typed.map(({ text }) => text),
+    ]);
     const order = new Map(waiting.map((line, n) => [line, n]));
-    const echoesOf = (line?: Line): Echoes =>
-      line
-        ? { own: new Typed([line.text]), opening: line.opening, batch: all, next: (order.get(line) ?? -1) + 1 }
-        : { own: new Typed([]), opening: '', batch: all, next: 0 };
+    const echoesOf = (line?: Line): Echoes => {
+      if (!line) return { own: new Typed([]), opening: '', batch: all, next: 0 };
+      line.own ??= new Typed([line.text]);
+      return { own: line.own, opening: line.opening, batch: all, next: (order.get(line) ?? -1) + 1 };
+    };
     for (const [n, command] of echoed.entries()) {
       const own = echoesOf(command);
       command.output = entries.slice(command.place, echoed[n + 1]?.place).flatMap((entry) => outputIn(entry, own));

@@ -19,8 +19,8 @@ export interface Reader {
 
 export interface Format {
   recognises(record: Json): boolean;
-  /** `origin` tells runs apart whose records carry no identity. */
-  open(emit: Emit, origin: string): Reader;
+  /** `origin` tells runs apart whose records carry no identity. `report` hears of a part of a record that was skipped. */
+  open(emit: Emit, origin: string, report: (problem: string) => void): Reader;
 }
 
 export const digest = (...parts: string[]): string => createHash('sha256').update(parts.join('\0')).digest('hex').slice(0, 16);

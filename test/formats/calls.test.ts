@@ -23,6 +23,7 @@ test.each([
   ['{"stdout":"a\\nb","stderr":"","exitCode":0,"command":"cut sh', 'ok', 'a\nb'],
   [{ content: [{ type: 'text', text: 'denied' }], isError: true }, 'failed', 'denied'],
   [[{ type: 'economy', price: 9 }], 'unknown', '[{"type":"economy","price":9}]'],
+  [{ stdout: '\u001b[31m1 failed\u001b[0m', exitCode: '1' }, 'failed', '1 failed'],
   [{ rows: 3 }, 'unknown', '{"rows":3}'],
 ])('the result %j', (result, outcome, output) => {
   expect(resultOf(result)).toEqual({ outcome, output });

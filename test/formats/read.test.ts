@@ -63,6 +63,30 @@ test('a bad line is reported by its number and loses nothing else', async () => 
   await expect(eventsIn(content)).rejects.toThrow(/line 1: not valid JSON.*and more/);
 });
 
+test.each([
+  [
+    [
+      { role: 'user', content: 'Hi' },
+      { role: 'bot', content: 'Hello' },
+    ],
+    /item 2: role: must be one of/,
+  ],
+  [
+    {
+      messages: [
+        { role: 'bot', content: 'Hello' },
+        { role: 'user', content: 'Hi' },
+      ],
+    },
+    /message 1: role: must be one of/,
+  ],
+  [atif.file('coder', { source: 'bot' }, atif.user('Hi')), /step 1: source: must be/],
+])('words from an unknown speaker are reported, not dropped in silence (%#)', async (run, problem) => {
+  const problems = [];
+  expect(brief(await eventsIn(JSON.stringify(run), { onProblem: (found) => problems.push(found) }))).toEqual(['user.message Hi']);
+  expect(problems).toEqual([expect.stringMatching(problem)]);
+});
+
 test('a flood of bad lines is counted, not listed', async () => {
   const problems = [];
   await eventsIn(lines(samples.events) + 'oops\n'.repeat(limits.fileProblems + 7), {
@@ -77,6 +101,7 @@ test.each([
   ['{"name":"app"}', /holds no Debtwatch events/],
   ['Dear diary', /line 1: not valid JSON/],
   ['{\n  "schema_version": "ATIF-v1.6",\n  "steps": [1 2]\n}', /line 3: not valid JSON/],
+  ['[\n  {"role": "user", "content": "Hello"},\n  {"role": "user", "n": NaN}\n]', /line 3: not valid JSON.*$/],
   ['{"schema_version": "ATIF-v1.6"}', /steps: must be a list/],
   [Buffer.from(`\ufeff${lines(samples.events)}`, 'utf16le'), /not UTF-8/],
   ['['.repeat(2_000_000), /nested more than 200/],
