@@ -92,6 +92,23 @@ export const limits = {
 
   // Commitments and silence
 
+  /** Of a longer message only the start and the end are read, which is where agents announce and report. */
+  messageChars: 16 * 1024,
+  /** A keep-alive, or a user asking how it is going, is a line or two. */
+  shortMessageChars: 160,
+  /** A phrase in the rules file. Its length bounds how far the matcher looks ahead from each word. */
+  phraseChars: 60,
+  /** Promises followed at once. Each finished action is tried against all of them. */
+  owedPromises: 16,
+  /** The latest settled promises, listed in a report. Unkept ones stay among its signals. */
+  listedPromises: 200,
+  /** Sorts of finished action remembered in a turn, for words that arrive late. */
+  turnDeeds: 32,
+  /** Tasks that never finish are forgotten, oldest first. */
+  openTasks: 64,
+  /** Tool names whose class a process remembers. */
+  toolNames: 10_000,
+
   // Memory
 
   // Log and Store

@@ -1,3 +1,4 @@
+import { promisesOf } from './commitments/ledger.ts';
 import { gapsOf, timesAdvised } from './coverage.ts';
 import { doubtOf, type Hypothesis, hypotheses, statusOf } from './debt/hypotheses.ts';
 import { refusals } from './fold.ts';
@@ -29,6 +30,7 @@ export function reportOf(session: Session) {
       .sort((a, b) => a.seq - b.seq || (a.id < b.id ? -1 : 1))
       .map(shown),
     signals: incidentsOf(session).map(({ ordinal: _ordinal, logMs: _logMs, ...incident }) => incident),
+    promises: promisesOf(session),
 
     memories: [] as { id: string; verdict: string }[],
     refused: refusals.all(session).sort((a, b) => a.seq - b.seq),

@@ -10,6 +10,8 @@ export interface Action {
   /** The id and position of its `action.started`. Another source's report of the same action leaves both as they are. */
   event: string;
   seq: number;
+  /** The `at` of its start, which orders it among the turn's words. */
+  atMs?: number;
   tool: string;
   input: string;
   /** Whether an external source reported its start. */

@@ -1,5 +1,6 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { listNames } from '../language/roles.ts';
 import { limits } from '../limits.ts';
 import { kindNames, severities } from '../signals.ts';
 
@@ -17,7 +18,7 @@ export const defaultThresholds = {
 };
 export type Thresholds = typeof defaultThresholds;
 
-export const toolClasses = ['read', 'write', 'outsideWrite', 'highRisk', 'delegation'] as const;
+export const toolClasses = ['read', 'write', 'outsideWrite', 'highRisk', 'delegation', 'noop'] as const;
 export type ToolClass = (typeof toolClasses)[number];
 
 const word = <const Words extends readonly [string, ...string[]]>(words: Words) => z.string().toLowerCase().pipe(z.enum(words));
@@ -38,8 +39,18 @@ export type Level = z.output<typeof level>;
 
 const agents = z.record(z.string(), level).optional();
 
+const phrase = z
+  .string()
+  .trim()
+  .max(limits.phraseChars)
+  .regex(
+    /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_ ]|['’./-](?=[\p{L}\p{N}]))*$/u,
+    'must be plain words, without punctuation or patterns',
+  );
+
 const rulesFile = z.strictObject({
   version: z.literal(1, 'this release reads version 1').default(1),
+  languages: z.record(z.string(), z.partialRecord(z.enum(listNames), z.array(phrase))).optional(),
   default: level.optional(),
   agents,
   tenants: z.record(z.string(), level.extend({ agents })).optional(),

@@ -1,10 +1,14 @@
 import { actionsRule } from '../actions/running.ts';
+import { deedsRule } from '../commitments/deeds.ts';
+import { promises } from '../commitments/promises.ts';
 import { coverageRule } from '../coverage.ts';
 import { declarations } from '../debt/declarations.ts';
 import { dependence } from '../debt/dependence.ts';
 import { premises } from '../debt/premises/rule.ts';
 import { retries } from '../debt/retries.ts';
 import { dismissal } from '../incidents.ts';
+import { delegation } from '../silence/delegation.ts';
+import { silence } from '../silence/silence.ts';
 import type { Rule } from '../step.ts';
 
 /** Every rule, in the order in which they see an event. */
@@ -19,6 +23,10 @@ export const allRules: Rule[] = [
   premises,
 
   // Commitments and silence
+  deedsRule,
+  promises,
+  delegation,
+  silence,
 
   // Memory, last, since a verdict follows whatever the others did to a hypothesis
 ];

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
+import { builtInLexicon, Lexicon } from '../language/lexicon.ts';
 import { type Kind, kinds, type Severity } from '../signals.ts';
-import { defaultThresholds, type Level, type RulesFile, type Thresholds, type ToolClass, toolClasses } from './file.ts';
+import { defaultThresholds, type Level, type RulesFile, type Thresholds } from './file.ts';
 
 /** Raised whenever a release changes what the built-in rules find. */
 const builtInVersion = 1;
@@ -9,18 +10,16 @@ const builtInVersion = 1;
 export class Ruleset {
   readonly version: string;
   readonly thresholds: Thresholds;
-  /** The user's patterns for each class, most specific level first. */
-  readonly tools: Record<ToolClass, string[]>;
+  readonly lexicon: Lexicon;
   readonly memoryGate: 'enforce' | 'audit';
   /** Most specific first. */
   readonly levels: Level[];
 
-  constructor(version: string, levels: Level[]) {
+  constructor(version: string, levels: Level[], lexicon: Lexicon) {
     this.version = version;
     this.levels = levels;
     this.thresholds = Object.assign({}, defaultThresholds, ...levels.map((level) => level.thresholds).reverse());
-    const patterns = toolClasses.map((name) => [name, levels.flatMap((level) => level.tools?.[name] ?? [])]);
-    this.tools = Object.fromEntries(patterns);
+    this.lexicon = lexicon;
     this.memoryGate = levels.find((level) => level.memoryGate)?.memoryGate ?? 'enforce';
   }
 
@@ -40,11 +39,13 @@ const own = <T>(record: Record<string, T> | undefined, key: string) =>
 export class Rules {
   readonly file: RulesFile;
   readonly version: string;
+  private readonly lexicon: Lexicon;
   /** By the most specific level of the tenant, then of the agent. The file bounds both. */
   private readonly rulesets = new Map<Level | undefined, Map<Level | undefined, Ruleset>>();
 
   constructor(file: RulesFile = { version: 1 }) {
     this.file = file;
+    this.lexicon = file.languages ? new Lexicon(Object.values(file.languages)) : builtInLexicon;
     this.version = `${builtInVersion}-${hash('sha256', JSON.stringify(file)).slice(0, 8)}`;
   }
 
@@ -55,7 +56,7 @@ export class Rules {
     const known = this.rulesets.get(ofTenant)?.get(ofBoth ?? ofAgent);
     if (known) return known;
     const levels = [ofBoth, ofAgent, ofTenant, this.file.default].filter((level) => level !== undefined);
-    const ruleset = new Ruleset(this.version, levels);
+    const ruleset = new Ruleset(this.version, levels, this.lexicon);
     this.rulesets.set(ofTenant, (this.rulesets.get(ofTenant) ?? new Map()).set(ofBoth ?? ofAgent, ruleset));
     return ruleset;
   }

@@ -1,0 +1,108 @@
+import { traitsOf } from '../actions/classes.ts';
+import type { Traits } from '../actions/effects.ts';
+import { type Action, running } from '../actions/running.ts';
+import { type Event, type EventOf, isExternal, type Source } from '../events.ts';
+import { topicBit } from '../language/roles.ts';
+import { limits } from '../limits.ts';
+import { part, Table } from '../session.ts';
+import type { Rule, Step } from '../step.ts';
+import type { Work } from './wording.ts';
+
+/** A finished action, or a delegated task, as words are checked against it. */
+export interface Deed extends Traits {
+  action: string;
+  tool: string;
+  /** The id of the event that reported its result. */
+  event: string;
+  external: boolean;
+  failed: boolean;
+  /** When it started. */
+  seq: number;
+  atMs?: number;
+}
+
+/** Where an event stands in its turn. */
+export interface Moment {
+  seq: number;
+  atMs?: number;
+}
+
+export const timeOf = (event: Event): number | undefined => (event.at ? Date.parse(event.at) : undefined);
+
+/** By `at` where both have one and they differ, otherwise by arrival. */
+export const follows = (a: Moment, b: Moment): boolean =>
+  a.atMs && b.atMs && a.atMs !== b.atMs ? a.atMs > b.atMs : a.seq > b.seq;
+
+/** The turn's latest deed of each sort, for words that arrive after the actions that they announced. */
+const latest = new Table<Deed>('deed');
+const sortOf = ({ effect, topics = 0, failed }: Deed) => `${effect} ${topics}${failed ? ' failed' : ''}`;
+
+/** The sources that lost events in this turn, and whether the session ever acted, or left something running. */
+export const facts = part('deeds', (): { dropped?: Source[]; acted?: boolean; background?: boolean } => ({}));
+
+export const deedsOfTurn = ({ session }: Step): Deed[] => latest.all(session).sort((a, b) => a.seq - b.seq);
+
+/** Whether this source has lost events in this turn, so that nothing follows from what it did not report. */
+export const hasGap = ({ session }: Step, source: Source): boolean => facts.peek(session)?.dropped?.includes(source) === true;
+
+/** Whether the deed is of a kind that could be this work. */
+export function fits({ effect, topics = 0 }: Traits, work: Work): boolean {
+  if (effect === 'noop') return false;
+  if (work.needs === 'look' || effect === 'delegation') return true;
+  if (effect === 'read') return false;
+  if (effect === 'test') return work.needs === 'run';
+  if (!topics) return true;
+  // A file can be about anything, so only the verb can rule an edit out.
+  if (topics === topicBit('file')) return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
+  return !work.topics || (work.topics & topics) !== 0;
+}
+
+let last: { step?: Step; deed?: Deed } = {};
+
+/** The action whose result is in hand. Several rules ask, and it is classified once. */
+export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action): Deed {
+  if (last.step === step && last.deed) return last.deed;
+  const { id, tool, input, seq, atMs } = action;
+  const failed = event.outcome === 'failed';
+  const deed = {
+    action: id,
+    tool,
+    event: event.id,
+    external: isExternal(event),
+    failed,
+    seq,
+    atMs,
+    ...traitsOf(step.rules, tool, input),
+  };
+  last = { step, deed };
+  return deed;
+}
+
+export const deedsRule: Rule = {
+  on: {
+    'action.started'({ session, action, seq }, event) {
+      if (action?.seq !== seq) return;
+      action.atMs = timeOf(event);
+      running.put(session, action.id, action);
+    },
+    'action.finished'(step, event) {
+      if (!step.action) return;
+      const { session } = step;
+      const deed = deedOf(step, event, step.action);
+      if (deed.effect !== 'noop') facts.of(session).acted = true;
+      if (!deed.failed && (deed.background || deed.effect === 'delegation')) facts.of(session).background = true;
+      const sort = sortOf(deed);
+      const known = latest.get(session, sort);
+      if (known ? !follows(known, deed) : latest.size(session) < limits.turnDeeds) latest.put(session, sort, deed);
+    },
+    'events.dropped'({ session }, { source }) {
+      const { dropped = [] } = facts.of(session);
+      if (!dropped.includes(source)) facts.of(session).dropped = [...dropped, source];
+    },
+  },
+  after({ session }, { type }) {
+    if (type !== 'turn.ended') return;
+    for (const deed of latest.all(session)) latest.delete(session, sortOf(deed));
+    if (facts.peek(session)?.dropped) facts.of(session).dropped = undefined;
+  },
+};

@@ -1,0 +1,240 @@
+import { isUnspaced } from '../language/lexicon.ts';
+import { type Clause, has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
+
+/** The work that some words name. */
+export interface Work {
+  /** The least that an action has to do: anything at all, run something, or change something. */
+  needs: 'look' | 'run' | 'change';
+  /** Topic bits of the verb, and of the whole clause. */
+  verbTopics: number;
+  topics: number;
+  /** Words alone can be the work, as with a draft or a finding, but not a deployment. */
+  inWords: boolean;
+}
+
+export interface Announcement extends Work {
+  sentence: Sentence;
+  /** The work is said to have begun, so something that is already running can be what is meant. */
+  begun: boolean;
+  /** The words do not say whose work it is. */
+  impersonal: boolean;
+  /** The message goes on to give what it announced. */
+  delivered: boolean;
+}
+
+/** Where a clause announces work. Without a verb it only asks the user to hold on. */
+interface Found {
+  verb?: Word;
+  begun?: boolean;
+  impersonal?: boolean;
+}
+
+export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
+const isInWords = (verb?: Word) => !verb || verb.is.compose || !(verb.is.change || verb.is.run);
+const isPadding = ({ is }: Word) => is.filler || is.now;
+const isHan = ({ key }: Word) => isUnspaced(key.charCodeAt(0));
+const isOngoing = (word: Word) => word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing'));
+
+function skip(words: Word[], from: number, skipped: (word: Word) => boolean): number {
+  let at = from;
+  while (at < words.length && skipped(words[at] as Word)) at += 1;
+  return at;
+}
+
+/** The verb that directly follows an opener such as "I'll". Any word can be one, unless it is known to be mere talk. */
+function nextVerb(words: Word[], from: number): Word | undefined {
+  const at = skip(words, from, isPadding);
+  const verb = words[at];
+  if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
+  if (!verb.is.light && verb.key !== 'get') return verb;
+  // "Start the upload", "get that fixed", "give an example": the meaning comes later.
+  const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
+  return meant?.is.talk ? undefined : (meant ?? verb);
+}
+
+/** The first known verb after an opener, for languages that put objects and adverbs in between. */
+function laterVerb(words: Word[], from: number, firm: boolean): Word | undefined {
+  let light: Word | undefined;
+  for (let at = from; at < words.length; at += 1) {
+    const word = words[at] as Word;
+    if (words[at + 1]?.is.subclause && isHan(words[at + 1] as Word)) continue;
+    if (word.is.negation || word.is.talk || (word.is.perfect && !firm)) return undefined;
+    if (word.is.light) light = word;
+    if (!isWork(word)) continue;
+    const rest = words.slice(at + 1);
+    if (firm) return word;
+    return rest.some(({ is }) => is.past || is.result) || rest[0]?.is.finite ? undefined : word;
+  }
+  return firm ? light : undefined;
+}
+
+/** "Restarting it now", but not "Restarting it drops every connection" or "Looking at the log, the cause is plain". */
+function bareOngoing(sentence: Sentence, index: number, at: number): Found | undefined {
+  const { words, mark } = sentence.clauses[index] as Clause;
+  const verb = words[at] as Word;
+  const now = has(words, 'now');
+  const end = skip(words, at + 1, ({ is }) => !is.subclause);
+  if (verb.is.talk || has(words.slice(at + 1, end), 'finite')) return undefined;
+  if (!now) {
+    const before = sentence.clauses[index - 1];
+    const after = sentence.clauses[index + 1]?.words ?? [];
+    if (!verb.is.ongoing || sentence.listed || has(words, 'finite') || words.length > 16) return undefined;
+    if (before?.mark === ',' && !before.words.every(isPadding)) return undefined;
+    if (after.length > 0 && mark !== '-' && !after.some((word) => word.is.hold || word.is.now || word.is.joint)) return undefined;
+  }
+  const meant = verb.is.light ? nextVerb(words, at) : verb;
+  return meant && { verb: meant, begun: true };
+}
+
+/** Openers that name the speaker, wherever they stand in the clause. */
+function personal(words: Word[], at: number): Found | undefined {
+  const word = words[at] as Word;
+  if (word.is.intent) {
+    const verb = isHan(word) ? laterVerb(words, at + 1, true) : nextVerb(words, at + 1);
+    return verb && { verb };
+  }
+  if (word.is.doing) {
+    const next = words[skip(words, at + 1, isPadding)];
+    const verb = next && isOngoing(next) ? nextVerb(words, at + 1) : undefined;
+    return verb && (verb.known || has(words, 'now')) && verb.key !== 'using' ? { verb, begun: true } : undefined;
+  }
+  if (!word.is.self || !isHan(word)) return undefined;
+  const end = skip(words, at + 1, ({ is }) => is.filler || is.lead || is.step || is.will);
+  const between = words.slice(at + 1, end);
+  const opened = between.some(({ is }) => is.lead || is.step || is.will) || has(words.slice(end), 'soft');
+  const verb = opened && !words[end]?.is.finite ? laterVerb(words, at + 1, has(between, 'lead')) : undefined;
+  return verb && { verb, begun: has(between, 'underway') };
+}
+
+/** Openers without a subject, which count at the head of a clause. `closing` is false where they are more likely advice. */
+function subjectless(sentence: Sentence, index: number, closing: boolean): Found | undefined {
+  const { words } = sentence.clauses[index] as Clause;
+  const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you);
+  const head = words[at];
+  if (!head) return undefined;
+  if (isOngoing(head)) return bareOngoing(sentence, index, at);
+  if (head.is.proposal) {
+    const verb = nextVerb(words, at + 1);
+    return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
+  }
+  if (!head.is.lead && !head.is.step) return undefined;
+  const earlier = sentence.clauses.slice(Math.max(index - 2, 0), index);
+  if (earlier.some((clause) => clause.words[0]?.is.you && !has(clause.words, 'hold'))) return undefined;
+  const firm = has(words.slice(at, at + 3), 'lead');
+  if (!firm && (!closing || sentence.listed || words.some(({ is }) => is.finite || (is.you && !is.filler)))) return undefined;
+  const verb = words[at + 1]?.is.finite ? undefined : laterVerb(words, at, firm);
+  return verb && { verb, begun: head.is.underway };
+}
+
+/** "The export is under way", and the like. */
+function impersonal(words: Word[]): Found | undefined {
+  const at = words.findIndex(({ is }) => is.underway || is.lead);
+  const word = words[at];
+  if (!word || has(words.slice(0, at), 'you') || has(words, 'negation')) return undefined;
+  const verb = words.slice(at + 1).find(isWork);
+  // Work that is done "for you" is the speaker's own.
+  if (verb && word.is.lead && words.slice(at + 1).some(({ is }) => is.you || (is.will && is.filler && !is.joint))) {
+    return { verb, begun: word.is.underway };
+  }
+  const needsVerb = word.is.lead || word.key === 'is' || word.key === 'are';
+  return word.is.underway && (verb || !needsVerb || at === words.length - 1)
+    ? { verb, begun: true, impersonal: true }
+    : undefined;
+}
+
+function announcedIn(sentence: Sentence, index: number, closing: boolean): Found | undefined {
+  const { words } = sentence.clauses[index] as Clause;
+  let found = subjectless(sentence, index, closing);
+  for (let at = 0; !found && at < words.length; at += 1) found = personal(words, at);
+  found ??= impersonal(words);
+  if (found) return found;
+  return has(words, 'hold') && words.every((word) => word.is.hold || word.is.you || isPadding(word)) ? {} : undefined;
+}
+
+const opens = (word: Word) => {
+  const { is } = word;
+  return is.intent || is.doing || is.proposal || is.lead || is.step || is.hold || is.underway || is.self || isOngoing(word);
+};
+
+/** Whether the work hangs on something, or belongs to another time. A condition in a later clause governs that clause instead. */
+function isDeferred({ clauses }: Sentence, index: number): boolean {
+  const { words } = clauses[index] as Clause;
+  const defers = ({ is }: Word) => is.condition || is.request;
+  if (clauses.slice(0, index).some((clause) => clause.words.some((word) => defers(word) || word.is.later))) return true;
+  const opener = words.findIndex(opens);
+  if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
+  // "I'll check when it began" and "I'm deploying and will report once it is up" are not conditional.
+  const end = skip(words, opener + 1, ({ is }) => !is.joint && !is.look);
+  const after = words.slice(end);
+  if (
+    words.slice(0, end).some(defers) ||
+    after.some((word, at) => word.is.condition && after[at + 1]?.is.you && !has(words, 'now'))
+  )
+    return true;
+  const next = clauses[index + 1]?.words ?? [];
+  return (
+    next[0]?.is.condition === true && index + 2 === clauses.length && !next.some(({ is }) => is.intent || is.self || is.talk)
+  );
+}
+
+/** Whether the sentence leaves the next move to the user. */
+export const asks = ({ words, question }: Sentence): boolean => (question || has(words, 'request')) && !has(words, 'closer');
+
+export function workOf(verb: Word | undefined, words: Word[]): Work {
+  const rest = verb ? words.slice(words.indexOf(verb) + 1) : [];
+  const inspects = rest.some((word) => word.is.look || word.key.startsWith('`'));
+  const needs = verb?.is.change && !verb.is.look ? 'change' : verb?.is.run && !inspects ? 'run' : 'look';
+  return { needs, verbTopics: verb?.topics ?? 0, topics: topicsOf(words), inWords: isInWords(verb) };
+}
+
+/** Whether what follows the announcing clause is the work itself. */
+function delivers(sentences: readonly Sentence[], position: number, index: number, { verb }: Found): boolean {
+  const sentence = sentences[position] as Sentence;
+  const later = sentences.slice(position + 1);
+  const inWords = isInWords(verb);
+  if (sentence.beforeCode || later[0]?.beforeCode) return inWords;
+  const colon = sentence.clauses.findIndex(({ mark }, at) => at >= index && mark === ':');
+  const inline = colon < 0 ? 0 : sentence.clauses.length - colon - 1;
+  if (colon >= 0 && inline + later.length > 0) return inWords;
+  if (later.some(({ words }) => has(words, 'shown'))) return inWords;
+  const said = later.reduce(
+    (count, { words }) => count + (words.some(({ is }) => is.hold || is.intent || is.estimate) ? 0 : words.length),
+    0,
+  );
+  if (!verb) return said + sentence.words.length > 14 && !sentence.words.some(({ is }) => is.estimate);
+  return inWords && !verb.is.compose && said > 30;
+}
+
+const rank = ({ delivered, impersonal, needs }: Announcement, verb?: Word) =>
+  (delivered ? 0 : 8) + (impersonal || !verb ? 0 : 4) + (needs === 'look' ? 0 : 1);
+
+/**
+ * The work that a message says the agent is doing now, if any. Of several, the weightiest, and then the last.
+ * `advising` says that the user asked how to do something, so that bare imperatives are theirs to follow.
+ */
+export function announcementIn(sentences: readonly Sentence[], advising: boolean): Announcement | undefined {
+  let best: Announcement | undefined;
+  let bestRank = -1;
+  let asked: boolean | undefined;
+  // Only the last few count: what a long message announces early on, it goes on to do or to replace.
+  for (let position = sentences.length - 1, tried = 0; position >= 0 && tried < 4; position -= 1) {
+    const sentence = sentences[position] as Sentence;
+    if (sentence.question || sentence.words.length > 120 || !sentence.words.some(opens)) continue;
+    for (const [index, { words }] of sentence.clauses.entries()) {
+      const found = announcedIn(sentence, index, !advising && position >= sentences.length - 2);
+      if (!found || isDeferred(sentence, index)) continue;
+      tried += 1;
+      asked ??= sentences.some((other, at) => asks(other) && (at >= position || has(other.words, 'request')));
+      if (asked && !(found.begun && !found.impersonal)) continue;
+      const announcement = {
+        ...workOf(found.verb, words),
+        sentence,
+        begun: found.begun === true,
+        impersonal: found.impersonal === true,
+        delivered: delivers(sentences, position, index, found),
+      };
+      if (rank(announcement, found.verb) > bestRank) [best, bestRank] = [announcement, rank(announcement, found.verb)];
+    }
+  }
+  return best;
+}

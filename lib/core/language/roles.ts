@@ -1,0 +1,73 @@
+/** The parts that a phrase can play. A language is one list of phrases for each; docs/promises.md explains them to users. */
+export const roles = [
+  // Who is speaking, and how they announce work
+  'self',
+  'intent',
+  'proposal',
+  'doing',
+  'lead',
+  'step',
+  'will',
+  'soft',
+  'now',
+  'hold',
+  'underway',
+  'filler',
+  'plain',
+  // Verbs by the work they name, and their forms
+  'look',
+  'run',
+  'change',
+  'compose',
+  'talk',
+  'light',
+  'ongoing',
+  'finished',
+  // What keeps a sentence from being a promise or a claim
+  'you',
+  'condition',
+  'later',
+  'earlier',
+  'negation',
+  'finite',
+  'hedge',
+  'joint',
+  'subclause',
+  'request',
+  'closer',
+  'shown',
+  // Reports of results
+  'perfect',
+  'result',
+  'past',
+  'passed',
+  'failed',
+  'alive',
+  'all',
+  'success',
+  'lapse',
+  'retraction',
+  // Durations
+  'estimate',
+  'minutes',
+  'hours',
+  // The user's side
+  'chase',
+  'howTo',
+  'thanks',
+  'keepAlive',
+  'injected',
+] as const;
+export type Role = (typeof roles)[number];
+
+/** What work is about. An action on one topic is no receipt for words about another. */
+export const topics = ['file', 'message', 'calendar', 'ticket', 'order', 'release', 'commit', 'record', 'test', 'agent'] as const;
+export type Topic = (typeof topics)[number];
+
+export const topicBit = (topic: Topic): number => 1 << topics.indexOf(topic);
+
+export const listNames = [...roles, ...topics];
+export type Language = Partial<Record<Role | Topic, string[]>>;
+
+/** Splits a comma-separated list, which keeps the language files short enough to read. */
+export const list = (phrases: string): string[] => phrases.split(',').map((phrase) => phrase.trim().replace(/\s+/g, ' '));

@@ -1,0 +1,191 @@
+import { limits } from '../limits.ts';
+import { clip } from '../text.ts';
+import { type Branch, isUnspaced, keyOf, type Lexicon, type Meaning, unknown } from './lexicon.ts';
+import type { Role } from './roles.ts';
+
+/** A known phrase, or one unknown word. Quoted text and inline code are one unknown word each. */
+export interface Word {
+  is: Meaning['is'];
+  topics: number;
+  known: boolean;
+  /** As looked up; for a phrase, its first word. Code keeps its opening backtick. */
+  key: string;
+}
+
+export interface Clause {
+  words: Word[];
+  /** What ended it. A dash, a bracket and an emoji are all `-`. */
+  mark: ',' | ':' | '-' | '.';
+}
+
+export interface Sentence {
+  /** An exact substring of the message. */
+  text: string;
+  clauses: Clause[];
+  /** The words of all clauses. */
+  words: Word[];
+  question: boolean;
+  /** It is on a line that begins with a bullet, a number, a heading mark or a table bar. */
+  listed: boolean;
+  /** A block of code follows it directly. */
+  beforeCode: boolean;
+}
+
+export const has = (words: readonly Word[], role: Role): boolean => words.some((word) => word.is[role]);
+export const topicsOf = (words: readonly Word[]): number => words.reduce((bits, word) => bits | word.topics, 0);
+
+const closingQuotes = new Map(['``', '""', '“”', '「」', '『』', '‘’', '《》'].map(([open, close]) => [open, close as string]));
+const listMark = /[ \t]{0,12}(?:[-*+•|]|#{1,6}|\d{1,3}[.)、])(?:[ \t]|(?<=、))/y;
+const fenceOrQuote = /[ \t]{0,12}(```|~~~|>)/y;
+const letter = /[\p{L}\p{M}\p{N}]/u;
+
+function isLetter(code: number): boolean {
+  if (code < 128) return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95;
+  return !isUnspaced(code) && (code < 0x2000 || code > 0x9fff) && code !== 0xfe0f && letter.test(String.fromCharCode(code));
+}
+
+/** An apostrophe, hyphen, dot or slash between letters belongs to the word. */
+const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 && code <= 47);
+
+class Reader {
+  readonly sentences: Sentence[] = [];
+  private readonly text: string;
+  private readonly root: Branch;
+  private keys: string[] = [];
+  private clauses: Clause[] = [];
+  private start = -1;
+  private listed = false;
+
+  constructor(text: string, root: Branch) {
+    this.text = text;
+    this.root = root;
+    let at = this.beginLine(0);
+    while (at < text.length) at = this.read(at);
+    this.endSentence(text.length);
+  }
+
+  /** Passes over code blocks, quoted lines and a list mark, and gives the position of the line's own words. */
+  private beginLine(from: number): number {
+    const { text } = this;
+    let at = from;
+    for (fenceOrQuote.lastIndex = at; ; fenceOrQuote.lastIndex = at) {
+      const mark = fenceOrQuote.exec(text)?.[1];
+      if (!mark) break;
+      const close = mark === '>' ? at : text.indexOf(mark, fenceOrQuote.lastIndex);
+      const end = close < 0 ? -1 : text.indexOf('\n', close);
+      at = end < 0 ? text.length : end + 1;
+      const last = this.sentences.at(-1);
+      if (last) last.beforeCode = true;
+    }
+    listMark.lastIndex = at;
+    this.listed = listMark.test(text);
+    return this.listed ? listMark.lastIndex : at;
+  }
+
+  private read(at: number): number {
+    const { text } = this;
+    const code = text.charCodeAt(at);
+    if (code === 32) {
+      if (isUnspaced(text.charCodeAt(at - 1)) && isUnspaced(text.charCodeAt(at + 1))) this.endClause(',');
+      return at + 1;
+    }
+    if (isLetter(code)) return this.readWord(at);
+    const char = text.charAt(at);
+    if (isUnspaced(code)) return this.push(keyOf(char), at, at + 1);
+    if (code === 10) {
+      this.endSentence(at);
+      return this.beginLine(at + 1);
+    }
+    const close = closingQuotes.get(char);
+    if (close) {
+      const length = text.slice(at + 1, at + limits.excerptChars).indexOf(close);
+      const quoted = text.slice(at, at + length + 1);
+      if (length >= 0 && !quoted.includes('\n')) return this.push(quoted, at, at + length + 2);
+    } else if ('!?;。！？；…'.includes(char) || (char === '.' && !isLetter(text.charCodeAt(at + 1)))) {
+      this.endSentence(at + 1, char === '?' || char === '？');
+    } else if (char === ',' || char === '，') this.endClause(',');
+    else if (char === ':' || char === '：') this.endClause(':');
+    else if ('-–—()（）~～|'.includes(char) || (code >= 0x2190 && code <= 0x2bff) || (code >= 0xd83c && code <= 0xd83e))
+      this.endClause('-');
+    return at + 1;
+  }
+
+  private readWord(at: number): number {
+    const { text } = this;
+    let end = at;
+    let bits = 0;
+    for (let code = text.charCodeAt(end); isLetter(code) || (joins(code) && isLetter(text.charCodeAt(end + 1))); ) {
+      bits |= code;
+      code = text.charCodeAt(++end);
+    }
+    const word = text.slice(at, end);
+    return this.push(bits < 128 ? word.toLowerCase() : keyOf(word), at, end);
+  }
+
+  private push(key: string, start: number, end: number): number {
+    if (this.start < 0) this.start = start;
+    this.keys.push(key);
+    return end;
+  }
+
+  /** Joins the clause's words into phrases, longest first. */
+  private endClause(mark: Clause['mark']): void {
+    const { keys } = this;
+    if (keys.length === 0) return;
+    const words: Word[] = [];
+    for (let at = 0; at < keys.length; ) {
+      const key = keys[at] as string;
+      let meaning = unknown;
+      let branch = this.root.next?.get(key);
+      for (let end = ++at; branch; branch = end < keys.length ? branch.next?.get(keys[end++] as string) : undefined) {
+        if (!branch.meaning) continue;
+        meaning = branch.meaning;
+        at = end;
+      }
+      words.push({ is: meaning.is, topics: meaning.topics, known: meaning.known, key });
+    }
+    this.clauses.push({ words, mark });
+    this.keys = [];
+  }
+
+  private endSentence(end: number, question = false): void {
+    this.endClause('.');
+    const { clauses, listed } = this;
+    if (clauses.length === 0) return;
+    let { words } = clauses[0] as Clause;
+    if (clauses.length > 1) {
+      words = [];
+      for (const clause of clauses) for (const word of clause.words) words.push(word);
+    }
+    this.sentences.push({
+      text: this.text.slice(this.start, end).trimEnd(),
+      clauses,
+      words,
+      question,
+      listed,
+      beforeCode: false,
+    });
+    this.clauses = [];
+    this.start = -1;
+  }
+}
+
+let last: { text: string; lexicon?: Lexicon; sentences: Sentence[] } = { text: '', sentences: [] };
+
+/** The sentences of a message, outside code blocks and quoted lines. Several rules ask about one message, so the last is kept. */
+export function sentencesOf(lexicon: Lexicon, text: string): readonly Sentence[] {
+  if (text !== last.text || lexicon !== last.lexicon) {
+    last = { text, lexicon, sentences: new Reader(clip(text, limits.messageChars), lexicon.root).sentences };
+  }
+  return last.sentences;
+}
+
+/** The start of a sentence, short enough for a signal and still the agent's exact words. */
+export function quoteOf({ text }: Sentence): string {
+  // Splitting and joining copies, where a slice would keep the whole message alive.
+  return text
+    .slice(0, limits.excerptChars)
+    .replace(/[\ud800-\udbff]$/, '')
+    .split('')
+    .join('');
+}
