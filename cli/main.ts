@@ -5,6 +5,7 @@ import { Command } from 'commander';
 const commands: Record<string, () => Promise<Command>> = {
   analyze: async () => (await import('./analyze.ts')).analyzeCommand(),
   serve: async () => (await import('./serve.ts')).serveCommand(),
+  demo: async () => (await import('./demo.ts')).demoCommand(),
 
   tail: async () => (await import('./tail.ts')).tailCommand(),
 

@@ -10,10 +10,15 @@ const services: Record<string, () => Promise<StartService>> = {
   projector: async () => (await import('../services/projector/projector.ts')).startProjector,
 };
 
-/** Runs the named services, or all of them, until a signal or a failure. `onListening` may run for as long as it likes. */
-export async function serve(runtime: Runtime, names: string[], onListening?: (url: string) => Promise<void>): Promise<void> {
+/** Runs the named services, or all of them, until a signal or a failure. `onListening` may run until they stop. */
+export async function serve(
+  runtime: Runtime,
+  names: string[],
+  onListening?: (url: string, stopping: AbortSignal) => Promise<void>,
+): Promise<void> {
   const { settings, logger } = runtime;
   const interrupted = once(interruption(), 'abort');
+  const stopping = new AbortController();
   const running = new Map<string, Service>();
   const app = createServer(runtime, running);
   try {
@@ -23,8 +28,13 @@ export async function serve(runtime: Runtime, names: string[], onListening?: (ur
     const url = await app.listen({ host: settings.host, port: settings.port });
     logger.info({ url, services: [...running.keys()], embedded: settings.embedded }, 'listening');
     const failures = [...running.values()].flatMap((service) => service.done ?? []);
-    await Promise.race([interrupted, ...failures, ...(onListening ? [onListening(url).then(() => interrupted)] : [])]);
+    await Promise.race([
+      interrupted,
+      ...failures,
+      ...(onListening ? [onListening(url, stopping.signal).then(() => interrupted)] : []),
+    ]);
   } finally {
+    stopping.abort();
     // Requests in hand may be waiting for a consumer, so they finish first.
     await app.close();
     await Promise.all([...running.values()].map((service) => service.stop?.()));
