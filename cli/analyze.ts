@@ -5,6 +5,7 @@ import { reportOf } from '../lib/core/report.ts';
 import { kindNames } from '../lib/core/signals.ts';
 import { findRuns, readRun, UnreadableRun } from '../lib/formats/read.ts';
 import { findingsOf } from './findings.ts';
+import { progressOver } from './progress.ts';
 import { readRules } from './rules-file.ts';
 import { counted, plain, styled } from './terminal.ts';
 
@@ -17,24 +18,6 @@ function kindsNamed(words: string, earlier: string[] = []): string[] {
     return found;
   });
   return [...earlier, ...named];
-}
-
-/** A line on a terminal that rewrites itself. Elsewhere, a line now and then. */
-function progressOver(files: number) {
-  const { isTTY } = process.stderr;
-  const everyMs = isTTY ? 200 : 10_000;
-  let shownMs = performance.now();
-  let events = 0;
-  return {
-    advance(file: number, more: number) {
-      events += more;
-      if (performance.now() - shownMs < everyMs) return;
-      shownMs = performance.now();
-      const line = `file ${file + 1} of ${files}, ${counted(events, 'event')}`;
-      process.stderr.write(isTTY ? `\r${line}\x1b[K` : `${line}\n`);
-    },
-    clear: () => isTTY && process.stderr.write('\r\x1b[K'),
-  };
 }
 
 const increment = (counts: Map<string, number>, name: string) => counts.set(name, (counts.get(name) ?? 0) + 1);
