@@ -59,17 +59,19 @@ export class GroupConsumer implements Consumer {
 
   async #run(): Promise<void> {
     const { membership, reader } = this.#parts;
+    // This ends a fetch that is waiting for records or for a broker.
+    this.#stopping.signal.addEventListener('abort', () => reader.close());
     while (!this.#stopping.signal.aborted) {
       await this.#term().catch((error: unknown) => this.#backOff(error));
     }
-    await Promise.allSettled([membership.leave(), reader.close()]);
+    await membership.leave().catch((error: unknown) => this.#report(error));
     if (this.#fatal) throw this.#fatal;
   }
 
   /** From joining the group until it rebalances or the consumer stops. */
   async #term(): Promise<void> {
-    const { membership, claimant } = this.#parts;
-    const assigned = await membership.join();
+    const { claimant } = this.#parts;
+    const assigned = await this.#join();
     this.#assigned = assigned;
     let idleAtMs = 0;
     while (this.#active()) {
@@ -88,6 +90,19 @@ export class GroupConsumer implements Consumer {
     this.#failures.clear();
     this.#uncommitted.clear();
     for (const partition of assigned) claimant.release?.(partition);
+  }
+
+  /** Joining waits for the group's other members, and a stop does not. */
+  #join(): Promise<number[]> {
+    const { signal } = this.#stopping;
+    return new Promise((resolve, reject) => {
+      const giveUp = () => resolve([]);
+      signal.addEventListener('abort', giveUp);
+      this.#parts.membership
+        .join()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', giveUp));
+    });
   }
 
   async #claim(assigned: number[]): Promise<void> {
@@ -123,7 +138,7 @@ export class GroupConsumer implements Consumer {
       await pause(limits.idleMs, this.#stopping.signal);
     } catch (error) {
       if (error instanceof OutOfBounds) this.#unclaim(error.partition, error);
-      else await this.#backOff(error);
+      else if (!this.#stopping.signal.aborted) await this.#backOff(error);
     }
     return [];
   }

@@ -16,7 +16,7 @@ export interface Fetched {
 export interface Reader {
   /** What follows each partition's offset. It waits for records, but no longer than `limits.idleMs`. */
   fetch(offsets: Map<number, number>): Promise<Fetched[]>;
-  close(): Promise<void>;
+  close(): void;
 }
 
 /** The log does not hold the offset that a fetch asked for. */
@@ -44,6 +44,8 @@ export async function* readTopic(
   const offsets = new Map(bounds.map(({ first, end }, partition) => [partition, follow && !follow.fromStart ? end : first]));
   const endOf = (partition: number) => (follow ? Number.POSITIVE_INFINITY : (bounds[partition]?.end ?? 0));
   const reader = openReader();
+  const close = () => reader.close();
+  follow?.signal.addEventListener('abort', close);
 
   const fetch = () =>
     reader.fetch(offsets).catch(async (error: unknown) => {
@@ -69,6 +71,7 @@ export async function* readTopic(
       }
     }
   } finally {
-    await reader.close();
+    follow?.signal.removeEventListener('abort', close);
+    close();
   }
 }

@@ -55,7 +55,9 @@ const table = z.object({
   kafkaPassword: text.optional(),
   kafkaSessionTimeoutMs: whole(1000, 300_000).default(15_000),
 
-  redisUrl: url('redis', 'rediss').optional(),
+  redisUrl: url('redis', 'rediss')
+    .refine((value) => !URL.canParse(value) || /^\/?\d*$/.test(new URL(value).pathname), 'may end only in a database number')
+    .optional(),
   redisCluster: flag.default(false),
   redisCaFile: text.optional(),
   redisCertFile: text.optional(),

@@ -27,6 +27,7 @@ export interface DataFile {
   state: Database<Buffer, Buffer>;
   /** Runs `change` in a transaction, all or nothing, and resolves once it is on disk. Concurrent calls share one sync. */
   write<T>(change: () => T): Promise<T>;
+  close(): Promise<void>;
 }
 
 export async function openFile(folder: string, partitions = defaultPartitions): Promise<DataFile> {
@@ -56,5 +57,6 @@ export async function openFile(folder: string, partitions = defaultPartitions): 
     schemas: root.openDB({ name: 'schemas', encoding: 'string' }),
     state: root.openDB({ name: 'state', encoding: 'binary', keyEncoding: 'binary' }),
     write: async (change) => root.childTransaction(change),
+    close: () => root.close(),
   };
 }

@@ -78,9 +78,9 @@ export class EmbeddedLog implements Log {
   }
 
   async close(): Promise<void> {
-    this.#closed.abort();
     clearInterval(this.#sweeper);
     await Promise.all([this.#sweeping, ...[...this.#consumers].map((consumer) => consumer.stop())]);
+    this.#closed.abort();
   }
 
   #count(topic: Topic): number {
@@ -96,14 +96,14 @@ export class EmbeddedLog implements Log {
       const untilMs = performance.now() + limits.idleMs;
       // Reads are synchronous, so a long backlog would otherwise keep everything else from running.
       await new Promise(setImmediate);
-      while (!this.#closed.signal.aborted) {
+      while (true) {
+        this.#closed.signal.throwIfAborted();
         const batches = [...offsets].flatMap(([partition, offset]) => this.#batch(topic, partition, offset));
         if (batches.length > 0 || performance.now() >= untilMs) return batches;
         await this.#appended(topic);
       }
-      return [];
     };
-    return { fetch, close: async () => {} };
+    return { fetch, close: () => {} };
   }
 
   /** An append in this process ends the wait at once. Those of other processes are found by polling. */

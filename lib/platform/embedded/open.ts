@@ -11,7 +11,7 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
   const log = new EmbeddedLog(file, settings.retentionMs, logger);
   const close = async () => {
     await log.close();
-    await file.root.close();
+    await file.close();
   };
   return { log, store: embeddedStore(file), registry: embeddedRegistry(file), settings, logger, close };
 }

@@ -62,17 +62,16 @@ requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[]
 registerCodecs();
 
 /** Makes a client that never retries and hands over each of its sockets, so that its owner decides when it ends. */
-export type NewCluster = (onSocket: (socket: Socket) => void) => Cluster;
+export type NewCluster = (attempt: number, onSocket: (socket: Socket) => void) => Cluster;
 
 export function clusterFactory(settings: Settings): NewCluster {
   const { kafkaBrokers = [], kafkaSasl, kafkaUsername, kafkaPassword } = settings;
   const tls = settings.kafkaTls ? certificates(settings, 'kafka') : undefined;
   const sasl = kafkaSasl && ({ mechanism: kafkaSasl, username: kafkaUsername, password: kafkaPassword } as SASLOptions);
-  let made = 0;
 
-  return (onSocket) => {
-    // Each client starts from the next address, so that one broker being down does not keep a retry out.
-    const seed = made++ % kafkaBrokers.length;
+  return (attempt, onSocket) => {
+    // Each attempt starts from the next address, so that one broker being down does not keep a retry out.
+    const seed = attempt % kafkaBrokers.length;
     const kafka = new kafkajs.Kafka({
       clientId: 'debtwatch',
       brokers: kafkaBrokers.slice(seed, seed + 1),

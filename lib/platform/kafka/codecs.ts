@@ -7,7 +7,7 @@ const snappy: { uncompress(block: Buffer): Buffer } = createRequire(import.meta.
 const javaMagic = Buffer.from('\x82SNAPPY\0', 'latin1');
 
 /** librdkafka writes one bare block. Java writes a 16-byte header, then blocks that each follow their length. */
-export function unsnappy(bytes: Buffer): Buffer {
+function unsnappy(bytes: Buffer): Buffer {
   if (!bytes.subarray(0, javaMagic.length).equals(javaMagic)) return snappy.uncompress(bytes);
   const blocks: Buffer[] = [];
   for (let at = 16; at < bytes.length; ) {

@@ -71,16 +71,16 @@ export class KafkaMembership implements Membership {
   async commit(offsets: Map<number, number>): Promise<void> {
     const partitions = [...offsets].map(([partition, offset]) => ({ partition, offset: String(offset) }));
     const request = { ...this.#member(), topics: [{ topic: this.#topic, partitions }] };
-    await this.#ask((broker) => broker.offsetCommit(request));
+    await this.#link.once(async (cluster) => (await this.#broker(cluster)).offsetCommit(request));
   }
 
   async leave(): Promise<void> {
-    clearInterval(this.#heart);
     this.#current = false;
-    // A request in flight, such as a join, would hold up the connection. Closing it costs the group a session timeout.
+    // Best effort: a member that could not say goodbye is dropped after its session timeout.
     const leaving = this.#memberId ? this.#ask((broker) => broker.leaveGroup(this.#member()), limits.retryPauseMs) : undefined;
     await leaving?.catch(() => {});
     this.#link.close();
+    clearInterval(this.#heart);
   }
 
   #member() {

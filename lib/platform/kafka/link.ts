@@ -13,8 +13,8 @@ class Attachment {
   #connected: Promise<void>;
   #calls = new Set<(error: Error) => void>();
 
-  constructor(newCluster: NewCluster, topics: string[]) {
-    this.#cluster = newCluster((socket) => {
+  constructor(newCluster: NewCluster, attempt: number, topics: string[]) {
+    this.#cluster = newCluster(attempt, (socket) => {
       this.#sockets.add(socket.once('close', () => this.retire()));
       // kafkajs listens for the error once it has the socket.
       if (this.retired && this.#calls.size === 0) process.nextTick(() => this.retire());
@@ -68,6 +68,7 @@ function explain(error: KafkaError): Error {
 export class Link {
   #newCluster: NewCluster;
   #topics: string[];
+  #attempts = 0;
   #current?: Attachment;
   #closed = new AbortController();
 
@@ -92,7 +93,7 @@ export class Link {
 
   async once<T>(work: (cluster: Cluster) => Promise<T>, timeoutMs: number = limits.serverTimeoutMs): Promise<T> {
     if (this.#closed.signal.aborted) throw new Error('Kafka: the connection was closed');
-    if (!this.#current || this.#current.retired) this.#current = new Attachment(this.#newCluster, this.#topics);
+    if (!this.#current || this.#current.retired) this.#current = new Attachment(this.#newCluster, this.#attempts++, this.#topics);
     const attachment = this.#current;
     try {
       return await attachment.run(work, timeoutMs);

@@ -41,7 +41,7 @@ export class KafkaReader implements Reader {
 
   async fetch(offsets: Map<number, number>): Promise<Fetched[]> {
     if (this.#answers.length === 0) {
-      const leaders = await this.#link.once(async (cluster) => cluster.findLeaderForPartitions(this.#topic, [...offsets.keys()]));
+      const leaders = await this.#link.call(async (cluster) => cluster.findLeaderForPartitions(this.#topic, [...offsets.keys()]));
       for (const [leader, led] of Object.entries(leaders)) {
         if (!this.#waiting.has(leader))
           void this.#ask(leader, new Map([...offsets].filter(([partition]) => led.includes(partition))));
@@ -52,7 +52,7 @@ export class KafkaReader implements Reader {
     return answer ? this.#accept(answer, offsets) : [];
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.#link.close();
   }
 
