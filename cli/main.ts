@@ -13,6 +13,7 @@ const commands: Record<string, () => Promise<Command>> = {
   key: async () => (await import('./credentials.ts')).keyCommand(),
 
   rules: async () => (await import('./rules.ts')).rulesCommand(),
+  setup: async () => (await import('./setup.ts')).setupCommand(),
 };
 
 const program = new Command('debtwatch').description(
