@@ -7,6 +7,7 @@ const commands: Record<string, () => Promise<Command>> = {
   serve: async () => (await import('./serve.ts')).serveCommand(),
   demo: async () => (await import('./demo.ts')).demoCommand(),
 
+  replay: async () => (await import('./replay.ts')).replayCommand(),
   tail: async () => (await import('./tail.ts')).tailCommand(),
 
   token: async () => (await import('./credentials.ts')).tokenCommand(),

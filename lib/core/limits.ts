@@ -65,6 +65,11 @@ export const limits = {
   replyQuietMs: 5 * 60_000,
   /** What a follower finds, and did not see arrive, is history past this age: twice the default wait for an answer. */
   recentMs: 60 * 60_000,
+  /** Between two looks at followed files. Polling also works on network and container mounts, where file events do not. */
+  followPollMs: 1000,
+  /** A replay outlasts a restart of the gateway. A follower waits for as long as it takes. */
+  replayRetryMs: 2 * 60_000,
+  replayPauseMs: 15_000,
 
   // Inferred premises
 

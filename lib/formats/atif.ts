@@ -1,6 +1,6 @@
 import { type Result, resultOf, textOf } from './calls.ts';
 import { claudeChild, claudeResult, readTaskNotice } from './claude-code.ts';
-import { embedded, type Json, object, objects, string } from './json.ts';
+import { compact, embedded, type Json, object, objects, string } from './json.ts';
 import { innerCalls } from './program.ts';
 import { Terminal } from './terminal.ts';
 import { type Child, childSession, digest, type Emit, type Format, Transcript, timeOf } from './transcript.ts';
@@ -21,7 +21,7 @@ function sessionOf(run: Json, origin: string): string {
   if (given && /[\da-f-]{20}/i.test(given) && /v1\.[0-6]$/i.test(string(run.schema_version) ?? '')) return given;
   const [first = {}] = objects(run.steps);
   const own = string(run.trajectory_id);
-  return `${own ?? given ?? 'atif'}-${digest(given ?? '', timeOf(first.timestamp) ?? origin, textOf(first.message))}`;
+  return `${own ?? given ?? 'atif'}-${digest(given ?? '', compact(run.agent), timeOf(first.timestamp) ?? origin, textOf(first.message))}`;
 }
 
 /** Some converters append the calls that never returned, so steps are put in order of time where all have one. */
