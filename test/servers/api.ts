@@ -1,5 +1,12 @@
+import { createLogger } from '../../lib/platform/logger.ts';
+import { openPlatform } from '../../lib/platform/open.ts';
+import { runtimeOf } from '../../lib/platform/runtime.ts';
+import { readSettings } from '../../lib/platform/settings.ts';
 import { debtwatch } from './cli.ts';
 import { until } from './wait.ts';
+
+/** The same Log, Store and directory as a command with these settings would open. Close it afterwards. */
+export const openRuntime = async (env) => runtimeOf(await openPlatform(readSettings(env), createLogger('silent')));
 
 export async function createToken(env, role, { tenant = 'acme', name = role, agent = '' } = {}) {
   const args = ['token', 'create', '--tenant', tenant, '--role', role, '--name', name, ...(agent ? ['--agent', agent] : [])];

@@ -1,5 +1,5 @@
 // What tests import. docs/testing.md describes it.
-export { api, createToken } from './api.ts';
+export { api, createToken, openRuntime } from './api.ts';
 export { debtwatch, type Env, embeddedEnv, kafkaEnv, serve, spawnDebtwatch } from './cli.ts';
 export { program } from './install.ts';
 export { kafkaClient, startKafka, startRegistry } from './kafka.ts';
