@@ -6,7 +6,9 @@ import { expect, test } from 'vitest';
 const layers = ['cli', 'services', 'lib/sdk', 'lib/eval', 'lib/formats', 'lib/platform', 'lib/core'];
 const layerOf = (path) => layers.findIndex((layer) => path.startsWith(`${layer}/`));
 
-const sources = layers.flatMap((layer) => readdirSync(layer, { recursive: true }).map((name) => join(layer, name))).filter((path) => /\.tsx?$/.test(path));
+const sources = ['cli', 'services', 'lib']
+  .flatMap((layer) => readdirSync(layer, { recursive: true }).map((name) => join(layer, name)))
+  .filter((path) => /\.tsx?$/.test(path));
 const imports = sources.flatMap((file) =>
   [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({
     file,
@@ -21,7 +23,9 @@ test('imports point down, never up', () => {
 
 test('no service imports another', () => {
   const serviceOf = (path) => /^services\/([^/]+)/.exec(path)?.[1];
-  expect(imports.filter(({ file, target }) => serviceOf(file) && serviceOf(target) && serviceOf(file) !== serviceOf(target))).toEqual([]);
+  expect(
+    imports.filter(({ file, target }) => serviceOf(file) && serviceOf(target) && serviceOf(file) !== serviceOf(target)),
+  ).toEqual([]);
 });
 
 test.each([

@@ -24,7 +24,11 @@ describe('counts', () => {
     lean(4);
     expect(story.signals).toEqual([]);
     lean(16);
-    expect(story.signals.map(({ change, hypothesis }) => [change, hypothesis.exposure])).toEqual([['opened', 5], ['updated', 10], ['updated', 20]]);
+    expect(story.signals.map(({ change, hypothesis }) => [change, hypothesis.exposure])).toEqual([
+      ['opened', 5],
+      ['updated', 10],
+      ['updated', 20],
+    ]);
     expect(story.report.doubt).toBe(21);
   });
 
@@ -46,7 +50,11 @@ describe('counts', () => {
     const hash = createHash('sha256').update('region: Dublin').digest('hex');
     expect(story.signals).toMatchObject([
       {
-        kind: 'debt.persistence', severity: 'critical', enforcement: 'none', session: 's', agent: 'coder',
+        kind: 'debt.persistence',
+        severity: 'critical',
+        enforcement: 'none',
+        session: 's',
+        agent: 'coder',
         hypothesis: { id: 'h', statement, persistence: 1 },
         evidence: [{ hash, excerpt: 'region: Dublin', source: 'observer', by: 'the observer' }],
       },
@@ -127,7 +135,12 @@ describe('status', () => {
 
   test("a witness's result refutes a test even after the agent reported that it passed", () => {
     const { story } = guessing();
-    story.hook('action.started', { action: 'a', tool: 'bash', input: './where', tests: { hypothesis: 'h', expect: 'Frankfurt' } });
+    story.hook('action.started', {
+      action: 'a',
+      tool: 'bash',
+      input: './where',
+      tests: { hypothesis: 'h', expect: 'Frankfurt' },
+    });
     story.agent('action.finished', { action: 'a', outcome: 'ok', output: 'Frankfurt' });
     story.hook('action.finished', { action: 'a', outcome: 'ok', output: 'Dublin' });
     expect(story.hypothesis('h').status).toBe('contradicted');
@@ -159,15 +172,24 @@ describe('status', () => {
   test('hypotheses past the limit are refused, and so is endless derivation', () => {
     const { story, reasons } = guessing();
     for (let n = 1; n <= limits.ancestors; n++) {
-      story.agent('hypothesis.declared', { hypothesis: `d${n}`, statement: `Step ${n}`, derivedFrom: [n > 1 ? `d${n - 1}` : 'h'] });
+      story.agent('hypothesis.declared', {
+        hypothesis: `d${n}`,
+        statement: `Step ${n}`,
+        derivedFrom: [n > 1 ? `d${n - 1}` : 'h'],
+      });
     }
-    for (let n = limits.ancestors; n <= limits.sessionHypotheses; n++) story.agent('hypothesis.declared', { hypothesis: `f${n}`, statement: `Fact ${n}` });
-    expect(reasons()).toEqual([expect.stringContaining('derives from fewer'), expect.stringContaining('at most 10000 hypotheses')]);
+    for (let n = limits.ancestors; n <= limits.sessionHypotheses; n++)
+      story.agent('hypothesis.declared', { hypothesis: `f${n}`, statement: `Fact ${n}` });
+    expect(reasons()).toEqual([
+      expect.stringContaining('derives from fewer'),
+      expect.stringContaining('at most 10000 hypotheses'),
+    ]);
   });
 });
 
 describe('retries', () => {
-  const deploy = (story, fields = {}) => story.run('./cutover', { risk: 'high', outcome: 'failed', output: 'refused', ...fields });
+  const deploy = (story, fields = {}) =>
+    story.run('./cutover', { risk: 'high', outcome: 'failed', output: 'refused', ...fields });
 
   test('a retry loop is one notice, even when the agent stops calling it risky', () => {
     const story = new Story();
@@ -179,7 +201,11 @@ describe('retries', () => {
   test.each([
     ["the user's word", ({ story }) => story.user('Try it again.'), []],
     ['verifying what it rests on', ({ confirm }) => confirm(), []],
-    ["the agent's account of the user", ({ story }) => story.agent('user.message', { text: 'Try it again.' }), ['retry.unearned']],
+    [
+      "the agent's account of the user",
+      ({ story }) => story.agent('user.message', { text: 'Try it again.' }),
+      ['retry.unearned'],
+    ],
   ])('%s decides whether a retry is earned', (_, between, kinds) => {
     const run = guessing();
     deploy(run.story, { dependsOn: ['h'] });
@@ -218,7 +244,9 @@ tenants:
   });
 
   test('a BOM and CRLF change nothing', () => {
-    expect(new Story(`\ufeff${rules.replaceAll('\n', '\r\n')}`).analysis.rules.version).toBe(new Story(rules).analysis.rules.version);
+    expect(new Story(`\ufeff${rules.replaceAll('\n', '\r\n')}`).analysis.rules.version).toBe(
+      new Story(rules).analysis.rules.version,
+    );
   });
 
   test.each([

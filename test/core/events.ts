@@ -24,7 +24,11 @@ const bodies = {
     risk: optional(pick('high')),
     tests: fc.option(fc.record({ hypothesis, expect: pick('full') }), { nil: undefined, freq: 2 }),
   },
-  'action.finished': { action, outcome: pick('ok', 'failed', 'unknown'), output: pick('', 'full', 'bash: jq: command not found', '2 failed, 5 passed') },
+  'action.finished': {
+    action,
+    outcome: pick('ok', 'failed', 'unknown'),
+    output: pick('', 'full', 'bash: jq: command not found', '2 failed, 5 passed'),
+  },
   'evidence.recorded': { content: pick('97% used', 'all quiet') },
   'hypothesis.declared': { hypothesis, statement, kind: optional(pick('inference', 'recall')), derivedFrom: optional(some) },
   'hypothesis.contradicted': { hypothesis, evidence },
@@ -33,7 +37,11 @@ const bodies = {
   'hypothesis.withdrawn': { hypothesis },
   'hypothesis.adopted': { hypothesis },
   'progress.verified': { evidence },
-  'task.started': { task: pick('t1', 't2'), estimateMs: optional(pick(180_000, 3_600_000)), delegatedTo: optional(pick('child')) },
+  'task.started': {
+    task: pick('t1', 't2'),
+    estimateMs: optional(pick(180_000, 3_600_000)),
+    delegatedTo: optional(pick('child')),
+  },
   'task.finished': { task: pick('t1', 't2'), outcome: optional(pick('ok', 'failed')) },
   'memory.requested': { memory: pick('m1', 'm2'), text: statement, basis: optional(some) },
   'memory.recalled': { memory: pick('r1'), text: statement },
@@ -44,7 +52,10 @@ const bodies = {
 
 const weight = (type) => (/^action|declared|contradicted|verified|evidence/.test(type) ? 4 : 1);
 const body = fc.oneof(
-  ...Object.entries(bodies).map(([type, fields]) => ({ weight: weight(type), arbitrary: fc.record({ type: pick(type), source: pick('agent', ...sources), ...fields }) })),
+  ...Object.entries(bodies).map(([type, fields]) => ({
+    weight: weight(type),
+    arbitrary: fc.record({ type: pick(type), source: pick('agent', ...sources), ...fields }),
+  })),
 );
 
 export const eventTypes = Object.keys(bodies);
@@ -53,4 +64,6 @@ export const eventTypes = Object.keys(bodies);
 export const anySession = (session = 's') =>
   fc
     .array(body, { minLength: 20, maxLength: 90, size: 'max' })
-    .map((events) => events.map((event, n) => parseEvent(JSON.parse(JSON.stringify({ id: `e${n}`, session, agent: 'coder', ...event })))));
+    .map((events) =>
+      events.map((event, n) => parseEvent(JSON.parse(JSON.stringify({ id: `e${n}`, session, agent: 'coder', ...event })))),
+    );

@@ -58,7 +58,8 @@ describe('for any session', () => {
         const writes = [];
         save(run.session, n, writes);
         for (const [op, , ...rest] of writes) {
-          for (let i = 0; i < rest.length; i += op === 'set' ? 2 : 1) op === 'set' ? fields.set(rest[i], rest[i + 1]) : fields.delete(rest[i]);
+          for (let i = 0; i < rest.length; i += op === 'set' ? 2 : 1)
+            op === 'set' ? fields.set(rest[i], rest[i + 1]) : fields.delete(rest[i]);
         }
         // A Store gives a map's fields in any order.
         run.session = load('default/s', new Map([...fields].reverse()));
@@ -74,7 +75,15 @@ describe('time', () => {
   const clockAfter = (...arrivals) => {
     const analysis = new Analysis();
     arrivals.forEach(({ log, at, ...fields }, n) => {
-      const event = { id: `${n}`, session: 's', agent: 'a', type: 'turn.waiting', source: 'hook', at: at === undefined ? undefined : iso(at), ...fields };
+      const event = {
+        id: `${n}`,
+        session: 's',
+        agent: 'a',
+        type: 'turn.waiting',
+        source: 'hook',
+        at: at === undefined ? undefined : iso(at),
+        ...fields,
+      };
       analysis.add(parseEvent(event), { logMs: log === undefined ? undefined : startMs + log * 60_000 });
     });
     return analysis.reports()[0].lastAt;
@@ -82,11 +91,39 @@ describe('time', () => {
 
   test.each([
     ['never runs backwards', [{ at: 10 }, { at: 3 }], 10],
-    ['adds the log time that has passed', [{ at: 0, log: 500 }, { at: 1, log: 507 }], 7],
-    ['follows `at` where that is further on', [{ at: 0, log: 500 }, { at: 40, log: 501 }], 40],
+    [
+      'adds the log time that has passed',
+      [
+        { at: 0, log: 500 },
+        { at: 1, log: 507 },
+      ],
+      7,
+    ],
+    [
+      'follows `at` where that is further on',
+      [
+        { at: 0, log: 500 },
+        { at: 40, log: 501 },
+      ],
+      40,
+    ],
     ['takes an `at` in the future for log time', [{ at: 9000, log: 5 }], 5],
-    ['moves by `at` alone in a backfill', [{ at: 0, log: 500, backfill: true }, { at: 1, log: 600, backfill: true }], 1],
-    ['is not stopped by an agent that calls its events a backfill', [{ at: 0, log: 500 }, { at: 1, log: 600, backfill: true, source: 'agent' }], 100],
+    [
+      'moves by `at` alone in a backfill',
+      [
+        { at: 0, log: 500, backfill: true },
+        { at: 1, log: 600, backfill: true },
+      ],
+      1,
+    ],
+    [
+      'is not stopped by an agent that calls its events a backfill',
+      [
+        { at: 0, log: 500 },
+        { at: 1, log: 600, backfill: true, source: 'agent' },
+      ],
+      100,
+    ],
   ])("a session's clock %s", (_, arrivals, minutes) => {
     expect(clockAfter(...arrivals)).toBe(iso(minutes));
   });
@@ -95,7 +132,13 @@ describe('time', () => {
 describe('events', () => {
   const event = { id: 'e', session: 's', agent: 'a', type: 'turn.ended', how: 'cut' };
 
-  test.each(['2026-05-04 10:00:00+02:00', '2026-05-04t08:00:00z', '2026-05-04T08:00Z', '2026-05-04T10:00:00,000+0200', '2026/05/04 08:00:00 UTC'])('%s is read as the same moment', (at) => {
+  test.each([
+    '2026-05-04 10:00:00+02:00',
+    '2026-05-04t08:00:00z',
+    '2026-05-04T08:00Z',
+    '2026-05-04T10:00:00,000+0200',
+    '2026/05/04 08:00:00 UTC',
+  ])('%s is read as the same moment', (at) => {
     expect(Date.parse(parseEvent({ ...event, at }).at)).toBe(startMs);
   });
 

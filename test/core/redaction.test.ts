@@ -21,7 +21,7 @@ test.each([
   ['数据库密码：SECRET', 'hunter22'],
   ['before\nSECRET\nafter', `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${noise(64)}\n-----END RSA PRIVATE KEY-----`],
 ])('the secret in %j is replaced, and the rest stays', (template, secret) => {
-  expect(redactText(template.replace('SECRET', secret))).toBe(template.replace('SECRET', '[redacted]'));
+  expect(redactText(template.replace(/\bSECRET\b/, secret))).toBe(template.replace(/\bSECRET\b/, '[redacted]'));
 });
 
 test.each([

@@ -34,7 +34,11 @@ test('any event, and any signal that it raises, comes back from Avro as it went 
     fc.property(anySession(), (session) => {
       const analysis = new Analysis();
       session.forEach((body, n) => {
-        expect(fromAvro(events.decode(events.encode(toAvro({ tenant: 't', by: 'me', body }))))).toEqual({ tenant: 't', by: 'me', body });
+        expect(fromAvro(events.decode(events.encode(toAvro({ tenant: 't', by: 'me', body }))))).toEqual({
+          tenant: 't',
+          by: 'me',
+          body,
+        });
         analysis.add(body, { logMs: (n + 1) * 400_000 });
       });
       for (const signal of analysis.output.signals) expect(signals.decodePlain(signals.encode(signal))).toEqual(json(signal));
@@ -45,22 +49,40 @@ test('any event, and any signal that it raises, comes back from Avro as it went 
 
 test('a schema with a new event type breaks no older reader, which names the type that it does not know', async () => {
   const details = { type: 'record', name: 'PlanMade', fields: [{ name: 'steps', type: { type: 'array', items: 'string' } }] };
-  const newer = { ...contracts.events, fields: [...contracts.events.fields, { name: 'planMade', type: ['null', details], default: null }] };
+  const newer = {
+    ...contracts.events,
+    fields: [...contracts.events.fields, { name: 'planMade', type: ['null', details], default: null }],
+  };
   const frame = Buffer.alloc(5);
   frame.writeInt32BE(await registry.register('events', newer), 1);
-  const written = (fields) => Buffer.concat([frame, avsc.Type.forSchema(newer).toBuffer({ tenant: 't', session: 's', agent: 'a', id: 'e', ...fields })]);
-  const [known, unknown] = [written({ type: 'user.message', userMessage: { text: '你好' } }), written({ type: 'plan.made', planMade: { steps: ['go'] } })];
+  const written = (fields) =>
+    Buffer.concat([frame, avsc.Type.forSchema(newer).toBuffer({ tenant: 't', session: 's', agent: 'a', id: 'e', ...fields })]);
+  const [known, unknown] = [
+    written({ type: 'user.message', userMessage: { text: '你好' } }),
+    written({ type: 'plan.made', planMade: { steps: ['go'] } }),
+  ];
   await events.prepare([{ value: known }]);
   expect(fromAvro(events.decode(known)).body).toMatchObject({ type: 'user.message', text: '你好' });
   expect(() => fromAvro(events.decode(unknown))).toThrow('"plan.made" is not a known event type');
 });
 
 test('a record cut short anywhere is refused', () => {
-  const body = { id: 'e', session: 's', agent: 'a', source: 'agent', type: 'memory.requested', memory: 'm', text: 'x', basis: ['h1', 'h2'] };
+  const body = {
+    id: 'e',
+    session: 's',
+    agent: 'a',
+    source: 'agent',
+    type: 'memory.requested',
+    memory: 'm',
+    text: 'x',
+    basis: ['h1', 'h2'],
+  };
   const value = events.encode(toAvro({ tenant: 't', body }));
   for (let length = 0; length < value.length; length++) expect(() => events.decode(value.subarray(0, length))).toThrow();
 });
 
 test('the signature matches the vector in docs/kafka.md', () => {
-  expect(sign({ id: '0123456789ab', secret: 'not-a-real-secret' }, Buffer.from('00000000010861636d65', 'hex'))).toBe('v1,0123456789ab,2nEquSMUBht1F318lNwHp5Ix3AdR4NkGF+G9GWDtGEM=');
+  expect(sign({ id: '0123456789ab', secret: 'not-a-real-secret' }, Buffer.from('00000000010861636d65', 'hex'))).toBe(
+    'v1,0123456789ab,2nEquSMUBht1F318lNwHp5Ix3AdR4NkGF+G9GWDtGEM=',
+  );
 });

@@ -1,0 +1,51 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { exampleFleet } from '../../examples/fleet/fleet.ts';
+import { kindNames } from '../../lib/core/signals.ts';
+import { debtwatch, tempDir } from '../servers/index.ts';
+
+const folder = tempDir();
+const write = (name, text) => {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+};
+const jsonLines = (events) => events.map((event) => JSON.stringify(event)).join('\n');
+const fleet = write('fleet.jsonl', jsonLines(exampleFleet()));
+const reportsOf = (stdout) => stdout.trim().split('\n').map((line) => JSON.parse(line));
+
+test('the example fleet raises every kind of signal, and none in its healthy session', async () => {
+  const reports = reportsOf((await debtwatch(['analyze', '--json', fleet])).stdout);
+  expect(new Set(reports.flatMap(({ signals }) => signals.map(({ kind }) => kind)))).toEqual(new Set(kindNames));
+  expect(reports.find(({ session }) => session === 'backup-audit')).toMatchObject({ file: fleet, signals: [] });
+});
+
+test('a finding shows the hypothesis, the evidence against it and the actions that leaned on it', async () => {
+  const { code, stdout } = await debtwatch(['analyze', fleet]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/debt\.persistence.*\n.*pnpm.*\n(?:.*evidence .*pnpm: command not found.*\n)+.*leaned +bash: pnpm install/);
+});
+
+test('an unreadable file is named, and the rest are still read', async () => {
+  const broken = write('broken.jsonl', '{"type": "session.st');
+  const { code, stdout, stderr } = await debtwatch(['analyze', '--json', broken, fleet]);
+  expect([code, reportsOf(stdout).length]).toEqual([0, 6]);
+  expect(stderr).toContain(broken);
+  expect((await debtwatch(['analyze', broken])).code).toBe(2);
+  mkdirSync(join(folder, 'empty'));
+  expect(await debtwatch(['analyze', join(folder, 'empty')])).toMatchObject({ code: 1, stderr: expect.stringContaining('found no runs') });
+});
+
+test('--fail-on makes it a check, and --rules previews a change', async () => {
+  const off = write('off.yaml', 'default: { signals: { retry.unearned: { mode: off } } }');
+  expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry'])).code).toBe(1);
+  expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry.unearned', '--rules', off])).code).toBe(0);
+  expect((await debtwatch(['analyze', fleet, '--fail-on', 'retyr'])).stderr).toContain('Kinds are');
+});
+
+test("an agent's text cannot steer the terminal", async () => {
+  const event = { id: 'e', session: '\x1b[2Jwiped', agent: 'a', type: 'hypothesis.verified', hypothesis: 'h', evidence: 'x', statement: '\x1b]0;title\x07' };
+  const { stdout } = await debtwatch(['analyze', write('escapes.jsonl', jsonLines([event]))]);
+  expect(stdout).toContain('wiped');
+  expect(stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+});
