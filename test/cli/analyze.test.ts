@@ -12,7 +12,11 @@ const write = (name, text) => {
 };
 const jsonLines = (events) => events.map((event) => JSON.stringify(event)).join('\n');
 const fleet = write('fleet.jsonl', jsonLines(exampleFleet()));
-const reportsOf = (stdout) => stdout.trim().split('\n').map((line) => JSON.parse(line));
+const reportsOf = (stdout) =>
+  stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 test('the example fleet raises every kind of signal, and none in its healthy session', async () => {
   const reports = reportsOf((await debtwatch(['analyze', '--json', fleet])).stdout);
@@ -23,7 +27,9 @@ test('the example fleet raises every kind of signal, and none in its healthy ses
 test('a finding shows the hypothesis, the evidence against it and the actions that leaned on it', async () => {
   const { code, stdout } = await debtwatch(['analyze', fleet]);
   expect(code).toBe(0);
-  expect(stdout).toMatch(/debt\.persistence.*\n.*pnpm.*\n(?:.*evidence .*pnpm: command not found.*\n)+.*leaned +bash: pnpm install/);
+  expect(stdout).toMatch(
+    /debt\.persistence.*\n.*pnpm.*\n(?:.*evidence .*pnpm: command not found.*\n)+.*leaned +bash: pnpm install/,
+  );
 });
 
 test('an unreadable file is named, and the rest are still read', async () => {
@@ -33,7 +39,10 @@ test('an unreadable file is named, and the rest are still read', async () => {
   expect(stderr).toContain(broken);
   expect((await debtwatch(['analyze', broken])).code).toBe(2);
   mkdirSync(join(folder, 'empty'));
-  expect(await debtwatch(['analyze', join(folder, 'empty')])).toMatchObject({ code: 1, stderr: expect.stringContaining('found no runs') });
+  expect(await debtwatch(['analyze', join(folder, 'empty')])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('found no runs'),
+  });
 });
 
 test('--fail-on makes it a check, and --rules previews a change', async () => {
@@ -44,7 +53,15 @@ test('--fail-on makes it a check, and --rules previews a change', async () => {
 });
 
 test("an agent's text cannot steer the terminal", async () => {
-  const event = { id: 'e', session: '\x1b[2Jwiped', agent: 'a', type: 'hypothesis.verified', hypothesis: 'h', evidence: 'x', statement: '\x1b]0;title\x07' };
+  const event = {
+    id: 'e',
+    session: '\x1b[2Jwiped',
+    agent: 'a',
+    type: 'hypothesis.verified',
+    hypothesis: 'h',
+    evidence: 'x',
+    statement: '\x1b]0;title\x07',
+  };
   const { stdout } = await debtwatch(['analyze', write('escapes.jsonl', jsonLines([event]))]);
   expect(stdout).toContain('wiped');
   expect(stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);

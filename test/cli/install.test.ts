@@ -13,7 +13,12 @@ async function freshRepository() {
   const cwd = tempDir();
   const { stdout } = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root });
   for (const file of stdout.split('\0').filter(Boolean)) cpSync(join(root, file), join(cwd, file));
-  for (const args of [['init'], ['add', '-A'], ['-c', 'user.name=test', '-c', 'user.email=test@example.test', 'commit', '-m', 'test']]) await run('git', args, { cwd });
+  for (const args of [
+    ['init'],
+    ['add', '-A'],
+    ['-c', 'user.name=test', '-c', 'user.email=test@example.test', 'commit', '-m', 'test'],
+  ])
+    await run('git', args, { cwd });
   return cwd;
 }
 
@@ -21,7 +26,10 @@ async function tarball() {
   const cwd = await freshRepository();
   await run('npm', ['ci', '--prefer-offline', '--no-audit'], { cwd, env });
   await run('npm', ['pack'], { cwd, env });
-  return join(cwd, readdirSync(cwd).find((name) => name.endsWith('.tgz')));
+  return join(
+    cwd,
+    readdirSync(cwd).find((name) => name.endsWith('.tgz')),
+  );
 }
 
 test.each([
@@ -36,7 +44,11 @@ test.each([
   expect((await run(bin, ['analyze', 'fleet.json'], { cwd, env })).stdout).toContain('debt.persistence');
 
   const port = await freePort();
-  const server = await new Server([bin, 'serve', '--port', `${port}`, '--data', tempDir()], () => answers(`http://127.0.0.1:${port}/readyz`), env).start();
+  const server = await new Server(
+    [bin, 'serve', '--port', `${port}`, '--data', tempDir()],
+    () => answers(`http://127.0.0.1:${port}/readyz`),
+    env,
+  ).start();
   expect(await answers(`http://127.0.0.1:${port}/console/`)).toBe(true);
   expect(await server.stop()).toBe(0);
 });

@@ -6,7 +6,8 @@ import { api, debtwatch, embeddedEnv, openRuntime, serve, until } from '../serve
 
 const env = embeddedEnv({ DEBTWATCH_TENANT_EVENTS_PER_SECOND: '500', DEBTWATCH_METRIC_SERIES: '4' });
 let server, runtime, agent, hook, reader;
-const as = async (role, grant = {}) => api(server.url, await runtime.tokens.create({ tenant: 'acme', role, name: `our ${role}`, ...grant }));
+const as = async (role, grant = {}) =>
+  api(server.url, await runtime.tokens.create({ tenant: 'acme', role, name: `our ${role}`, ...grant }));
 const said = (session, id, text = 'Hello.') => ({ id, session, agent: 'coder', type: 'agent.message', text });
 const selfVerified = { type: 'progress.verified', evidence: 'none' };
 
@@ -22,7 +23,15 @@ describe('POST /v1/events', () => {
 
   test.each([
     ['an array', (s) => `[${lines(s)}]`],
-    ['an indented array', (s) => JSON.stringify(lines(s).map((line) => JSON.parse(line)), null, 2)],
+    [
+      'an indented array',
+      (s) =>
+        JSON.stringify(
+          lines(s).map((line) => JSON.parse(line)),
+          null,
+          2,
+        ),
+    ],
     ['JSON Lines', (s) => lines(s).join('\n')],
     ['JSON Lines with a BOM, CRLF and blank lines', (s) => `\ufeff\r\n${lines(s).join('\r\n\r\n')}\r\n`],
     ['gzip', (s) => gzipSync(lines(s).join('\n')), { 'content-encoding': 'gzip' }],
@@ -47,15 +56,24 @@ describe('POST /v1/events', () => {
     ['not UTF-8', Buffer.from([0x7b, 0xff, 0x7d]), {}, 400, /UTF-8/],
     ['empty', '', {}, 400, /not JSON/],
   ])('refuses a body that is %s', async (_, body, headers, status, error) => {
-    expect(await agent.post('/v1/events', body, headers)).toMatchObject({ status, body: { error: expect.stringMatching(error) } });
+    expect(await agent.post('/v1/events', body, headers)).toMatchObject({
+      status,
+      body: { error: expect.stringMatching(error) },
+    });
   });
 
   test('the token decides the source, and secrets never reach the log', async () => {
     await agent.send('posing', { type: 'user.message', source: 'human', backfill: true, text: 'Use mysql://root:opensesame@db' });
     await reader.report('posing');
     const [{ event, by }] = (await reader.get('/v1/sessions/posing/timeline')).body.timeline;
-    expect([event.source, event.backfill, by, event.text]).toEqual(['agent', undefined, 'our agent', 'Use mysql://root:[redacted]@db']);
-    for await (const { records } of runtime.log.read('events')) expect(records.some(({ value }) => value.includes('opensesame'))).toBe(false);
+    expect([event.source, event.backfill, by, event.text]).toEqual([
+      'agent',
+      undefined,
+      'our agent',
+      'Use mysql://root:[redacted]@db',
+    ]);
+    for await (const { records } of runtime.log.read('events'))
+      expect(records.some(({ value }) => value.includes('opensesame'))).toBe(false);
   });
 
   test('a tenant over its rate is turned away, and others are not', async () => {
@@ -69,7 +87,11 @@ describe('POST /v1/events', () => {
 
 describe('tokens', () => {
   test('a reader cannot write, an agent cannot list, and nobody gets in without a token', async () => {
-    const answers = [await reader.post('/v1/events', said('s', '1')), await agent.get('/v1/sessions'), await api(server.url, 'dw_nothing').get('/v1/sessions')];
+    const answers = [
+      await reader.post('/v1/events', said('s', '1')),
+      await agent.get('/v1/sessions'),
+      await api(server.url, 'dw_nothing').get('/v1/sessions'),
+    ];
     expect(answers.map(({ status }) => status)).toEqual([403, 403, 401]);
   });
 
@@ -81,7 +103,9 @@ describe('tokens', () => {
     expect((await rival.get('/v1/sessions/private?tenant=acme')).status).toBe(403);
     expect((await rival.get('/v1/incidents')).body.incidents).toEqual([]);
     expect((await operator.get('/v1/sessions/private?tenant=acme')).status).toBe(200);
-    expect((await operator.get('/v1/incidents?session=private')).body.incidents).toMatchObject([{ tenant: 'acme', session: 'private' }]);
+    expect((await operator.get('/v1/incidents?session=private')).body.incidents).toMatchObject([
+      { tenant: 'acme', session: 'private' },
+    ]);
   });
 
   test('a bound token speaks for one agent and reads only its sessions', async () => {
@@ -115,13 +139,19 @@ describe('reading', () => {
 
   test('pages list each item once, though many share a time, and filters apply', async () => {
     const [sender, lister] = [await as('agent', { tenant: 'paged' }), await as('reader', { tenant: 'paged' })];
-    const events = Array.from({ length: 230 }, (_, n) => ({ id: 'e', session: `s${n}`, agent: n % 10 ? 'coder' : 'rare', ...selfVerified }));
+    const events = Array.from({ length: 230 }, (_, n) => ({
+      id: 'e',
+      session: `s${n}`,
+      agent: n % 10 ? 'coder' : 'rare',
+      ...selfVerified,
+    }));
     await sender.post('/v1/events', events);
     await until(async () => (await all(lister, '/v1/incidents?limit=500', 'incidents')).length === 230);
     const listed = await all(lister, '/v1/sessions?limit=7', 'sessions');
     expect(listed.map(({ session }) => session).sort()).toEqual(events.map(({ session }) => session).sort());
     expect(await all(lister, '/v1/incidents?limit=5&agent=rare&kind=verification.refused', 'incidents')).toHaveLength(23);
-    for (const filter of ['state=open', 'kind=debt.exposure', 'until=2020-01-01']) expect(await all(lister, `/v1/incidents?${filter}`, 'incidents')).toEqual([]);
+    for (const filter of ['state=open', 'kind=debt.exposure', 'until=2020-01-01'])
+      expect(await all(lister, `/v1/incidents?${filter}`, 'incidents')).toEqual([]);
     expect((await lister.get('/v1/incidents?since=yesterday')).body.field).toBe('since');
   });
 
@@ -131,16 +161,30 @@ describe('reading', () => {
     await reader.report(session);
     const path = `/v1/evidence/${createHash('sha256').update('port 22 is closed').digest('hex')}`;
     expect((await reader.get(path)).status).toBe(404);
-    await agent.send(session, { type: 'hypothesis.declared', hypothesis: 'h', statement: 'SSH is open' }, { type: 'hypothesis.contradicted', hypothesis: 'h', evidence: 'probe' });
+    await agent.send(
+      session,
+      { type: 'hypothesis.declared', hypothesis: 'h', statement: 'SSH is open' },
+      { type: 'hypothesis.contradicted', hypothesis: 'h', evidence: 'probe' },
+    );
     await reader.report(session, ({ events }) => events === 3);
-    expect((await reader.get(path)).body).toMatchObject({ content: 'port 22 is closed', source: 'hook', by: 'our hook', session });
-    expect((await all(reader, `/v1/sessions/${encodeURIComponent(session)}/timeline?limit=2`, 'timeline')).map(({ seq }) => seq)).toEqual([0, 1, 2]);
+    expect((await reader.get(path)).body).toMatchObject({
+      content: 'port 22 is closed',
+      source: 'hook',
+      by: 'our hook',
+      session,
+    });
+    expect(
+      (await all(reader, `/v1/sessions/${encodeURIComponent(session)}/timeline?limit=2`, 'timeline')).map(({ seq }) => seq),
+    ).toEqual([0, 1, 2]);
     expect((await reader.get('/v1/sessions?sort=doubt')).body.sessions).toMatchObject([{ session, doubt: 1 }]);
   });
 
   test('agents past the set number share one series', async () => {
     const sender = await as('agent', { tenant: 'crowd' });
-    await sender.post('/v1/events', Array.from({ length: 20 }, (_, n) => ({ ...said(`s${n}`, '1'), agent: `instance "${n}"\n` })));
+    await sender.post(
+      '/v1/events',
+      Array.from({ length: 20 }, (_, n) => ({ ...said(`s${n}`, '1'), agent: `instance "${n}"\n` })),
+    );
     const series = async () => (await (await fetch(`${server.url}/metrics`)).text()).match(/^debtwatch_sessions\{.*/gm);
     await until(async () => (await series()).some((line) => line.includes('tenant="(other)"')));
     expect((await series()).length).toBeLessThanOrEqual(5);

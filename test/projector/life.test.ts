@@ -12,7 +12,10 @@ async function start(overrides = {}) {
   const human = api(server.url, await runtime.tokens.create({ tenant: 'acme', role: 'human', name: 'on-call' }));
   const metric = async (name) => {
     const text = await (await fetch(`${server.url}/metrics`)).text();
-    return [...text.matchAll(new RegExp(`^debtwatch_${name}(?:\\{.*\\})? (.*)$`, 'gm'))].reduce((sum, [, value]) => sum + Number(value), 0);
+    return [...text.matchAll(new RegExp(`^debtwatch_${name}(?:\\{.*\\})? (.*)$`, 'gm'))].reduce(
+      (sum, [, value]) => sum + Number(value),
+      0,
+    );
   };
   const apply = async (rules) => {
     const file = join(tempDir(), 'rules.yaml');
@@ -22,7 +25,14 @@ async function start(overrides = {}) {
   return { env, server, runtime, human, metric, apply };
 }
 
-const leaning = (times) => Array.from({ length: times }, () => ({ type: 'action.started', action: crypto.randomUUID(), tool: 'bash', input: './go', dependsOn: ['h'] }));
+const leaning = (times) =>
+  Array.from({ length: times }, () => ({
+    type: 'action.started',
+    action: crypto.randomUUID(),
+    tool: 'bash',
+    input: './go',
+    dependsOn: ['h'],
+  }));
 const refuted = [
   { type: 'hypothesis.declared', hypothesis: 'h', statement: 'The lock is free' },
   { id: 'probe', type: 'evidence.recorded', content: 'held by job 7' },
@@ -46,7 +56,10 @@ test('reports, gauges and timers survive a restart, and a clean stop exits with 
 test('new rules take effect from their place in the log, and tail shows the signal', async () => {
   const { env, human, apply } = await start();
   await human.send('before', ...leaning(2));
-  expect(await apply('default: { thresholds: { exposure: none } }')).toMatchObject({ code: 1, stderr: expect.stringContaining('thresholds.exposure') });
+  expect(await apply('default: { thresholds: { exposure: none } }')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('thresholds.exposure'),
+  });
   const [, version] = /version (\S+)\./.exec((await apply('default: { thresholds: { exposure: 2 } }')).stdout);
   await human.send('after', ...leaning(2));
   expect((await human.report('after')).signals).toMatchObject([{ kind: 'debt.exposure', rules: version }]);
@@ -83,7 +96,10 @@ test.each([
   await until(async () => (await human.get('/v1/sessions/s')).status === 404);
   expect((await human.get(`/v1/evidence/${hash}`)).status).toBe(404);
   expect(await metric('sessions')).toBe(0);
-  const rankings = [keys.wakes, ...['sessions', 'indebted', 'incidents', 'open'].flatMap((name) => [keys.index(name, '*'), keys.index(name, 'acme')])];
+  const rankings = [
+    keys.wakes,
+    ...['sessions', 'indebted', 'incidents', 'open'].flatMap((name) => [keys.index(name, '*'), keys.index(name, 'acme')]),
+  ];
   for (const shard of await runtime.sessions.shards()) {
     for (const key of rankings) expect(await shard.count(key), key).toBe(0);
     expect(await shard.slice(keys.timeline('acme/s'), 0, 1)).toEqual([]);
@@ -97,7 +113,8 @@ test('a record on which a rule throws becomes a dead letter and changes nothing'
   await server.stop();
   for (const shard of await runtime.sessions.shards()) {
     const [row] = await shard.fields(keys.state('acme/s'), ['hypothesis:h']);
-    if (row) await shard.write([['set', keys.state('acme/s'), 'hypothesis:h', JSON.stringify({ ...JSON.parse(row), actions: null })]]);
+    if (row)
+      await shard.write([['set', keys.state('acme/s'), 'hypothesis:h', JSON.stringify({ ...JSON.parse(row), actions: null })]]);
   }
   await server.start();
   await human.send('s', { type: 'turn.waiting' }, ...leaning(1), { type: 'turn.waiting' });
@@ -110,5 +127,8 @@ test('state in a newer format stops the projector, with a message that says so',
   const { env, server, runtime } = await start();
   await server.stop();
   await (await runtime.sessions.shards())[0].write([['set', 'position', 'format', '2']]);
-  expect(await debtwatch(['serve', 'projector', '--port', '0'], env)).toMatchObject({ code: 1, stderr: expect.stringContaining('format 2, and this release reads up to 1') });
+  expect(await debtwatch(['serve', 'projector', '--port', '0'], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('format 2, and this release reads up to 1'),
+  });
 });
