@@ -147,9 +147,8 @@ function readTrajectory(emit: Emit, run: Json, session: string, parent?: string)
     const message = textOf(step.message);
     transcript.record(key, time);
     if (sourceOf(step) === 'user') {
-      if (message.startsWith('[Request interrupted')) transcript.endTurn('interrupted');
       // Terminus has one prompt. Later ones hand over a summary of the context.
-      else transcript.prompt(taskIn(message), !(types && transcript.inTurn));
+      transcript.prompt(taskIn(message), !(types && transcript.inTurn));
       readTaskNotice(transcript, message);
     } else if (sourceOf(step) !== 'agent') startCalls(transcript, { observation: step.observation })();
     else if (types) readTerminusStep(main, terminal, step, key);

@@ -1,5 +1,6 @@
 import { type Result, resultOf, textOf } from './calls.ts';
 import { type Json, object, objects, string } from './json.ts';
+import { stopIn } from './speech.ts';
 import { type Child, childSession, type Emit, type Format, type Reader, Transcript } from './transcript.ts';
 
 const gaps = ['A Claude Code transcript does not record permission prompts, so a wait for one looks like a running call.'];
@@ -101,8 +102,8 @@ function readUser(transcript: Transcript, record: Json): void {
     readTaskNotice(transcript, result.output);
   }
   const text = typedText(content);
-  if (text.startsWith('[Request interrupted')) transcript.endTurn('interrupted');
-  else if (results.length === 0 && !record.isMeta && !record.isCompactSummary) transcript.prompt(text, fromHuman(record));
+  if (stopIn(text) || (results.length === 0 && !record.isMeta && !record.isCompactSummary))
+    transcript.prompt(text, fromHuman(record));
   readTaskNotice(transcript, text);
 }
 

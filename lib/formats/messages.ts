@@ -51,9 +51,7 @@ function readMessage(transcript: Transcript, message: Json): void {
       break;
     case 'user': {
       for (const block of objects(message.content)) readBlock(transcript, block);
-      const text = textOf(message.content);
-      if (text.startsWith('[Request interrupted')) transcript.endTurn('interrupted');
-      else transcript.prompt(text);
+      transcript.prompt(textOf(message.content));
       break;
     }
     default:

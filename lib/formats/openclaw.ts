@@ -108,16 +108,20 @@ class OpenClawReader implements Reader {
 const start = (transcript: Transcript, call: Json) =>
   transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.arguments);
 
-/** The runtime's word that a subagent has finished. */
-function readAnnouncement(transcript: Transcript, text: string, from = ''): void {
-  const named = /^session_key: (.+)/m.exec(text)?.[1] ?? from;
-  const status = /^status: (\w+)/im.exec(text)?.[1]?.toLowerCase() ?? '';
-  const outcome = /^(?:completed|success|ok)$/.test(status)
+function announcedOutcome(report: string): Outcome {
+  const status = /^status: (\w+)/im.exec(report)?.[1] ?? '';
+  return /^(?:completed|success|ok)$/i.test(status)
     ? 'ok'
-    : /^(?:failed|error|timed|timeout)$/.test(status)
+    : /^(?:failed|error|timed|timeout)$/i.test(status)
       ? 'failed'
       : 'unknown';
-  if (named) transcript.subagentsDone(named, outcome);
+}
+
+/** The runtime's word that subagents have finished. It names each one, or else comes from one. */
+function readAnnouncement(transcript: Transcript, text: string, from?: string): void {
+  for (const report of text.split('\nsession_key: ').slice(1))
+    transcript.subagentsDone(report.split('\n', 1)[0] ?? '', announcedOutcome(report));
+  if (from) transcript.subagentsDone(from, announcedOutcome(text));
 }
 
 export const openClaw: Format = {

@@ -20,7 +20,7 @@ const contextBlocks = [
 const runtimeOpenings = [
   /<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|subagent_notification|turn_aborted)[ >]/,
   /<command-(?:name|message)>/,
-  /\[(?:Request interrupted|This turn ended|OpenClaw heartbeat poll|Subagent (?:Context|Task)|cron:|Inter-session message|System Message)/,
+  /\[(?:OpenClaw heartbeat poll|Subagent (?:Context|Task)|cron:|Inter-session message|System Message)/,
   /Read HEARTBEAT\.md|Pre-compaction memory flush|A new session was started via \//,
   /Caveat: The messages below were generated|This session is being continued from a previous|Stop hook feedback:/,
   /# AGENTS\.md instructions for /,
@@ -36,6 +36,12 @@ function without(text: string, open: string, close: string): string {
 export function humanWords(prompt: string): string {
   const words = contextBlocks.reduce((text, [open, close]) => without(text, open, close), prompt).trim();
   return runtimePrompt.test(words) ? '' : words;
+}
+
+/** How the turn ended, if this prompt is Claude Code's note that it was stopped. */
+export function stopIn(prompt: string): 'interrupted' | 'cut' | undefined {
+  if (prompt.startsWith('[Request interrupted by user')) return 'interrupted';
+  return /^\[(?:Request interrupted|This turn ended)/.test(prompt) ? 'cut' : undefined;
 }
 
 const silentReply = /^[\s*`]*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP|\(no content\)|No response requested)?[\s*`.…]*$/;

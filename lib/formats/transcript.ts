@@ -4,7 +4,7 @@ import { limits } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { inputOf, type Outcome, type Result } from './calls.ts';
 import { embedded, type Json, objects, string } from './json.ts';
-import { agentWords, humanWords } from './speech.ts';
+import { agentWords, humanWords, stopIn } from './speech.ts';
 
 type How = EventOf<'turn.ended'>['how'];
 export type Emit = (event: Event) => void;
@@ -113,8 +113,10 @@ export class Transcript {
 
   /** A message in the user's role. It ends a turn that was waiting to end, and counts only if a person wrote it. */
   prompt(text: string, mayBeHuman = true): void {
+    const stop = stopIn(text);
+    if (stop) this.endUnlessResumed(stop);
     this.end(true);
-    this.interject(mayBeHuman ? text : '');
+    if (mayBeHuman && !stop) this.interject(text);
   }
 
   /** A person's message that joins the turn under way. */

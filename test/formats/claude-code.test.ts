@@ -30,6 +30,13 @@ test("the human's interruption is not a cut, nor a message", async () => {
   expect(story.slice(2)).toEqual(['turn.ended interrupted']);
 });
 
+test("the runtime's own note that a turn stopped short is a cut", async () => {
+  expect(await storyOf(file(says('Deploying.'), user('[This turn ended before it finished.]')))).toEqual([
+    'agent.message Deploying.',
+    'turn.ended cut',
+  ]);
+});
+
 test('only what a person typed is a user message', async () => {
   const story = await storyOf(
     file(
