@@ -22,7 +22,9 @@ function describe(report: Report, incident: Report['signals'][number], inputs: M
   if (quote) lines.push(detail('said', `"${brief(quote)}"`));
   for (const { evidence: id, excerpt } of evidence)
     lines.push(detail('evidence', `${brief(excerpt)} ${styled('dim', `[${plain(id)}]`)}`));
-  const actions = (incident.hypothesis && report.hypotheses.find(({ id }) => id === incident.subject)?.actions) ?? [];
+  const hypothesis = incident.hypothesis && report.hypotheses.find(({ id }) => id === incident.subject);
+  const persisted = kind === 'debt.persistence' && state === 'open' ? hypothesis?.persistence : undefined;
+  const actions = hypothesis?.actions.slice(-(persisted ?? 0)) ?? [];
   if (actions.length > shownActions)
     lines.push(detail('leaned', styled('dim', `${actions.length - shownActions} earlier, then:`)));
   for (const action of actions.slice(-shownActions)) lines.push(detail('leaned', brief(inputs.get(action) ?? action)));

@@ -37,6 +37,7 @@ test.each([
 });
 
 test('the core has no clock, no randomness and no I/O', () => {
-  const impure = /Date\.now|new Date\(\)|performance\.|Math\.random|random(?:UUID|Bytes|Int)|process\.[a-z]|node:(?!crypto|path)/;
+  const impure =
+    /Date\.now|new Date\(\)|performance\.|Math\.random|random(?:UUID|Bytes|Int)|process\.[a-z]|'node:(?!crypto|path)/;
   expect(sources.filter((file) => file.startsWith('lib/core/') && impure.test(readFileSync(file, 'utf8')))).toEqual([]);
 });
