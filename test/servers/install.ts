@@ -13,7 +13,7 @@ const packages = {
   'redis-server': { apt: 'redis-server', conda: 'redis-server' },
   'redis-cli': { apt: 'redis-tools', conda: 'redis-server' },
   prometheus: { apt: 'prometheus', conda: 'prometheus' },
-  promtool: { apt: 'prometheus', conda: 'prometheus' },
+  promtool: { apt: 'prometheus', conda: undefined },
   'prometheus-alertmanager': { apt: 'prometheus-alertmanager', conda: undefined },
   kcat: { apt: 'kcat', conda: undefined },
   chromium: { apt: 'chromium', conda: undefined },
@@ -55,6 +55,8 @@ export async function install(name: Program): Promise<string> {
   const find = () => onPath(name) ?? [join(prefix, 'bin', name)].find(existsSync);
   if (!find()) {
     await exclusively(async () => {
+      // The system's own Java and Maven know its certificates and mirrors, which conda-forge's do not.
+      if (!find() && (name === 'java' || name === 'mvn')) await aptInstall(apt).catch(console.warn);
       if (!find() && conda && onPath('micromamba')) {
         await run('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', conda], quietly).catch(console.warn);
       }
@@ -76,7 +78,9 @@ async function fromMaven(name: string, fill: (mvn: (...args: string[]) => Promis
     const partial = `${folder}.partial`;
     const options = { ...quietly, cwd: tempDir(), env: { ...process.env, PATH: process.env.PATH + delimiter + dirname(java) } };
     mkdirSync(partial, { recursive: true });
-    await fill((...args) => run(mvn, ['-B', '-q', `-DoutputDirectory=${partial}`, ...args], options), partial);
+    // Maven reports its errors on stdout.
+    const failed = (error) => Promise.reject(new Error(`Maven could not fetch ${name}:\n${error.stdout || error.message}`));
+    await fill((...args) => run(mvn, ['-B', '-q', `-DoutputDirectory=${partial}`, ...args], options).catch(failed), partial);
     renameSync(partial, folder);
   });
   return folder;
