@@ -8,7 +8,8 @@ import { clip } from './text.ts';
 export interface StoredIncident extends Incident {
   /** Signals sent so far. */
   ordinal: number;
-  /** Position and log time of its first opening. */
+  /** Of its first opening: how many incidents came before, the position in the session, and the log time. */
+  rank: number;
   seq: number;
   logMs: number;
   dismissal?: { reason: string; by?: string };
@@ -36,7 +37,7 @@ function send(step: Step, incident: StoredIncident, change: Signal['change']): v
   incident.ordinal += 1;
   incident.rules = step.rules.version;
   incidents.put(session, `${incident.kind} ${incident.subject}`, incident);
-  const { seq: _seq, logMs: _logMs, dismissal: _dismissal, ...shown } = incident;
+  const { rank: _rank, seq: _seq, logMs: _logMs, dismissal: _dismissal, ...shown } = incident;
   const { agent, project } = session.head;
   const id = digest(incident.incident, incident.ordinal);
   step.output.signals.push({ ...shown, id, change, tenant: session.tenant, session: session.id, agent, project });
@@ -76,6 +77,7 @@ export function raise(step: Step, kind: Kind, subject: string, finding: Finding,
     ...finding,
     rules: step.rules.version,
     ordinal: known?.ordinal ?? 0,
+    rank: known?.rank ?? incidents.size(session),
     seq: known?.seq ?? step.seq,
     logMs: known?.logMs ?? step.logMs,
   };
@@ -94,8 +96,7 @@ export function resolve(step: Step, kind: Kind, subject: string, resolution: str
 }
 
 /** A session's incidents, in the order in which they first opened. */
-export const incidentsOf = (session: Session): StoredIncident[] =>
-  incidents.all(session).sort((a, b) => a.seq - b.seq || a.logMs - b.logMs || (a.incident < b.incident ? -1 : 1));
+export const incidentsOf = (session: Session): StoredIncident[] => incidents.all(session).sort((a, b) => a.rank - b.rank);
 
 export function lapseAll(step: Step): void {
   for (const incident of incidentsOf(step.session)) {

@@ -29,7 +29,7 @@ export function reportOf(session: Session) {
       .all(session)
       .sort((a, b) => a.seq - b.seq || (a.id < b.id ? -1 : 1))
       .map(shown),
-    signals: incidentsOf(session).map(({ ordinal: _ordinal, logMs: _logMs, ...incident }) => incident),
+    signals: incidentsOf(session).map(({ ordinal: _ordinal, rank: _rank, logMs: _logMs, ...incident }) => incident),
     promises: promisesOf(session),
 
     memories: [] as { id: string; verdict: string }[],

@@ -106,7 +106,7 @@ export function listRoutes({ tokens, sessions }: Runtime, app: FastifyInstance):
         const found = await sessions.incident(tenant, session, kind, subject);
         if (!found || (query.state ?? found.state) !== found.state || (query.severity ?? found.severity) !== found.severity)
           return undefined;
-        const { ordinal: _ordinal, logMs, ...incident } = found;
+        const { ordinal: _ordinal, rank: _rank, logMs, ...incident } = found;
         return { tenant, session, agent, ...incident, recordedAt: isoTime(logMs) };
       },
     });
