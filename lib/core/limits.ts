@@ -91,9 +91,11 @@ export const limits = {
   /** Refuted premises that a session follows at once. Each is looked at for every result, and the stalest gives way. */
   openPremises: 24,
   /** Directories, interpreters or machines in which one premise is remembered to have failed. */
-  premiseScopes: 4,
+  premiseScopes: 12,
   /** After a start, failed uses are polling for this many events: about twenty calls. */
   pollingEvents: 50,
+  /** A pause this long counts as a sleep. A model's own reply seldom takes as long. */
+  pollingPauseMs: 60_000,
 
   // Commitments and silence
 

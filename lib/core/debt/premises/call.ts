@@ -97,8 +97,12 @@ export function showsText(use: Use): boolean {
 /** It runs code that the line does not show, which may need or make anything. */
 export const runsCode = (use: Use): boolean =>
   use.fields
-    ? /python|code_?(?:exec|interp|run)|(?:run|exec)|agent|task|recurse/i.test(use.name)
-    : !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use));
+    ? /python|interpreter|repl$|(?:run|exec(?:ute)?)_?(?:code|program|script|js)|code_?exec/i.test(use.name)
+    : /\w/.test(use.name) && !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use));
+
+/** It hands the work, or the keyboard, to someone whose actions are not seen. */
+export const handsOver = (use: Use): boolean =>
+  use.fields !== undefined && /agent|^task$|delegate|spawn|recurse|keys|stdin/i.test(use.name);
 
 export const edits = (use: Use): boolean =>
   use.writes.length > 0 ||

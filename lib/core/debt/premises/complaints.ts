@@ -25,10 +25,10 @@ const quoted =
 
 function nameIn(match: RegExpExecArray): string | undefined {
   if (match.groups?.port) return `${match.groups.name}:${match.groups.port}`;
-  return match
-    .slice(1)
-    .find(Boolean)
-    ?.replace(/(?<=[\w\]])(?:[.,:;!?。]{1,2}|\(.*)$/, '');
+  const found = match.slice(1).find(Boolean);
+  // A name that ends the match may have taken the sentence's punctuation with it.
+  const trimmed = found && match[0].endsWith(found) ? found.replace(/(?<=\w)[.,:;!?。]{1,2}$/, '') : found;
+  return trimmed?.replace(/(?<=\w)\([^)]*\)?$/, '');
 }
 
 function readingsOf(line: string): Complaint['readings'] {

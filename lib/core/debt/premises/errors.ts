@@ -1,6 +1,6 @@
 /** Every error below holds one of these phrases, so an output without any is dismissed in one pass. */
 export const cue =
-  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
+  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
 
 /** A pattern, or a pattern and the name that it implies. */
 export type Wording = RegExp | [RegExp, string];
@@ -95,17 +95,17 @@ export const errors = {
     /(?:server at|connect to(?: host)?) "?(?<name>[\w.-]{1,100})"?(?: \([\w.:]{1,50}\))?,? port (?<port>\d{1,5}).{0,30}refused/,
     /(?:Could not resolve host(?:name)?:?|unable to resolve host address|ENOTFOUND) NAME(?!.{0,5}Temporary)/,
     /Connection refused|拒绝连接|ERR_CONNECTION_REFUSED/,
-    /(?:returned error:|ERROR|HTTP Error|status code|HTTP\/[\d.]{1,3}|failed \(|^)\s?404\b/,
+    /(?:returned error:|ERROR|HTTP Error|status code|HTTP\/[\d.]{1,3}|failed \()\s?404\b|^404:? Not Found$/,
   ],
   path: [
     [/not a git repository \(or any|不是 ?(?:一个 )?[Gg]it 仓库/, '.git'],
     /(?:ENOENT|ENOTDIR): [a-z ]{1,30}, \w{1,12} '(?<name>[^']{1,200})'/,
     /(?:No such file or directory|没有那个文件或目录): ['"](?<name>[^'"]{1,200})['"]/,
     /['‘"](?<name>[^'‘’"]{1,200})['’"](?: for \w{1,10})?[:：] ?(?:\[Errno 2\] )?(?:No such file|没有那个文件)/,
-    /cd: (?:no such file or directory:|can't cd to) NAME|zsh:(?:\d{1,6}:)? no such file or directory: NAME/,
+    /(?:: no such file or directory:|can't cd to) NAME/,
     /NAME(?: for reading)?(?:[:：] ?| \()(?:[Nn]o such file|Not a directory|没有那个文件|Cannot open: No such)/,
     /sh: (?:\d{1,6}: )?(?:\.: )?(?=\S{0,200}\/)NAME: not found/,
-    /(?:Cannot find (?:path|module)|找不到路径|[Ff]ile not found:|[Cc]annot open file|or directory not found:) ?NAME/,
+    /(?:Cannot find (?:path|module)|找不到路径|[Cc]annot open file|(?:ile|irectory|ath) (?:does not exist|not found)(?::| at)) ?NAME/,
     /(?:[Tt]he path|[Ff]ile|[Dd]irectory|[Pp]ath) NAME (?:does not exist|not found)/,
     /(?:[Ff]ile|[Pp]ath|[Dd]irectory) (?:does not exist|[Nn]ot [Ff]ound)|[Nn]o such file|文件不存在|找不到文件/,
   ],
@@ -120,7 +120,7 @@ export const errors = {
     /\bspawn NAME (?:ENOENT|EACCES)/,
   ],
   id: [
-    /not[ _]found|Not ?Found|(?:does not|doesn't) exist|[Nn]o such |(?:[Cc]ould|[Cc]an) ?(?:not|n't) find|[Uu]nknown |不存在|未找到|找不到/,
+    /not[ _]found|Not ?Found|(?:does not|doesn't) exist|[Nn]o (?:such |\w{1,20} found with )|(?:[Cc]ould|[Cc]an) ?(?:not|n't) find|[Uu]nknown |不存在|未找到|找不到/,
   ],
 } satisfies Record<string, Wording[]>;
 

@@ -1,6 +1,7 @@
 import {
   baseName,
   edits,
+  handsOver,
   isSpeech,
   mentions,
   oneOf,
@@ -42,6 +43,7 @@ function madeBy(use: Use): string[] {
 
 function needsPath(use: Use, name: string): boolean {
   if (name === '.git') return use.name === 'git' && !/^(?:init|clone|config|--version)$/.test(use.args[0] ?? '');
+  if (use.name === 'find') return covers(name, use.args[0] ?? '');
   if (use.fields)
     return pathOf(use) === undefined ? runsCode(use) && mentions(textOf(use), name) : covers(name, pathOf(use) as string);
   const words = [...use.reads, ...use.writes, ...(isSpeech(use) ? [] : use.args.map((arg) => arg.replace(/^-{0,2}\w+=/, '')))];
@@ -66,9 +68,13 @@ export const path: Kind = {
   asks: (use) => (use.fields ? /^(?:ls|list|glob|find|stat)|exists/i.test(use.name) : isProbe(use)),
   repairs: (use, name) => madeBy(use).some((made) => made !== '' && (covers(name, made) || isInside(name, made))),
   excuses: (use, name) =>
-    waits(use) || unpacks(use) || (edits(use) && use.writes[0] === '') || (runsCode(use) && !isSource(name)),
-  starts: (use) => use.background || use.wrappers.includes('nohup'),
-  scope: (use, name) => (name.startsWith('/') ? '' : `${use.directory} ${optionsOf(use, /^-C$/)}`),
+    waits(use) || unpacks(use) || handsOver(use) || (edits(use) && use.writes[0] === '') || (runsCode(use) && !isSource(name)),
+  starts: (use) =>
+    use.background ||
+    use.wrappers.includes('nohup') ||
+    /^(?:sbatch|tmux|screen)$|submit|^start/.test(use.name) ||
+    use.args.slice(0, 3).some((arg) => /^(?:submit|start)\b/.test(arg)),
+  scope: (use, name) => (/^[/~]/.test(name) ? [] : [use.directory, optionsOf(use, /^-C$/)]),
 };
 
 const git = (use: Use, verbs: RegExp) =>
@@ -86,5 +92,5 @@ export const ref: Kind = {
     (git(use, /^(?:branch|tag|update-ref)$/) && use.args.includes(name)) ||
     optionsOf(use, /^-[bBcC]$/) === name,
   excuses: (use) => waits(use) || git(use, /^(?:commit|add|push|stash)$/),
-  scope: (use) => `${use.directory} ${optionsOf(use, /^-C$/)}`,
+  scope: (use) => [use.directory, optionsOf(use, /^-C$/)],
 };

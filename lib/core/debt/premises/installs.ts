@@ -1,8 +1,8 @@
-import { baseName, operands, type Use } from './call.ts';
+import { baseName, operands, runsCode, textOf, type Use } from './call.ts';
 
 const manager =
   /^(?:apt(?:-get|itude)?|dpkg|apk|yum|(?:micro)?dnf|zypper|pacman|brew|snap|choco|winget|pip[\d.x]*|uv|poetry|pipenv|conda|(?:micro)?mamba|npm|pnpm|yarn|bun|cargo|rustup|go|gem|bundle|composer|opam|cpanm?|tlmgr|nvm|pyenv|asdf|make|cmake|mvn)$/;
-const verb = /^(?:(?:re)?install|add|i|ci|get|sync|tidy|upgrade|-i|-Sy?u?|--install|develop)$/;
+const verb = /^(?:(?:re)?install|add|i|ci|get|download|sync|tidy|upgrade|-i|-Sy?u?|--install|develop)$/;
 
 /** Things whose package goes by an unrelated name, and a part of that name. */
 const providers: [things: string, packages: string][] = [
@@ -51,7 +51,7 @@ for (const [things, packages] of providers) {
 /** The packages that a command installs: none named if it installs from a list or a script, undefined if it is no install. */
 export function installed(use: Use): string[] | undefined {
   if (use.fields) return /install/i.test(use.name) ? use.args : undefined;
-  const inline = use.args.some((arg) => /install\.packages|install_\w+\(|::install|^ensurepip$/.test(arg));
+  const inline = runsCode(use) && /install\.packages|install_\w{1,12}\(|::install|\bensurepip\b/.test(textOf(use));
   if (
     inline ||
     [use.name, ...operands(use).slice(0, 1)].some((word) => /(?:install|setup|bootstrap|get-pip)[\w-]*\.\w+$/.test(word))
@@ -68,6 +68,16 @@ export function installed(use: Use): string[] | undefined {
     : rest.filter((arg) => !arg.startsWith('-'));
 }
 
+const systemPrograms = new Set(
+  (
+    'file ps top pgrep pkill killall free lsof xxd hexdump od strings objdump readelf gdb strace bc jq tree less time sudo which ' +
+    'ss ip netstat ifconfig ping dig nc curl wget ssh rsync git zip unzip xz vim nano systemctl service crontab docker'
+  ).split(' '),
+);
+
+/** It comes with the operating system's packages, so no project's dependencies or environment will bring it. */
+export const isSystemProgram = (name: string): boolean => systemPrograms.has(name) || name.startsWith('/');
+
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z+]/g, '');
 
 /** Whether the command installs something that could bring this program or module. */
@@ -81,7 +91,8 @@ export function provides(use: Use, name: string): boolean {
     wanted.some(
       (part) => (part.length > 2 ? given.includes(part) : given.startsWith(part)) || (given.length > 2 && part.includes(given)),
     );
-  return packages.length === 0 || packages.map(plain).some(fits);
+  if (packages.length > 0) return packages.map(plain).some(fits);
+  return !systemPrograms.has(name) || /^(?:apt|dpkg|apk|yum|dnf|brew|make)|sh$/.test(use.name);
 }
 
 /** It changes where programs and modules are looked for. */
@@ -89,4 +100,4 @@ export const switchesEnvironment = (use: Use): boolean =>
   /^(?:source|\.|alias|hash|nvm|pyenv|module|eval|su|update-alternatives)$/.test(use.name) ||
   (/^(?:conda|(?:micro)?mamba)$/.test(use.name) && use.args[0] === 'activate') ||
   (use.name === 'ssh' && operands(use).length === 1) ||
-  [...use.env, ...(use.name === 'export' ? use.args : [])].some((word) => /^\w*PATH=/.test(word));
+  (use.name === 'export' ? use.args : use.name ? [] : use.env).some((word) => /^\w*PATH=/.test(word));

@@ -15,7 +15,7 @@ export interface Kind {
   /** It sets off work after which such things appear by themselves, so uses are polling for a while. */
   starts?(use: Use): boolean;
   /** What a refutation is confined to, such as a directory or an interpreter. A use elsewhere is a repair. */
-  scope?(use: Use, name: string): string;
+  scope?(use: Use, name: string): string[];
   /** The same name in another scope is another thing, and a use of it says nothing. */
   confined?: boolean;
   /** Code that a command runs can need it, though the line does not name it. */

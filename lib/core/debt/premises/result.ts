@@ -39,6 +39,8 @@ function refutationIn({ line, readings }: Complaint, uses: Use[], result: Result
     for (const use of uses) {
       const name = named ? named(use, said, line) : said;
       if (!real(name) || !needs(use, name)) continue;
+      // An error that names nothing cannot be pinned on one of several commands.
+      if (said === undefined && uses.some((other) => (named?.(other, said, line) ?? name) !== name)) break;
       const by = uses.filter((other) => needs(other, name));
       // curl exits with zero on a 404, and a program that wraps a tool may do so on any error.
       const cleared = kind !== 'endpoint' && !use.fields && by.every((it) => succeeded(it, uses, result)) && uses.some(showsText);
@@ -54,7 +56,9 @@ function refutationIn({ line, readings }: Complaint, uses: Use[], result: Result
 }
 
 export function refutationsIn(complaints: Complaint[], uses: Use[], result: Result): Refutation[] {
-  return complaints.flatMap((complaint) => refutationIn(complaint, uses, result) ?? []);
+  const all = complaints.flatMap((complaint) => refutationIn(complaint, uses, result) ?? []);
+  // One missing library leaves a linker with many missing symbols.
+  return all.filter((it) => it.kind !== 'symbol' || it === all.find(({ kind }) => kind === 'symbol'));
 }
 
 const trouble = /error|fail|fatal|denied|cannot|can't|unable|not |no such|timed out|错误|失败|无法/i;

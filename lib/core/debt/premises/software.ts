@@ -1,7 +1,6 @@
 import {
   baseName,
   edits,
-  isMove,
   isSpeech,
   machineOf,
   mentions,
@@ -11,13 +10,18 @@ import {
   runsCode,
   textOf,
   type Use,
+  waits,
 } from './call.ts';
-import { installed, provides, switchesEnvironment } from './installs.ts';
+import { installed, isSystemProgram, provides, switchesEnvironment } from './installs.ts';
 import type { Kind } from './kind.ts';
 
 const isLookup = oneOf('which type command whereis where hash Get-Command');
 const installs = (use: Use) => installed(use) !== undefined;
-const interpreterOf = (use: Use) => `${use.program} ${use.args[0] === 'run' ? use.args[1] : ''} ${use.directory}`;
+const searchPathOf = (use: Use) => use.env.filter((word) => /^\w*PATH=/.test(word)).join(' ');
+const interpreterOf = (use: Use) => [
+  `${searchPathOf(use)} ${use.program} ${use.args[0] === 'run' ? use.args[1] : ''}`,
+  use.directory,
+];
 const makes = (use: Use, name: string) =>
   (edits(use) || use.args.includes('-o') || use.name === 'chmod' || use.name === 'install') &&
   [...use.writes, ...(use.fields ? [] : operands(use).slice(-2))].some((path) => baseName(path) === baseName(name));
@@ -31,8 +35,11 @@ export const command: Kind = {
       ((isLookup(use) || machineOf(use) !== '') && mentions(textOf(use), name))),
   asks: (use, name) =>
     isLookup(use) || (use.program === name && /^(?:--version|-[vV]|-version|version|--help)$/.test(use.args.join(' '))),
-  repairs: (use, name) => provides(use, name) || switchesEnvironment(use) || (use.program !== name && makes(use, name)),
-  scope: (use) => (use.fields ? use.name : ''),
+  repairs: (use, name) =>
+    provides(use, name) ||
+    (switchesEnvironment(use) && (!isSystemProgram(name) || /^(?:ssh|su)$/.test(use.name))) ||
+    (use.program !== name && makes(use, name)),
+  scope: (use) => [searchPathOf(use), `${use.wrappers.includes('sudo')}`],
   indirect: true,
 };
 
@@ -56,8 +63,10 @@ export const module: Kind = {
     (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
     switchesEnvironment(use) ||
     (edits(use) &&
-      [...use.writes, ...operands(use).slice(-1)].some((path) => mentions(path.slice(0, 300), baseName(rootOf(name))))),
-  excuses: (use) => isMove(use) && use.directory === '' && !use.args[0]?.startsWith('/'),
+      [...use.writes, ...operands(use).slice(-1)].some((path) =>
+        path.split('/').some((part) => rootOf(part) === baseName(rootOf(name))),
+      )),
+
   scope: interpreterOf,
   indirect: true,
 };
@@ -68,7 +77,14 @@ export const symbol: Kind = {
   asks: onlyLoads,
   repairs: (use, name) => installs(use) || (edits(use) && mentions(textOf(use), name)),
   excuses: (use) => edits(use) || switchesEnvironment(use),
-  scope: interpreterOf,
+  // A symbol belongs to the module that it is imported from, or else to the sources that the command names.
+  scope(use, name) {
+    const source = textOf(use)
+      .match(loading)
+      ?.find((statement) => mentions(statement, name))
+      ?.split(' import')[0];
+    return [...interpreterOf(use), source ?? (mentions(textOf(use), name) ? '' : use.args.join(' '))];
+  },
   indirect: true,
 };
 
@@ -77,7 +93,7 @@ export const library: Kind = {
   needs: () => false,
   repairs: (use, name) => installs(use) || switchesEnvironment(use) || use.name === 'ldconfig' || makes(use, name),
   excuses: runsCode,
-  scope: (use) => `${use.program} ${textOf(use)}`,
+  scope: (use) => [`${use.program} ${textOf(use)}`],
   indirect: true,
 };
 
@@ -90,8 +106,12 @@ export const pkg: Kind = {
     (!use.fields && /^(?:update|makecache|config|tap|login)$/.test(operands(use)[0] ?? '')) ||
     use.writes.some((path) => /sources\.list|\.repo$|pip\.conf|\.npmrc/.test(path)),
   excuses: (use, name) =>
-    edits(use) || switchesEnvironment(use) || use.name === 'export' || (installs(use) && !mentions(textOf(use), name)),
-  scope: (use) => `${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg))}`,
+    waits(use) ||
+    edits(use) ||
+    switchesEnvironment(use) ||
+    use.name === 'export' ||
+    (installs(use) && !mentions(textOf(use), name)),
+  scope: (use) => [`${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg))}`],
 };
 
 const hasFlag = ({ args }: Use, name: string) =>
@@ -113,12 +133,12 @@ export const flag: Kind = {
     )
       return undefined;
     const [bare = ''] = said.split('=');
-    return [`-${bare}`, `--${bare}`, bare].find((name) => hasFlag(use, name));
+    return [`-${bare}`, `--${bare}`, bare].find((name) => hasFlag(use, name) && (name.startsWith('-') || / command/.test(line)));
   },
   needs: (use, name) => !use.fields && !isSpeech(use) && hasFlag(use, name),
   repairs: (use, name) => edits(use) && mentions(textOf(use), name) && !hasFlag(use, name),
   excuses: (use) => edits(use) || installs(use) || switchesEnvironment(use),
-  scope: (use) => `${use.program} ${hasSubcommands.test(use.name) ? use.args[0] : ''}`,
+  scope: (use) => [`${use.program} ${hasSubcommands.test(use.name) ? use.args[0] : ''}`],
   confined: true,
 };
 
@@ -127,7 +147,7 @@ export const target: Kind = {
   needs: (use, name) => /^(?:g?make|npm|pnpm|yarn|gradlew?)$/.test(use.name) && use.args.includes(name),
   excuses: (use) => edits(use) || /configure|cmake/.test(use.name),
   repairs: (use) => use.writes.some((path) => /Makefile|package\.json|build\.gradle/.test(path)),
-  scope: (use) => `${use.directory} ${optionsOf(use, /^(?:-[Cfw]|--prefix|--workspace|--filter)$/)}`,
+  scope: (use) => [use.directory, optionsOf(use, /^(?:-[Cfw]|--prefix|--workspace|--filter)$/)],
 };
 
 export const tool: Kind = {

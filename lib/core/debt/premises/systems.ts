@@ -32,7 +32,7 @@ const startsProcess = (use: Use) =>
       deploys(use) ||
       /^(?:nginx|tmux|screen|dockerd|\w+-server)$/.test(use.name) ||
       (!isSpeech(use) &&
-        (hasVerb(use, /^(?:(?:re)?start|reload|serve|runserver|dev|port-forward)$/) ||
+        (hasVerb(use, /^(?:(?:re)?start|reboot|serve|runserver|dev|port-forward)(?:$|[-:])/) ||
           (/start|serve/.test(use.name) && use.name !== 'service')));
 
 export const container: Kind = {
@@ -51,8 +51,9 @@ export const container: Kind = {
     (isRuntime(use) && hasVerb(use, /^(?:context|use-context|set-context|login)$/)) ||
     /\.sh$|^make$/.test(use.name),
   starts: (use) => deploys(use) && !hasVerb(use, /^(?:build|pull|tag)$/),
-  scope: (use) =>
+  scope: (use) => [
     `${use.env} ${optionsOf(use, /^(?:-H|--host|--context|--namespace|--kubeconfig)$/)} ${use.name === 'kubectl' ? optionsOf(use, /^-n$/) : ''}`,
+  ],
 };
 
 export const resource: Kind = { ...container, statement: 'The resource % exists' };
@@ -73,7 +74,7 @@ export const service: Kind = {
       [...use.writes, ...use.args].some((path) => path.endsWith(`${name}.service`) || /compose\.ya?ml$/.test(path))) ||
     (startsProcess(use) && (name === 'docker' ? use.name !== name : use.args.includes('up'))),
   excuses: (use) => waits(use) || installed(use) !== undefined,
-  scope: (use) => `${use.args.includes('--user')} ${use.directory}`,
+  scope: (use) => [`${use.args.includes('--user')}`, use.directory],
 };
 
 const local = (text: string) => text.replace(/127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?(?=:)/g, 'localhost');
@@ -113,7 +114,7 @@ export const endpoint: Kind = {
   repairs: startsProcess,
   excuses: (use) => waits(use) || edits(use) || use.name === 'export' || (runsCode(use) && !isClient(use)),
   starts: startsProcess,
-  scope: (use) => `${use.env} ${optionsOf(use, /^(?:-x|--proxy|--resolve|-X)$/)}`,
+  scope: (use) => [`${use.env} ${optionsOf(use, /^(?:-x|--proxy|--resolve|-X)$/)}`],
 };
 
 const isQuery = (use: Use) => !isSpeech(use) && pathOf(use) === undefined && (use.fields !== undefined || runsCode(use));
@@ -131,7 +132,7 @@ export const table: Kind = {
   excuses: (use) =>
     waits(use) || use.reads.length > 0 || (runsCode(use) && !/\bselect |\\d|\.tables|\.schema|show /i.test(textOf(use))),
   // The arguments that are not SQL say which database is meant.
-  scope: (use) => `${use.name} ${use.env} ${use.directory} ${use.args.filter((arg) => !/\s|^-/.test(arg))}`,
+  scope: (use) => [use.directory, `${use.env} ${use.args.filter((arg) => !/\s|^-/.test(arg))}`],
 };
 
 export const column: Kind = { ...table, statement: 'The column % exists' };
