@@ -1,6 +1,6 @@
 /** Every error below holds one of these phrases, so an output without any is dismissed in one pass. */
 export const cue =
-  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
+  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
 
 /** A pattern, or a pattern and the name that it implies. */
 export type Wording = RegExp | [RegExp, string];
@@ -61,7 +61,7 @@ export const errors = {
   library: [
     /error while loading shared libraries: NAME:/,
     /(?:ImportError|OSError): NAME: cannot open shared object/,
-    /fatal error: NAME:? (?:No such file|file not found)/,
+    /fatal error: NAME(?:: No such file|(?<=') file not found)/,
     /ld: cannot find NAME/,
   ],
   module: [

@@ -37,6 +37,13 @@ const startsProcess = (use: Use) =>
 
 export const container: Kind = {
   statement: 'The container % is running',
+  named(use, said) {
+    if (!said || !/^[\da-f]{12,64}$/.test(said) || use.args.includes(said)) return said;
+    // Docker names a stopped container by its id, whatever the call used.
+    return use.args
+      .slice(1)
+      .find((arg, i) => !arg.startsWith('-') && !/^(?:-[uwe]|--(?:user|workdir|env))$/.test(use.args[i] ?? ''));
+  },
   needs: (use, name) =>
     (isRuntime(use) || use.fields !== undefined) &&
     use.args.some((arg) => mentions(arg, name)) &&
@@ -74,6 +81,7 @@ export const service: Kind = {
       [...use.writes, ...use.args].some((path) => path.endsWith(`${name}.service`) || /compose\.ya?ml$/.test(path))) ||
     (startsProcess(use) && (name === 'docker' ? use.name !== name : use.args.includes('up'))),
   excuses: (use) => waits(use) || installed(use) !== undefined,
+  starts: (use) => (isManager(use) ? use.args.includes('docker') && startsProcess(use) : /^(?:dockerd|colima)$/.test(use.name)),
   scope: (use) => [`${use.args.includes('--user')}`, use.directory],
 };
 
