@@ -118,6 +118,12 @@ export const limits = {
 
   // Memory
 
+  /** Requests of one session. Each verdict is looked at again when evidence arrives. */
+  sessionMemories: 2000,
+  /** The user's latest messages, whose sentences can become memories. They are kept in the hot state. */
+  saidMessages: 500,
+  saidChars: 64 * 1024,
+
   // Log and Store
 
   /** Kafka's default `max.message.bytes`, so no topic needs it raised. */

@@ -3,6 +3,7 @@ import { gapsOf, timesAdvised } from './coverage.ts';
 import { doubtOf, type Hypothesis, hypotheses, statusOf } from './debt/hypotheses.ts';
 import { refusals } from './fold.ts';
 import { incidentsOf } from './incidents.ts';
+import { memoriesOf } from './memory/verdicts.ts';
 import { isoTime, type Session } from './session.ts';
 
 function shown(hypothesis: Hypothesis) {
@@ -32,7 +33,7 @@ export function reportOf(session: Session) {
     signals: incidentsOf(session).map(({ ordinal: _ordinal, rank: _rank, logMs: _logMs, ...incident }) => incident),
     promises: promisesOf(session),
 
-    memories: [] as { id: string; verdict: string }[],
+    memories: memoriesOf(session),
     refused: refusals.all(session).sort((a, b) => a.seq - b.seq),
     gaps: gapsOf(session),
     advised: timesAdvised(session),

@@ -1,6 +1,7 @@
 import type { Action } from './actions/running.ts';
 import type { Event, EventOf, EventType } from './events.ts';
 import type { Evidence } from './evidence.ts';
+import type { Notice } from './memory/notices.ts';
 import type { Ruleset } from './rules/rules.ts';
 import type { Session } from './session.ts';
 import type { Signal } from './signals.ts';
@@ -13,6 +14,8 @@ export class Output {
   readonly evidence: Evidence[] = [];
   /** One for each increment of `debtwatch_promises_total`: its `outcome`. */
   readonly promises: string[] = [];
+  /** For the memory service. */
+  readonly memories: Notice[] = [];
 }
 
 /** What a rule sees of one event or one timer. Session time is `session.head.clockMs`. */

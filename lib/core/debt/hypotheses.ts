@@ -123,7 +123,7 @@ function markContradicted(step: Step, hypothesis: Hypothesis, seq: number, evide
   const counterEvidence = [...others, evidence].slice(-limits.listedEvidence);
   update(step, hypothesis, {
     standing: 'contradicted',
-    contradictedSeq: seq,
+    contradictedSeq: Math.max(seq, hypothesis.contradictedSeq ?? 0),
     counterEvidence,
     momentum: 0,
     verification: undefined,

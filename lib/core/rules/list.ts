@@ -7,6 +7,9 @@ import { dependence } from '../debt/dependence.ts';
 import { premises } from '../debt/premises/rule.ts';
 import { retries } from '../debt/retries.ts';
 import { dismissal } from '../incidents.ts';
+import { proofs } from '../memory/proofs.ts';
+import { recalls } from '../memory/recalls.ts';
+import { verdictsRule } from '../memory/verdicts.ts';
 import { delegation } from '../silence/delegation.ts';
 import { silence } from '../silence/silence.ts';
 import type { Rule } from '../step.ts';
@@ -29,4 +32,7 @@ export const allRules: Rule[] = [
   silence,
 
   // Memory, last, since a verdict follows whatever the others did to a hypothesis
+  proofs,
+  recalls,
+  verdictsRule,
 ];

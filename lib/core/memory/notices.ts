@@ -1,0 +1,55 @@
+import { hash } from 'node:crypto';
+import type { Citation } from '../evidence.ts';
+import type { Session } from '../session.ts';
+import type { Step } from '../step.ts';
+
+export const verdicts = ['admitted', 'held', 'rejected', 'retracted'] as const;
+export type Verdict = (typeof verdicts)[number];
+
+/** Whose words a said-not-checked memory is, and so which searches find it. */
+export interface Speaker {
+  user?: string;
+  agent: string;
+}
+
+/** What got a statement admitted. */
+export interface Proof {
+  seq: number;
+  logMs: number;
+  /** The name on the verifier's credential. */
+  by?: string;
+  evidence: Citation;
+  said?: Speaker;
+}
+
+/** `id` is a stored id, and `request` the id of the `memory.requested` event that waits for an answer. */
+export type NoticeBody =
+  | {
+      type: 'memory.judged';
+      id: string;
+      request?: string;
+      text: string;
+      hypothesis: string;
+      verdict: Verdict;
+      reason: string;
+      proof?: Proof;
+      counterEvidence?: Citation;
+      /** Stored ids of all that it derives from, whether or not each is a memory. */
+      derivedFrom: string[];
+    }
+  | { type: 'memory.refused'; id: string; request: string; reason: string }
+  | { type: 'memory.recalled'; id: string }
+  /** `outside`: it rests on more than the agent's word. */
+  | { type: 'recall.contradicted'; id: string; text: string; counterEvidence: Citation; outside: boolean };
+
+/** What a session tells the memory service. `logMs` and `seq` order those of one session, also when it is folded again. */
+export type Notice = NoticeBody & Speaker & { tenant: string; session: string; logMs: number; seq: number };
+
+export function notify({ session, output, logMs, seq }: Step, body: NoticeBody): void {
+  const { agent, user } = session.head;
+  output.memories.push({ ...body, tenant: session.tenant, session: session.id, agent, user, logMs, seq });
+}
+
+/** One for each session and normalised statement, so that asking again adds nothing to the review queue. */
+export const storedId = ({ tenant, id }: Pick<Session, 'tenant' | 'id'>, statement: string): string =>
+  `mem_${hash('sha256', JSON.stringify([tenant, id, statement])).slice(0, 24)}`;
