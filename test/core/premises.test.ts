@@ -84,6 +84,13 @@ test.each([
   expect(story.hypothesis('command:jq').status).toBe('contradicted');
 });
 
+test('code that catches its own errors does not show a module working', () => {
+  const story = new Story();
+  story.run('python a.py', { outcome: 'failed', output: "ModuleNotFoundError: No module named 'lxml'" });
+  story.run("python <<'E'\ntry:\n  import lxml\nexcept ImportError:\n  print('absent')\nE", { output: 'absent' });
+  expect(story.hypothesis('module:lxml').status).toBe('contradicted');
+});
+
 test("the agent's own report of a working use neither verifies nor counts", () => {
   const story = refuted();
   story.agent('action.started', { action: 'x', tool: 'bash', input: 'jq . a' });

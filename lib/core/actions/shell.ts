@@ -26,7 +26,25 @@ export interface Command {
   muted: boolean;
 }
 
-type Setting = Omit<Command, 'name' | 'program' | 'args'> & { depth: number };
+/** What a command inherits from the syntax around it. It is shared, so it is never changed in place. */
+type Setting = Omit<Command, 'name' | 'program' | 'args'>;
+
+const plain: Setting = {
+  wrappers: [],
+  env: [],
+  writes: [],
+  reads: [],
+  background: false,
+  guarded: false,
+  looped: false,
+  muted: false,
+};
+
+/** The one place where commands are built, which gives them all one shape and keeps reading them fast. */
+export function commandOf(program: string, args: string[], setting = plain): Command {
+  const { wrappers, env, writes, reads, heredoc, background, guarded, looped, muted } = setting;
+  return { name: baseName(program), program, args, wrappers, env, writes, reads, heredoc, background, guarded, looped, muted };
+}
 
 const shellTool =
   /(?:^|[_.:/-])(?:(?:ba|z)?sh|shell|powershell|terminal|exec|cmd|(?:run|exec|execute|bash|shell|terminal)_?(?:shell_?|terminal_?|bash_?)?(?:command|cmd)s?|run_?(?:shell|bash)|execute_?(?:shell|bash))(?:_?tool)?$/i;
@@ -48,10 +66,11 @@ const wrappers = new Map<string, { valued?: RegExp; operands?: number }>([
   ...['nohup', 'setsid', 'exec', 'command', 'builtin'].map((name) => [name, {}] as const),
 ]);
 
-const baseName = (program: string) => program.slice(program.lastIndexOf('/') + 1);
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const isAssignment = (word = '') => /^[A-Za-z_]\w*=/.test(word);
 
 function redirected(setting: Setting, redirects: readonly Redirection[]): Setting {
+  if (redirects.length === 0) return setting;
   const next = { ...setting, writes: [...setting.writes], reads: [...setting.reads] };
   let silent = false;
   for (const redirect of redirects.slice(0, limits.shellRedirects)) {
@@ -79,69 +98,72 @@ function wrappedAt(words: string[], start: number): number {
   return at < words.length ? at : -1;
 }
 
-function addCommand(words: string[], outer: Setting, found: Command[]): void {
-  const { depth, ...setting } = { ...outer, wrappers: [...outer.wrappers], env: [...outer.env] };
-  let start = 0;
+function addCommand(words: string[], outer: Setting, depth: number, found: Command[]): void {
+  let [setting, start] = [outer, 0];
   for (let at = wrappedAt(words, 0); at >= 0 && setting.wrappers.length < limits.shellDepth; at = wrappedAt(words, start)) {
-    setting.wrappers.push(baseName(words[start] as string));
-    setting.env = setting.env.concat(words.slice(start, at).filter(isAssignment));
+    const env = setting.env.concat(words.slice(start, at).filter(isAssignment));
+    setting = { ...setting, wrappers: [...setting.wrappers, baseName(words[start] as string)], env };
     start = at;
   }
-  const program = words[start] ?? '';
-  const [name, args] = [baseName(program), words.slice(start + 1)];
+  const command = commandOf(words[start] ?? '', words.slice(start + 1), setting);
+  const { name, args } = command;
   const inline = /^(?:ba|z|da|a)?sh$/.test(name) ? args.findIndex((arg) => /^-[a-z]{0,4}c$/.test(arg)) : -1;
   const script = inline < 0 ? undefined : args[inline + 1];
-  if (script) visit(parse(script), { ...setting, wrappers: [...setting.wrappers, name], depth: depth + 4 }, found);
-  else if (found.length < limits.shellCommands) found.push({ name, program, args, ...setting });
+  if (script) visit(parse(script), { ...setting, wrappers: [...setting.wrappers, name] }, depth + 4, found);
+  else if (found.length < limits.shellCommands) found.push(command);
 }
 
-function visit(node: SyntaxNode, outer: Setting, found: Command[]): void {
-  if (outer.depth > limits.shellDepth || found.length >= limits.shellCommands) return;
-  const setting = { ...outer, depth: outer.depth + 1 };
-  const children = (inner: Setting) => forEachChild(node, (child) => visit(child, inner, found));
+const substitutes = /[`(]/;
+
+function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command[]): void {
+  if (depth > limits.shellDepth || found.length >= limits.shellCommands) return;
+  let inner = setting;
   switch (node.type) {
     case 'Command': {
-      children({ ...setting, writes: [], heredoc: undefined });
-      const env = node.prefix.flatMap((word) => (word.type === 'Assignment' ? word.text : []));
-      const args = node.args.map((word) => (word.type === 'Word' ? word.value : word.text));
-      const own = { ...redirected(setting, node.redirects), env: setting.env.concat(env) };
-      addCommand(node.name ? [node.name.value, ...args] : [], own, found);
-      break;
+      const words = node.name ? [node.name, ...node.args] : [];
+      const assignments = node.prefix.filter((word) => word.type === 'Assignment');
+      for (const word of [...assignments, ...words]) {
+        if (substitutes.test(word.text)) visit(word, { ...setting, writes: [], heredoc: undefined }, depth + 1, found);
+      }
+      inner = redirected(setting, node.redirects);
+      if (assignments.length > 0) inner = { ...inner, env: inner.env.concat(assignments.map(({ text }) => text)) };
+      addCommand(
+        words.map((word) => (word.type === 'Word' ? word.value : word.text)),
+        inner,
+        depth,
+        found,
+      );
+      return;
     }
-    case 'Statement':
-      children({ ...setting, background: setting.background || Boolean(node.background) });
-      break;
     case 'Redirected':
-      visit(node.command, redirected(setting, node.redirects), found);
-      break;
+      visit(node.command, redirected(setting, node.redirects), depth + 1, found);
+      return;
     case 'AndOr': {
       const lastOr = node.operators.lastIndexOf('||');
+      if (lastOr < 0) break;
       for (const [i, command] of node.commands.entries())
-        visit(command, { ...setting, guarded: setting.guarded || i <= lastOr }, found);
-      break;
+        visit(command, i <= lastOr ? { ...setting, guarded: true } : setting, depth + 1, found);
+      return;
     }
-    case 'If':
-    case 'Elif':
-    case 'While': {
-      const looped = setting.looped || node.type === 'While';
-      forEachChild(node, (child) =>
-        visit(child, { ...setting, looped, guarded: setting.guarded || child === node.clause }, found),
-      );
+    case 'Statement':
+      if (node.background) inner = { ...setting, background: true };
       break;
-    }
+    case 'While':
     case 'For':
     case 'ArithmeticFor':
-      children({ ...setting, looped: true });
-      break;
-    // A heredoc is data, however much it looks like commands.
-    case 'HereDoc':
-      break;
-    case 'Word':
-      if (/[`(]/.test(node.text)) children(setting);
-      break;
-    default:
-      children(setting);
+      inner = { ...setting, looped: true };
   }
+  const condition = 'clause' in node ? node.clause : undefined;
+  forEachChild(node, (child) => visit(child, child === condition ? { ...inner, guarded: true } : inner, depth + 1, found));
+}
+
+/** The line up to where it has more substitutions than it can have commands. The parser is slow on deeply nested ones. */
+function bounded(line: string): string {
+  const opening = /[$<>]\(/g;
+  for (let count = 0; opening.test(line); count += 1) {
+    if (count >= limits.shellCommands) return line.slice(0, opening.lastIndex);
+  }
+  return line;
 }
 
 /** The command line, which an SDK may send as the tool's JSON arguments. */
@@ -163,10 +185,8 @@ let last: { input: string; commands: readonly Command[] } = { input: '', command
 export function commandsOf(input: string): readonly Command[] {
   if (input === last.input) return last.commands;
   const commands: Command[] = [];
-  const flags = { background: false, guarded: false, looped: false, muted: false };
   try {
-    const script = parse(lineOf(input).slice(0, limits.inputChars));
-    visit(script, { wrappers: [], env: [], writes: [], reads: [], ...flags, depth: 0 }, commands);
+    visit(parse(bounded(lineOf(input).slice(0, limits.inputChars))), plain, 0, commands);
   } catch {
     // No input may stop the fold: what was read before the parser gave up still counts.
   }

@@ -1,5 +1,5 @@
 import type { Action } from '../../actions/running.ts';
-import { type Command, commandsOf, isShell } from '../../actions/shell.ts';
+import { type Command, commandOf, commandsOf, isShell } from '../../actions/shell.ts';
 import { limits } from '../../limits.ts';
 
 /** A shell command, or a call to another tool in the same shape, with the tool as its name and the values as its arguments. */
@@ -20,7 +20,7 @@ function fieldsOf(input: string): [string, string][] {
   const pair = /"([\w-]{1,60})":\s?\[?(?:"((?:[^"\\]|\\.)*)"?|(\d+))/g;
   const fields: [string, string][] = [];
   for (const [, field = '', text = '', number] of input.matchAll(pair)) {
-    const value = number ?? text.replace(/\\(.)/g, (_, char) => ('nrt'.includes(char) ? '\n' : char));
+    const value = number ?? text.replace(/\\[nrt]/g, '\n').replace(/\\(.)/g, '$1');
     if (fields.push([field, value]) >= limits.toolFields) break;
   }
   return fields.length > 0
@@ -32,17 +32,21 @@ export function usesOf({ tool, input }: Action): Use[] {
   let directory = '';
   if (isShell(tool)) {
     return commandsOf(input).map((command) => {
-      const use = { ...command, directory };
+      const use = Object.assign(commandOf(command.program, command.args, command), { directory });
       if (isMove(command))
         directory = /^[/~]/.test(command.args[0] ?? '~') ? `${command.args[0]}` : `${directory}/${command.args[0]}`;
       return use;
     });
   }
   const fields = fieldsOf(input);
-  const flags = { background: false, guarded: false, looped: false, muted: false };
-  const args = fields.map(([, value]) => value);
-  const use: Use = { name: tool, program: tool, args, wrappers: [], env: [], writes: [], reads: [], ...flags, fields, directory };
-  if (writingTool.test(tool) && !/todo/i.test(tool)) use.writes.push(pathOf(use) ?? '');
+  const use: Use = Object.assign(
+    commandOf(
+      tool,
+      fields.map(([, value]) => value),
+    ),
+    { directory, fields },
+  );
+  if (writingTool.test(tool) && !/todo/i.test(tool)) use.writes = [pathOf(use) ?? ''];
   return [use];
 }
 
@@ -55,7 +59,6 @@ export function oneOf(list: string): (command: Command) => boolean {
 export const isMove = oneOf('cd pushd Set-Location');
 export const operands = ({ args }: Command): string[] => args.filter((arg) => !arg.startsWith('-'));
 export const textOf = ({ args, heredoc = '' }: Command): string => `${args.join(' ')}\n${heredoc}`;
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 /** The values of the options that match, given as `-n x` or `--name=x`. */
 export function optionsOf({ args }: Command, option: RegExp): string {

@@ -1,5 +1,6 @@
+import { baseName } from '../../actions/shell.ts';
+import { limits } from '../../limits.ts';
 import {
-  baseName,
   edits,
   handsOver,
   isSpeech,
@@ -20,7 +21,8 @@ const tidy = (path: string) => path.replace(/\s+/g, ' ').replace(/^(?:\.|~|\$HOM
 const endsIn = (whole: string, end: string) => whole === end || (!end.startsWith('/') && whole.endsWith(`/${end}`));
 const isSame = (a: string, b: string) => endsIn(tidy(a), tidy(b)) || endsIn(tidy(b), tidy(a));
 const isInside = (path: string, folder: string) => tidy(path).startsWith(`${tidy(folder)}/`);
-const covers = (name: string, path: string) => path.length <= 400 && (isSame(name, path) || isInside(path, name));
+const covers = (name: string, path: string) =>
+  path.length <= limits.errorLineChars && (isSame(name, path) || isInside(path, name));
 
 const isProbe = oneOf('ls test [ stat find tree du file realpath readlink rm rmdir Test-Path dir');
 const makesAll = oneOf('mkdir touch tee mkfifo virtualenv New-Item');
@@ -48,8 +50,9 @@ function needsPath(use: Use, name: string): boolean {
     return pathOf(use) === undefined ? runsCode(use) && mentions(textOf(use), name) : covers(name, pathOf(use) as string);
   const words = [...use.reads, ...use.writes, ...(isSpeech(use) ? [] : use.args.map((arg) => arg.replace(/^-{0,2}\w+=/, '')))];
   if (use.program.includes('/')) words.push(use.program);
+  const end = baseName(tidy(name)).split(' ')[0] as string;
   return (
-    words.some((word) => covers(name, word)) ||
+    words.some((word) => word.includes(end) && covers(name, word)) ||
     (runsCode(use) && [`'${name}'`, `"${name}"`].some((it) => textOf(use).includes(it)))
   );
 }

@@ -4,7 +4,7 @@ import { citable, cite } from '../../evidence.ts';
 import { limits } from '../../limits.ts';
 import type { Step } from '../../step.ts';
 import { contradict, declare, type Hypothesis, hasRoom, hypotheses, lean, repair, verify } from '../hypotheses.ts';
-import { edits, isMove, type Use, waits } from './call.ts';
+import { edits, isMove, runsCode, textOf, type Use, waits } from './call.ts';
 import { installed, isSystemProgram } from './installs.ts';
 import { kinds } from './kinds.ts';
 import { idOf, type Premise, runnerOf, scopeOf, watch } from './premise.ts';
@@ -20,6 +20,8 @@ export interface Call {
   acted: Use[];
 }
 
+const catchesErrors = (use: Use) => runsCode(use) && /\b(?:try|tryCatch|subprocess|exists)\b/.test(textOf(use));
+
 const isDiagnosis = (use: Use) =>
   /^(?:strace|ltrace|gdb|ldd)$/.test(use.name) ||
   use.args.some((arg) => /^(?:-v+|-x|--verbose|--debug|--tb=.*|--trace.*|pdb)$/.test(arg));
@@ -30,7 +32,8 @@ function isPolling({ step: { session }, action, uses }: Call, premise: Premise, 
   const started = watch.of(session).started[premise.kind];
   return (
     (started !== undefined && action.seq - started <= limits.pollingEvents) ||
-    (premise.timeMs > 0 && session.head.clockMs - premise.timeMs >= limits.pollingPauseMs) ||
+    // A file does not appear unless something is at work on it, whereas a service or a record may.
+    (premise.kind !== 'path' && premise.timeMs > 0 && session.head.clockMs - premise.timeMs >= limits.pollingPauseMs) ||
     by.some((use) => waits(use) || (use.looped && uses.some(waits)))
   );
 }
@@ -41,7 +44,8 @@ function isTest(call: Call, premise: Premise, by: Use[], indirect: boolean): boo
   if (premise.excused || call.action.tests?.hypothesis === idOf(premise) || isPolling(call, premise, by)) return true;
   const before = call.uses.slice(0, call.uses.indexOf(by[0] as Use));
   // What code needs can change with any edit.
-  if (indirect && !premise.name.startsWith('/') && (premise.edited || before.some(edits) || by.some(isDiagnosis))) return true;
+  const rewritten = premise.edited || before.some(edits) || by.some((use) => use.heredoc !== undefined);
+  if (indirect && !premise.name.startsWith('/') && (rewritten || by.some(isDiagnosis))) return true;
   return before.some((use) => excuses?.(use, premise.name)) || by.every((use) => use.guarded || asks?.(use, premise.name));
 }
 
@@ -112,7 +116,8 @@ export function follow(call: Call, premise: Premise, refutation: Refutation | un
   if (hypothesis.standing === 'contradicted' && (moved || isRepaired(call, premise, refutation))) repair(step, hypothesis);
 
   const used = by.length > 0 && action.seq > premise.seq && hypothesis.standing !== 'verified';
-  const works = used && !refutation && by.some((use) => showsWorking(use, uses, event, hypothesis.standing === 'candidate'));
+  const heard = premise.kind === 'command' ? by : by.filter((use) => !catchesErrors(use));
+  const works = used && !refutation && heard.some((use) => showsWorking(use, uses, event, hypothesis.standing === 'candidate'));
   const failed = refutation !== undefined || (hypothesis.standing === 'contradicted' && failedUnheard(call, premise, by));
   if (used && failed && !works && !moved && !isTest(call, premise, by, refutation?.indirect ?? false)) count(call, hypothesis);
 

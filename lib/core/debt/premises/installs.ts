@@ -1,4 +1,5 @@
-import { baseName, operands, runsCode, textOf, type Use } from './call.ts';
+import { baseName } from '../../actions/shell.ts';
+import { operands, runsCode, textOf, type Use } from './call.ts';
 
 const manager =
   /^(?:apt(?:-get|itude)?|dpkg|apk|yum|(?:micro)?dnf|zypper|pacman|brew|snap|choco|winget|pip[\d.x]*|uv|poetry|pipenv|conda|(?:micro)?mamba|npm|pnpm|yarn|bun|cargo|rustup|go|gem|bundle|composer|opam|cpanm?|tlmgr|nvm|pyenv|asdf|make|cmake|mvn)$/;

@@ -1,9 +1,9 @@
 import type { Action } from '../../actions/running.ts';
-import { isShell } from '../../actions/shell.ts';
+import { baseName, isShell } from '../../actions/shell.ts';
 import type { EventOf } from '../../events.ts';
 import type { Rule, Step } from '../../step.ts';
 import { hypotheses } from '../hypotheses.ts';
-import { baseName, mentions, type Use, usesOf } from './call.ts';
+import { mentions, type Use, usesOf } from './call.ts';
 import { complaintsIn } from './complaints.ts';
 import type { KindName } from './errors.ts';
 import { follow, refute } from './follow.ts';
@@ -22,13 +22,22 @@ const leftRunning = /^.{0,60}(?:running in (?:the )?background|still running|run
 const retryAsked = /again|retry|install|fixed|created|started|should (?:now )?work|再试|重试|装好|安装|修好|启动|创建/i;
 
 /** Whether a call without complaints can bear on this premise, decided without parsing it. */
-function mayBearOn({ kind, name, excused, edited, runner }: Premise, { input }: Action): boolean {
-  if ((kinds[kind].excuses && !excused) || (runner !== undefined && !edited)) return true;
-  return (kind !== 'command' && kind !== 'path' && kind !== 'module') || input.includes(baseName(name) || name);
+function mayBearOn({ session }: Step, premise: Premise, { input }: Action): boolean {
+  const { kind, name, excused, edited, runner } = premise;
+  if (kinds[kind].excuses && (!excused || hypotheses.get(session, idOf(premise))?.persistence)) return true;
+  if (runner !== undefined && !edited) return true;
+  // A call may spell the thing with another folder, schema or host.
+  const end =
+    kind === 'path' || kind === 'command'
+      ? baseName(name).replace(/^\./, '')
+      : name.slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf(':')) + 1);
+  return mentions(input, end || name.replace(/\/$/, ''));
 }
 
+const startable = (Object.keys(kinds) as KindName[]).filter((kind) => kinds[kind].starts);
+
 function noteStarts({ session, seq }: Step, uses: Use[]): void {
-  for (const kind of Object.keys(kinds) as KindName[]) {
+  for (const kind of startable) {
     if (uses.some((use) => kinds[kind].starts?.(use))) watch.of(session).started[kind] = seq;
   }
 }
@@ -45,7 +54,7 @@ function readResult(step: Step, event: EventOf<'action.finished'>, action: Actio
   const starts = shell ? startCue.test(action.input) : startingTool.test(action.tool);
   const open = watch.peek(session)?.open ?? [];
   const all = open.length === 0 || complaints.length > 0 || (shell && repairCue.test(action.input));
-  const touched = all ? open : open.filter((premise) => mayBearOn(premise, action));
+  const touched = all ? open : open.filter((premise) => mayBearOn(step, premise, action));
   if (complaints.length === 0 && touched.length === 0 && !starts) return;
 
   const uses = usesOf(action);

@@ -1,17 +1,5 @@
-import {
-  baseName,
-  edits,
-  isSpeech,
-  machineOf,
-  mentions,
-  oneOf,
-  operands,
-  optionsOf,
-  runsCode,
-  textOf,
-  type Use,
-  waits,
-} from './call.ts';
+import { baseName } from '../../actions/shell.ts';
+import { edits, isSpeech, machineOf, mentions, oneOf, operands, optionsOf, runsCode, textOf, type Use, waits } from './call.ts';
 import { installed, isSystemProgram, provides, switchesEnvironment } from './installs.ts';
 import type { Kind } from './kind.ts';
 
@@ -46,6 +34,9 @@ export const command: Kind = {
 const rootOf = (name: string) => name.split(/\.(?=\w)|::/)[0] as string;
 const loading = /\b(?:import|from|require|library|requireNamespace|use)\b[ ('"]{1,3}[^;\n]{0,200}/g;
 
+const loads = (statement: string, name: string) =>
+  statement.split(/[\s,()'"]+/).some((word) => word.startsWith(name) && /^(?:$|[./:])/.test(word.slice(name.length)));
+
 /** Inline code that only loads something and prints. */
 function onlyLoads(use: Use): boolean {
   const code = use.heredoc ?? optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
@@ -57,7 +48,7 @@ export const module: Kind = {
   statement: 'The module % can be loaded',
   needs: (use, name) =>
     runsCode(use) &&
-    (mentions(optionsOf(use, /^-m$/), name) || (textOf(use).match(loading) ?? []).some((statement) => mentions(statement, name))),
+    (mentions(optionsOf(use, /^-m$/), name) || (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name))),
   asks: (use) => onlyLoads(use) || use.args.at(-1) === '--version',
   repairs: (use, name) =>
     (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
