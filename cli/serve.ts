@@ -8,6 +8,8 @@ const services: Record<string, () => Promise<StartService>> = {
   gateway: async () => (await import('../services/gateway/gateway.ts')).startGateway,
 
   projector: async () => (await import('../services/projector/projector.ts')).startProjector,
+
+  console: async () => (await import('../services/console/console.ts')).startConsole,
 };
 
 /** Runs the named services, or all of them, until a signal or a failure. `onListening` may run until they stop. */

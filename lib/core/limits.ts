@@ -202,4 +202,11 @@ export const limits = {
   // SDK and hooks
 
   // Console and labelling
+
+  /** How often an open page asks for news. */
+  consoleRefreshMs: 3000,
+  /** Events of one session that the page holds at once, about 20 MB of text. A longer session is shown in parts. */
+  consoleEvents: 10_000,
+  /** A pause that the timeline marks: the shortest silence that a default rule minds. */
+  shownGapMs: 5 * 60_000,
 } as const;
