@@ -61,7 +61,7 @@ export function FleetPage() {
               label="State"
               options={[
                 ['', 'Open'],
-                ['resolved', 'Resolved'],
+                ['resolved', 'Resolved and notices'],
                 ['lapsed', 'Lapsed'],
                 ['all', 'All'],
               ]}
