@@ -14,6 +14,7 @@ const commands: Record<string, () => Promise<Command>> = {
   key: async () => (await import('./credentials.ts')).keyCommand(),
 
   rules: async () => (await import('./rules.ts')).rulesCommand(),
+  alert: async () => (await import('./alert.ts')).alertCommand(),
   setup: async () => (await import('./setup.ts')).setupCommand(),
 };
 

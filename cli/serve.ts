@@ -9,6 +9,8 @@ const services: Record<string, () => Promise<StartService>> = {
 
   projector: async () => (await import('../services/projector/projector.ts')).startProjector,
 
+  alerter: async () => (await import('../services/alerter/alerter.ts')).startAlerter,
+
   console: async () => (await import('../services/console/console.ts')).startConsole,
 };
 

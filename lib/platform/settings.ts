@@ -30,6 +30,7 @@ const table = z.object({
   port: whole(0, 65_535).default(7440),
   dataDir: text.default('.debtwatch'),
   publicUrl: webUrl.optional(),
+  routesFile: text.optional(),
   logLevel: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent').default('info'),
   requireSigned: flag.default(false),
   sessionIdleMs: whole(1).default(dayMs),

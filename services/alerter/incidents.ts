@@ -1,0 +1,92 @@
+import { limits } from '../../lib/core/limits.ts';
+import type { Signal } from '../../lib/core/signals.ts';
+import type { Shard, Write } from '../../lib/platform/store.ts';
+
+/** The version of all that the alerter keeps in a partition's shard. */
+export const alerterFormat = 1;
+
+export const keys = {
+  /** By incident, the latest ordinal seen. */
+  ordinals: 'ordinals',
+  /** By incident, the latest alert of each open one; and the same incidents ranked, to be read in pages. */
+  open: 'open',
+  openOrder: 'open-order',
+  /** Incidents, by the time at which they are forgotten. */
+  forgetting: 'forgetting',
+  /** A sink's waiting alerts, by offset. */
+  queue: (sink: string) => `queue ${sink}`,
+};
+
+/** A signal on its way to people. */
+export interface Alert {
+  signal: Signal;
+  /** The signal's log time. */
+  logMs: number;
+}
+
+/** What a signal does to its incident, as far as the alerter has heard. A notice begins one. */
+export type Turn = 'begins' | 'continues' | 'ends';
+
+export const isClosing = ({ change }: Signal): boolean => change === 'resolved' || change === 'lapsed';
+
+/** Keeps the alerts that are news and are meant for people, and adds the writes that will make a repeat of them no news. */
+export async function sift<A extends Alert>(
+  shard: Shard,
+  alerts: A[],
+  retentionMs: number,
+  writes: Write[],
+): Promise<[A, Turn][]> {
+  const meant = alerts.filter(({ signal }) => signal.mode === 'notify' && !signal.backfill);
+  if (meant.length === 0) return [];
+  const ids = [...new Set(meant.map(({ signal }) => signal.incident))];
+  const [ordinals, opened] = await Promise.all([shard.fields(keys.ordinals, ids), shard.fields(keys.open, ids)]);
+  const known = new Map(ids.map((id, i) => [id, { ordinal: Number(ordinals[i] ?? 0), open: opened[i] !== undefined }]));
+  const news: [A, Turn][] = [];
+  for (const alert of meant) {
+    const { signal, logMs } = alert;
+    const { incident, ordinal } = signal;
+    const before = known.get(incident);
+    if (ordinal <= (before?.ordinal ?? 0)) continue;
+    const open = signal.state === 'open';
+    known.set(incident, { ordinal, open });
+    // A rebuild can publish a signal again for as long as the log keeps its events.
+    const keptMs = Math.max(retentionMs, open ? limits.openAlertMs : 0);
+    writes.push(['set', keys.ordinals, incident, `${ordinal}`], ['rank', keys.forgetting, logMs + keptMs, incident]);
+    if (open) writes.push(['set', keys.open, incident, JSON.stringify({ signal, logMs })], ['rank', keys.openOrder, 0, incident]);
+    else writes.push(...closing(incident));
+    if (isClosing(signal)) news.push([alert, before?.open ? 'ends' : 'continues']);
+    else news.push([alert, before?.open ? 'continues' : 'begins']);
+  }
+  return news;
+}
+
+const closing = (incident: string): Write[] => [
+  ['unset', keys.open, incident],
+  ['unrank', keys.openOrder, incident],
+];
+
+/** The writes that forget the next incidents whose time has come, other than those of the alerts in hand. */
+export async function forgotten(shard: Shard, logMs: number, inHand: Alert[]): Promise<Write[]> {
+  const due = await shard.ranking(keys.forgetting, { max: logMs, limit: limits.batchRecords });
+  const spared = new Set(inHand.map(({ signal }) => signal.incident));
+  return due
+    .filter(({ member }) => !spared.has(member))
+    .flatMap(({ member }): Write[] => [
+      ['unset', keys.ordinals, member],
+      ['unrank', keys.forgetting, member],
+      ...closing(member),
+    ]);
+}
+
+/** The shard's open incidents, a page at a time. */
+export async function* openAlerts(shard: Shard): AsyncGenerator<Alert[]> {
+  for (let skip = 0; ; skip += limits.alertsPerPost) {
+    const page = await shard.ranking(keys.openOrder, { skip, limit: limits.alertsPerPost });
+    if (page.length === 0) return;
+    const stored = await shard.fields(
+      keys.open,
+      page.map(({ member }) => member),
+    );
+    yield stored.flatMap((text) => (text ? [JSON.parse(text) as Alert] : []));
+  }
+}
