@@ -23,9 +23,11 @@ function fieldsOf(input: string): [string, string][] {
     const value = number ?? text.replace(/\\[nrt]/g, '\n').replace(/\\(.)/g, '$1');
     if (fields.push([field, value]) >= limits.toolFields) break;
   }
-  return fields.length > 0
-    ? fields
-    : [[/^\S+$/.test(input) && /[./]/.test(input) && !input.includes('://') ? 'path' : 'id', input]];
+  if (fields.length > 0) return fields;
+  // Plain text is a path, an id, or words among which an id may be.
+  if (!/\s/.test(input)) return [[/[./]/.test(input) && !input.includes('://') ? 'path' : 'id', input]];
+  const words = input.split(/\s+/, limits.toolFields).filter((word) => /\d/.test(word));
+  return [['text', input], ...words.map((word): [string, string] => ['word', word])];
 }
 
 export function usesOf({ tool, input }: Action): Use[] {
@@ -77,7 +79,8 @@ export const isSpeech = oneOf('echo printf : true false');
 const isPager = oneOf('cat head tail less more grep egrep rg sed awk zcat strings Get-Content');
 const isPlain = oneOf(
   ' cd pushd popd pwd ls find tree stat test [ which type command wc sort uniq cut tr tee diff cmp file xxd od hexdump du df ps ' +
-    'pgrep date sleep wait export set unset env printenv uname whoami id mkdir touch chmod chown cp mv ln rm jq md5sum sha256sum kill',
+    'pgrep date sleep wait export set unset env printenv uname whoami id mkdir touch chmod chown cp mv ln rm jq md5sum sha256sum kill ' +
+    'netstat ss lsof free systemctl',
 );
 
 /** It shows stored text, in which an error may be anybody's. */
@@ -97,11 +100,15 @@ export function showsText(use: Use): boolean {
   );
 }
 
+const inspects = (use: Use) =>
+  /^(?:git|docker|kubectl|systemctl|pip3?|npm)$/.test(use.name) &&
+  /^(?:status|diff|branch|ls-files|ps|inspect|images|get|describe|list|ls|freeze|is-active)$/.test(use.args[0] ?? '');
+
 /** It runs code that the line does not show, which may need or make anything. */
 export const runsCode = (use: Use): boolean =>
   use.fields
     ? /python|interpreter|repl$|(?:run|exec(?:ute)?)_?(?:code|program|script|js)|code_?exec/i.test(use.name)
-    : /\w/.test(use.name) && !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use));
+    : /\w/.test(use.name) && !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use) || inspects(use));
 
 /** It hands the work, or the keyboard, to someone whose actions are not seen. */
 export const handsOver = (use: Use): boolean =>

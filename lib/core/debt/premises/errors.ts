@@ -1,6 +1,6 @@
 /** Every error below holds one of these phrases, so an output without any is dismissed in one pass. */
 export const cue =
-  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
+  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|something|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref|ups|arg|sw|fl)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
 
 /** A pattern, or a pattern and the name that it implies. */
 export type Wording = RegExp | [RegExp, string];
@@ -16,7 +16,7 @@ export const errors = {
     /missing_\w{0,30}api_key|^Error: .{0,40} (?:is|are) not available in /,
   ],
   container: [
-    /No such (?:container|object): NAME/,
+    /[Nn]o such (?:container|object): NAME/,
     /[Cc]ontainer NAME (?:is not running|not found)/,
     /no container with (?:name or ID|ID or name) NAME/,
     /\(NotFound\): pods NAME not found/,
@@ -35,9 +35,9 @@ export const errors = {
   ref: [
     /pathspec NAME did not match any file\(s\) known to git/,
     /ambiguous argument NAME: unknown revision/,
-    /(?:couldn't find remote ref|invalid reference:|bad (?:revision|object)|[Nn]ot a valid object name:?|invalid object name) NAME/,
+    /(?:couldn't find remote ref|invalid reference:|invalid upstream|bad (?:revision|object)|[Nn]ot a valid object name:?|invalid object name) NAME/,
     /(?:src refspec|[Bb]ranch|tag) NAME (?:does not match any|not found)/,
-    /NAME does not appear to be a git repository/,
+    /NAME (?:does not appear to be a git repository|- not something we can merge)/,
     /路径规格 NAME 未匹配任何|无法找到远程引用 NAME/,
   ],
   table: [

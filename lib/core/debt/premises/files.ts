@@ -28,7 +28,9 @@ const isProbe = oneOf('ls test [ stat find tree du file realpath readlink rm rmd
 const makesAll = oneOf('mkdir touch tee mkfifo virtualenv New-Item');
 const makesLast = oneOf('cp mv ln rsync scp install');
 const unpacks = (use: Use) =>
-  /^(?:tar|unzip|gunzip|7z|git|cp|mv|rsync|scp|wget|curl|patch|apply_patch|mount|protoc|make|npm|uv)$/.test(use.name) ||
+  /^(?:cp|mv)$/.test(use.name) ||
+  (runsCode(use) &&
+    /^(?:tar|unzip|gunzip|7z|git|rsync|scp|wget|curl|patch|apply_patch|mount|protoc|make|npm|uv)$/.test(use.name)) ||
   installed(use) !== undefined;
 
 /** The paths that a command creates. */
@@ -64,7 +66,7 @@ export const path: Kind = {
   statement: 'The path % exists',
   named(use, said) {
     const name = (said ?? pathOf(use))?.replace(/\s+/g, ' ');
-    return name?.includes('*') ? undefined : name;
+    return name && /[*$]/.test(name) ? undefined : name;
   },
   covers,
   needs: needsPath,
@@ -75,7 +77,7 @@ export const path: Kind = {
   starts: (use) =>
     use.background ||
     use.wrappers.includes('nohup') ||
-    /^(?:sbatch|tmux|screen)$|submit|^start/.test(use.name) ||
+    /^(?:sbatch|tmux|screen)$|submit|^start|background/.test(use.name) ||
     use.args.slice(0, 3).some((arg) => /^(?:submit|start)\b/.test(arg)),
   scope: (use, name) => (/^[/~]/.test(name) ? [] : [use.directory, optionsOf(use, /^-C$/)]),
 };

@@ -51,7 +51,8 @@ function isTest(call: Call, premise: Premise, by: Use[], indirect: boolean): boo
 
 /** Whether a use failed for want of the thing although the result does not say so. */
 function failedUnheard({ event, uses }: Call, premise: Premise, by: Use[]): boolean {
-  if (event.outcome === 'failed') return by.at(-1) === uses.at(-1) && event.output.trim() === '';
+  const bare = premise.kind === 'command' ? /^\s*$|^.{0,30}\b127\W*$|^Command not found$/ : /^\s*$/;
+  if (event.outcome === 'failed') return by.at(-1) === uses.at(-1) && bare.test(event.output.trim());
   // The complaint was thrown away or cut off, but only an install could have brought this program.
   const hidden = event.outcome === 'unknown' ? uses.length > 1 : by.every((use) => use.muted);
   return hidden && premise.kind === 'command' && isSystemProgram(premise.name) && !premise.installed && !premise.runner;
@@ -94,12 +95,13 @@ export function refute({ step, event, uses }: Call, refutation: Refutation, know
   state.open = [...state.open.filter((other) => idOf(other) !== id), premise].slice(-limits.openPremises);
 }
 
-function isRepaired({ uses, acted }: Call, { kind, name }: Premise, refutation: Refutation | undefined): boolean {
+function isRepaired({ uses, acted }: Call, { kind, name, runner }: Premise, refutation: Refutation | undefined): boolean {
   const { repairs, scope } = kinds[kind];
   // A command that failed for want of the thing did not make it, unless it is code that installs before it loads.
   const end = refutation ? uses.indexOf(refutation.by.at(-1) as Use) + Number(kind === 'module') : uses.length;
+  // A lone `cd` moves the shell, which matters if the directory is part of the scope.
   const [only] = uses.length === 1 ? uses : [];
-  const leaves = only && isMove(only) && scope?.({ ...only, directory: '\0' }, name).includes('\0');
+  const leaves = only && isMove(only) && (runner !== undefined || scope?.({ ...only, directory: '\0' }, name).includes('\0'));
   return leaves || uses.slice(0, end).some((use) => acted.includes(use) && repairs?.(use, name));
 }
 

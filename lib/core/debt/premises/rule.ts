@@ -12,8 +12,9 @@ import { idOf, type Premise, watch } from './premise.ts';
 import { isError, type Refutation, refutationsIn } from './result.ts';
 
 // These say only whether a line is worth parsing, so each has to let through all that the kinds would act on.
-const startCue = /(?<![&>|])&(?![&>\w])|nohup|start|serve|boot|docker|podman|kubectl|helm|nginx|tmux|screen|sbatch|submit| dev\b/;
-const startingTool = /create|add|insert|register|submit|upload|put|import|restore|start|launch|deploy/i;
+const startCue =
+  /(?<![&>|])&(?![&>\w])|nohup|start|serve|boot|docker|podman|kubectl|helm|nginx|tmux|screen|sbatch|submit|deploy|terraform| dev\b/;
+const startingTool = /create|add|insert|register|submit|upload|put|import|restore|start|launch|deploy|background/i;
 const repairCue =
   /install|setup|\b(?:add|npm|pnpm|yarn|uv|go|conda|dpkg|pacman|ssh|su|source|alias|eval|sh|bash)\b|PATH=|(?:^|\s)\. |^cd \S+$/;
 
@@ -62,7 +63,9 @@ function readResult(step: Step, event: EventOf<'action.finished'>, action: Actio
   const missing = refutations.flatMap(({ kind, indirect, by }) => (kind === 'command' && !indirect ? by : []));
   const failed = event.outcome === 'failed';
   const acted = failed && !shell ? [] : uses.filter((use) => !missing.includes(use));
-  if (starts) noteStarts(step, failed ? acted.filter((use) => use.background || use !== uses.at(-1)) : acted);
+  const began = (use: Use) =>
+    !refutations.some(({ by }) => by.includes(use)) && (!failed || use.background || use !== uses.at(-1));
+  if (starts) noteStarts(step, acted.filter(began));
 
   const call = { step, event, action, uses, acted };
   for (const premise of touched) {

@@ -27,7 +27,11 @@ export const command: Kind = {
     provides(use, name) ||
     (switchesEnvironment(use) && (!isSystemProgram(name) || /^(?:ssh|su)$/.test(use.name))) ||
     (use.program !== name && makes(use, name)),
-  scope: (use) => [searchPathOf(use), `${use.wrappers.includes('sudo')}`],
+  scope: (use) => [
+    searchPathOf(use),
+    `${use.wrappers.includes('sudo')}`,
+    /^(?:npm|pnpm|yarn)$/.test(use.name) ? use.directory : '',
+  ],
   indirect: true,
 };
 

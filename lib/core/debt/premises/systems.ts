@@ -26,14 +26,14 @@ const deploys = (use: Use) =>
   use.args[0] !== 'exec';
 const startsProcess = (use: Use) =>
   use.fields
-    ? /start|launch|deploy/i.test(use.name)
+    ? /start|launch|deploy|background/i.test(use.name)
     : use.background ||
       use.wrappers.includes('nohup') ||
       deploys(use) ||
       /^(?:nginx|tmux|screen|dockerd|\w+-server)$/.test(use.name) ||
       (!isSpeech(use) &&
-        (hasVerb(use, /^(?:(?:re)?start|reboot|serve|runserver|dev|port-forward)(?:$|[-:])/) ||
-          (/start|serve/.test(use.name) && use.name !== 'service')));
+        (hasVerb(use, /^(?:(?:re)?start|reboot|serve|runserver|dev|deploy|apply|port-forward)(?:$|[-:])/) ||
+          (/start|serve|deploy/.test(use.name) && use.name !== 'service')));
 
 export const container: Kind = {
   statement: 'The container % is running',
@@ -57,7 +57,7 @@ export const container: Kind = {
     waits(use) ||
     (isRuntime(use) && hasVerb(use, /^(?:context|use-context|set-context|login)$/)) ||
     /\.sh$|^make$/.test(use.name),
-  starts: (use) => deploys(use) && !hasVerb(use, /^(?:build|pull|tag)$/),
+  starts: (use) => deploys(use) && (use.name === 'kubectl' || hasVerb(use, /^(?:up|apply|install|upgrade|scale)$/)),
   scope: (use) => [
     `${use.env} ${optionsOf(use, /^(?:-H|--host|--context|--namespace|--kubeconfig)$/)} ${use.name === 'kubectl' ? optionsOf(use, /^-n$/) : ''}`,
   ],
@@ -122,7 +122,10 @@ export const endpoint: Kind = {
   repairs: startsProcess,
   excuses: (use) => waits(use) || edits(use) || use.name === 'export' || (runsCode(use) && !isClient(use)),
   starts: startsProcess,
-  scope: (use) => [`${use.env} ${optionsOf(use, /^(?:-x|--proxy|--resolve|-X)$/)}`],
+  scope: (use, name) => [
+    `${use.env} ${optionsOf(use, /^(?:-x|--proxy|--resolve)$/)}`,
+    name.includes('/') ? optionsOf(use, /^-X$/) : '',
+  ],
 };
 
 const isQuery = (use: Use) => !isSpeech(use) && pathOf(use) === undefined && (use.fields !== undefined || runsCode(use));
