@@ -26,7 +26,9 @@ const builtIn = new Map([
     effect: 'delegation',
   }),
   ...named('runtests, runtest, pytest', { effect: 'test' }),
-  ...named('process, writestdin, browser, computer, python, runcode, executecode, marktaskcomplete', { effect: 'unknown' }),
+  ...named('process, writestdin, sendkeys, browser, computer, python, runcode, executecode, marktaskcomplete', {
+    effect: 'unknown',
+  }),
   ...named('message', { effect: 'write', outside: true, topics: topicBit('message') }),
 ]);
 
