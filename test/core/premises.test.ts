@@ -113,6 +113,18 @@ test('a path is the same premise for a shell and a file tool, and for what lies 
   expect(story.report.hypotheses).toMatchObject([{ id: 'path:/srv/app', persistence: 1 }]);
 });
 
+test.each([
+  ['cat a.yml', 'git status', 'wc a.yml', 'wc: a.yml: No such file or directory'],
+  ['docker logs web', 'docker run -d --name db postgres', 'docker stop web', 'Error: No such container: web'],
+  ['git rebase v2', 'git diff', 'git merge v2', 'merge: v2 - not something we can merge'],
+])('after `%s` fails, `%s` does not excuse `%s`', (first, between, again, output) => {
+  const story = new Story();
+  story.run(first, { outcome: 'failed', output });
+  story.run(between);
+  story.run(again, { outcome: 'failed', output });
+  expect(story.kinds()).toEqual(['debt.persistence']);
+});
+
 test('a long pause makes a retry polling only for things that can appear by themselves', () => {
   const story = refuted();
   const refused = { outcome: 'failed', output: 'curl: (7) Failed to connect to localhost port 81: Connection refused' };
