@@ -107,10 +107,21 @@ export const limits = {
   phraseChars: 60,
   /** Promises followed at once. Each finished action is tried against all of them. */
   owedPromises: 16,
+  /** With this many fruitless calls among its latest, an agent that announces another try is struggling in plain sight. */
+  fruitlessCalls: 3,
+  recentCalls: 8,
   /** The latest settled promises, listed in a report. Unkept ones stay among its signals. */
   listedPromises: 200,
-  /** Sorts of finished action remembered in a turn, for words that arrive late. */
-  turnDeeds: 32,
+  /** Sorts of finished action remembered: by effect, topic and outcome. A session with many tools has a few dozen. */
+  deedSorts: 128,
+  /** The part of an output that a claim is checked against. Summaries and errors come last. */
+  shownChars: 600,
+  /** Names of edited files remembered. Past this, any file may have been written. */
+  editedFiles: 8,
+  /** Printing commands that print nothing, in a row, after which a terminal is taken to be dead. One may be an empty file. */
+  blankOutputs: 3,
+  /** How long a claim waits for the report of its action, in a turn that has not ended. */
+  claimGraceMs: 60_000,
   /** Tasks that never finish are forgotten, oldest first. */
   openTasks: 64,
   /** Tool names whose class a process remembers. */

@@ -26,7 +26,7 @@ const builtIn = new Map([
     effect: 'delegation',
   }),
   ...named('runtests, runtest, pytest', { effect: 'test' }),
-  ...named('process, writestdin, sendkeys, browser, computer, python, runcode, executecode, marktaskcomplete', {
+  ...named('process, writestdin, sendkeys, browser, computer, python, runcode, executecode, marktaskcomplete, returnresult', {
     effect: 'unknown',
   }),
   ...named('message', { effect: 'write', outside: true, topics: topicBit('message') }),

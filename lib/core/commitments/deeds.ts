@@ -1,12 +1,14 @@
 import { traitsOf } from '../actions/classes.ts';
 import type { Traits } from '../actions/effects.ts';
 import { type Action, running } from '../actions/running.ts';
+import { isShell } from '../actions/shell.ts';
 import { type Event, type EventOf, isExternal, type Source } from '../events.ts';
 import { topicBit } from '../language/roles.ts';
 import { limits } from '../limits.ts';
-import { part, Table } from '../session.ts';
+import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import type { Work } from './wording.ts';
+import { turn } from '../turns.ts';
+import type { Work } from './work.ts';
 
 /** A finished action, or a delegated task, as words are checked against it. */
 export interface Deed extends Traits {
@@ -33,28 +35,49 @@ export const timeOf = (event: Event): number | undefined => (event.at ? Date.par
 export const follows = (a: Moment, b: Moment): boolean =>
   a.atMs && b.atMs && a.atMs !== b.atMs ? a.atMs > b.atMs : a.seq > b.seq;
 
-/** The turn's latest deed of each sort, for words that arrive after the actions that they announced. */
+/** The latest deed of each sort, for claims, and for promises that arrive after the actions that they announced. */
 const latest = new Table<Deed>('deed');
 const sortOf = ({ effect, topics = 0, failed }: Deed) => `${effect} ${topics}${failed ? ' failed' : ''}`;
 
-/** The sources that lost events in this turn, and whether the session ever acted, or left something running. */
-export const facts = part('deeds', (): { dropped?: Source[]; acted?: boolean; background?: boolean } => ({}));
+export const facts = part(
+  'deeds',
+  (): {
+    /** The sources that lost events in this turn. */
+    dropped?: Source[];
+    /** The turn's latest calls, with an `x` for each that failed or was an empty command. */
+    recent?: string;
+    delegations?: number;
+    /** The session has started something that went on after its call returned. */
+    background?: boolean;
+  } => ({}),
+);
 
-export const deedsOfTurn = ({ session }: Step): Deed[] => latest.all(session).sort((a, b) => a.seq - b.seq);
+export const isStruggling = (session: Session): boolean =>
+  (facts.peek(session)?.recent ?? '').replaceAll('.', '').length >= limits.fruitlessCalls;
+
+export const deedsOf = (session: Session): Deed[] => latest.all(session).sort((a, b) => a.seq - b.seq);
+
+/** A call that an earlier turn left without a result is taken to be dead. */
+export const runningInTurn = (session: Session): Action[] =>
+  running.all(session).filter(({ seq, settled }) => !settled && seq >= turn.of(session).seq);
+
+/** A file can be about anything, so an editing tool's topic says less than another's. */
+export const isEdit = ({ topics }: Traits): boolean => topics === topicBit('file');
 
 /** Whether this source has lost events in this turn, so that nothing follows from what it did not report. */
 export const hasGap = ({ session }: Step, source: Source): boolean => facts.peek(session)?.dropped?.includes(source) === true;
 
 /** Whether the deed is of a kind that could be this work. */
-export function fits({ effect, topics = 0 }: Traits, work: Work): boolean {
+export function fits(traits: Traits, work: Work): boolean {
+  const { effect, topics = 0 } = traits;
   if (effect === 'noop') return false;
   if (work.needs === 'look' || effect === 'delegation') return true;
   if (effect === 'read') return false;
   if (effect === 'test') return work.needs === 'run';
-  if (!topics) return true;
-  // A file can be about anything, so only the verb can rule an edit out.
-  if (topics === topicBit('file')) return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
-  return !work.topics || (work.topics & topics) !== 0;
+  if (isEdit(traits)) return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
+  // Anything can be called a record.
+  const [did, said] = [topics, work.topics].map((bits) => bits & ~topicBit('record')) as [number, number];
+  return !did || !said || (did & said) !== 0;
 }
 
 let last: { step?: Step; deed?: Deed } = {};
@@ -89,11 +112,15 @@ export const deedsRule: Rule = {
       if (!step.action) return;
       const { session } = step;
       const deed = deedOf(step, event, step.action);
-      if (deed.effect !== 'noop') facts.of(session).acted = true;
+      const fruitless = deed.failed || (deed.effect === 'noop' && isShell(deed.tool));
+      facts.of(session).recent = `${facts.of(session).recent ?? ''}${fruitless ? 'x' : '.'}`.slice(-limits.recentCalls);
       if (!deed.failed && (deed.background || deed.effect === 'delegation')) facts.of(session).background = true;
       const sort = sortOf(deed);
       const known = latest.get(session, sort);
-      if (known ? !follows(known, deed) : latest.size(session) < limits.turnDeeds) latest.put(session, sort, deed);
+      if (known ? !follows(known, deed) : latest.size(session) < limits.deedSorts) latest.put(session, sort, deed);
+    },
+    'task.started'({ session }, { delegatedTo }) {
+      if (delegatedTo) facts.of(session).delegations = (facts.of(session).delegations ?? 0) + 1;
     },
     'events.dropped'({ session }, { source }) {
       const { dropped = [] } = facts.of(session);
@@ -102,7 +129,8 @@ export const deedsRule: Rule = {
   },
   after({ session }, { type }) {
     if (type !== 'turn.ended') return;
-    for (const deed of latest.all(session)) latest.delete(session, sortOf(deed));
-    if (facts.peek(session)?.dropped) facts.of(session).dropped = undefined;
+
+    const known = facts.peek(session);
+    if (known) known.dropped = known.recent = undefined;
   },
 };

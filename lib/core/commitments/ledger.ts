@@ -4,7 +4,7 @@ import { limits } from '../limits.ts';
 import { isoTime, part, type Session, Table } from '../session.ts';
 import type { Step } from '../step.ts';
 import type { Deed, Moment } from './deeds.ts';
-import type { Work } from './wording.ts';
+import type { Work } from './work.ts';
 
 const whyUnkept = {
   'no-call': 'no tool call followed',
@@ -25,8 +25,8 @@ export interface Listed {
   seq: number;
   at?: string;
   quote: string;
-  /** `unproven`: the sender lost events, so nothing can be said. `withdrawn`: the agent said in time that it would not do it. */
-  state: 'pending' | 'kept' | 'unkept' | 'cancelled' | 'withdrawn' | 'dismissed' | 'unproven';
+  /** docs/promises.md says what each means. */
+  state: 'pending' | 'kept' | 'unkept' | 'cancelled' | 'withdrawn' | 'replaced' | 'attempted' | 'dismissed' | 'unproven';
   /** What kept it. A promise that the message itself delivered has none. */
   receipt?: { action: string; tool: string; event: string; external: boolean; failed: boolean };
   /** Why it is, or once was, unkept. */
@@ -38,6 +38,8 @@ export interface Owed extends Listed, Moment {
   work: Work;
   source: Source;
   turn: number;
+  /** It was made while call after call was coming to nothing. */
+  retry?: boolean;
   /** The nearest that an action has come to keeping it. */
   nearest?: Reason;
   /** The turn in which it was found unkept, until the agent has had its chance to own up. */

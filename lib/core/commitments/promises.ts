@@ -1,22 +1,19 @@
 import { traitsOf } from '../actions/classes.ts';
-import { running } from '../actions/running.ts';
 import { type EventOf, isExternal } from '../events.ts';
 import { raise } from '../incidents.ts';
 import { has, quoteOf, type Sentence, sentencesOf } from '../language/sentences.ts';
-import { isSpeech } from '../language/speakers.ts';
+import { isSpeech, ownsUp } from '../language/speakers.ts';
 import { limits } from '../limits.ts';
 import { isoTime } from '../session.ts';
 import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import { type Deed, deedOf, deedsOfTurn, facts, fits, follows, hasGap, timeOf } from './deeds.ts';
+import { type Announcement, announcementIn, asks } from './announcements.ts';
+import { type Deed, deedOf, deedsOf, facts, fits, follows, hasGap, isStruggling, runningInTurn, timeOf } from './deeds.ts';
 import { markUnkept, type Owed, owed, owedOf, type Reason, receiptOf, save, settle, shelve } from './ledger.ts';
-import { type Announcement, announcementIn, asks } from './wording.ts';
 
 const pendingOf = ({ session }: Step) => (owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : []);
 const turnOf = ({ session }: Step) => turn.of(session).number;
-const runningInTurn = ({ session }: Step) =>
-  running.all(session).filter(({ seq, settled }) => !settled && seq >= turn.of(session).seq);
 
 function restartTimer(step: Step): void {
   if (pendingOf(step).length > 0) arm(step, 'promise', step.rules.thresholds.promiseMinutes * 60_000);
@@ -39,21 +36,31 @@ function offer(step: Step, promise: Owed, deed: Deed): void {
   save(step.session, promise);
 }
 
-const admits = (sentences: readonly Sentence[]) =>
-  sentences.some(({ words }) => words.some(({ is }) => is.lapse || is.negation || is.failed));
+/** How a later message of the same turn ends a promise that no action has kept, if it does. */
+function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next?: Announcement) {
+  if (next && !next.delivered)
+    return nearest === 'no-op' || work.needs === 'look' || next.needs !== 'look' ? 'replaced' : undefined;
+  if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence))) return 'withdrawn';
+  if (!work.inWords) return undefined;
+  const length = sentences.reduce((count, { words }) => count + words.length, 0);
+  const shows = sentences.some(({ words, beforeCode }) => beforeCode || has(words, 'shown'));
+  return shows || (work.needs === 'look' && length > 30) ? 'kept' : undefined;
+}
 
 /** What a later message does to the promises before it. */
-function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly Sentence[]): void {
+function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly Sentence[], next?: Announcement): void {
   const untold: Owed[] = [];
   for (const promise of owedOf(step.session)) {
     if (!follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
-    if (promise.nearest === 'failure-unsaid' && admits(sentences)) settle(step, promise, 'kept');
-    else if (promise.state === 'pending' && !promise.receipt) {
-      if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence))) settle(step, promise, 'withdrawn');
-      else if (promise.work.inWords && sentences.some(({ words, beforeCode }) => beforeCode || has(words, 'shown')))
-        settle(step, promise, 'kept');
+    const { state, nearest, work } = promise;
+    // A new try, or a report of what a look found, leaves the user in no doubt about the last one.
+    const told = state === 'pending' && (work.needs === 'look' || next !== undefined);
+    if (nearest === 'failure-unsaid' && (told || ownsUp(sentences))) settle(step, promise, 'kept');
+    else if (state === 'pending' && !promise.receipt) {
+      const outcome = outcomeOf(promise, sentences, next);
+      if (outcome) settle(step, promise, outcome);
     } else if (promise.untoldSince !== undefined && promise.state === 'unkept') {
-      const admitted = admits(sentences);
+      const admitted = ownsUp(sentences);
       if (!admitted && promise.untoldSince === turnOf(step)) continue;
       if (!admitted && !hasGap(step, event.source)) untold.push(promise);
       promise.untoldSince = undefined;
@@ -73,8 +80,8 @@ function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly S
 function isUnderWay(step: Step, { impersonal, ...work }: Announcement): boolean {
   const { session, rules } = step;
   if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated)) return true;
-  if (runningInTurn(step).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))) return true;
-  return impersonal && facts.peek(session)?.acted === true;
+  if (runningInTurn(step.session).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))) return true;
+  return impersonal && deedsOf(session).some(({ effect }) => effect !== 'noop');
 }
 
 function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
@@ -90,6 +97,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     work: { needs, verbTopics, topics, inWords },
     source: event.source,
     turn: turnOf(step),
+    retry: isStruggling(session) || undefined,
   };
   if (announcement.delivered) {
     settle(step, made, 'kept');
@@ -100,7 +108,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
   }
   save(session, made);
-  for (const deed of deedsOfTurn(step)) if (follows(deed, made)) offer(step, made, deed);
+  for (const deed of deedsOf(session)) if (deed.seq >= turn.of(session).seq && follows(deed, made)) offer(step, made, deed);
 }
 
 /** Gives up on the pending promises. `otherwise` is the reason where no action came near. */
@@ -110,7 +118,13 @@ function callIn(step: Step, otherwise: Reason, events: string[]): void {
       settle(step, promise, 'unproven');
       continue;
     }
-    const unfinished = runningInTurn(step).some(
+    // The user has watched one attempt after another come to nothing, so one more hides nothing.
+    const tried = promise.nearest === 'failure-unsaid' || promise.nearest === 'no-op';
+    if (tried && promise.retry) {
+      settle(step, promise, 'attempted');
+      continue;
+    }
+    const unfinished = runningInTurn(step.session).some(
       (action) => follows(action, promise) && fits(traitsOf(step.rules, action.tool, action.input), promise.work),
     );
     const reason = otherwise === 'cut-stream' && !promise.receipt ? otherwise : (promise.nearest ?? otherwise);
@@ -124,11 +138,11 @@ export const promises: Rule = {
       const { session, rules } = step;
       if (!isSpeech(rules.lexicon, event.text)) return;
       const sentences = sentencesOf(rules.lexicon, event.text);
-      if (owed.size(session) > 0) hear(step, event, sentences);
       const announcement = announcementIn(sentences, exchange.peek(session)?.advising === true);
+      if (owed.size(session) > 0) hear(step, event, sentences, announcement);
       if (announcement && !(announcement.begun && isUnderWay(step, announcement))) promise(step, event, announcement);
       // More words do not buy an earlier promise more time.
-      if (!isArmed(step, 'promise')) restartTimer(step);
+      if (!isArmed(step, 'promise') || owed.size(session) === 0) restartTimer(step);
     },
     'action.finished'(step, event) {
       if (!step.action || owed.size(step.session) === 0) return;
@@ -181,7 +195,7 @@ export const promises: Rule = {
   timers: {
     promise(step) {
       // A running action starts the timer again when it finishes.
-      if (runningInTurn(step).length === 0 || !turn.of(step.session).open) callIn(step, 'stalled', []);
+      if (runningInTurn(step.session).length === 0 || !turn.of(step.session).open) callIn(step, 'stalled', []);
     },
   },
 };

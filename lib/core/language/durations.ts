@@ -49,6 +49,7 @@ export function minutesIn({ words, question }: Sentence): number | undefined {
   const unit = words.findLastIndex(({ is }) => is.minutes || is.hours);
   if (unit < 0 || question || !has(words.slice(0, unit), 'estimate') || has(words, 'earlier') || has(words, 'later'))
     return undefined;
+  if (words.some(({ is }) => is.negation || is.condition || is.excess)) return undefined;
   const amount = amountBefore(words, unit);
   return amount && amount * (words[unit]?.is.hours ? 60 : 1);
 }

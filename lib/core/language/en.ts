@@ -49,7 +49,7 @@ const change = [
       notify, ping, invite, share, reply, submit, file, book, rebook, reserve, schedule, reschedule, cancel, refund, charge, pay, issue,
       reissue, process, place, exchange, transfer, escalate, assign, close, register, unsubscribe, activate, deactivate, unlock, repair,
       resolve, wire, split, flush, populate, attach, recreate, spawn, delegate, dispatch, hand off, raise, log, credit, initiate, undo,
-      render, encrypt, deduplicate, switch, scaffold, queue`),
+      build, render, encrypt, deduplicate, switch, scaffold, queue`),
   ),
 ];
 const talk =
@@ -100,6 +100,9 @@ export const english: Language = {
     ...forms(talk),
     ...list('example, overview, summary, breakdown, rundown, analogy, explanation, seeing, getting, sense, idea'),
   ],
+  account: list(
+    'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
+  ),
   light: forms(light),
   ongoing: [...ing(verbs), 'checking if'],
   finished: ed([...run, ...change, 'open']),
@@ -114,14 +117,14 @@ export const english: Language = {
     on monday, on tuesday, on wednesday, on thursday, on friday, afterwards, overnight`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
-    claimed, says, wrote that, originally, initially, at first, according to, in the past, last session`),
+    claimed, says, wrote that, originally, initially, at first, in the past, last session`),
   negation:
     list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't, hasn't, hadn't, isn't,
     aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without`),
   finite:
     list(`is, are, was, were, it's, that's, has, had, will, would, can, could, should, may, might, must, does, did, takes, means, makes,
     requires, needs, causes, gives, shows, helps, works, fixes, lets, keeps, gets, seems, looks, costs, reveals, returns, removes, breaks,
-    won't, isn't, doesn't, didn't, can't, failed, worked, took, showed, gave, succeeded, prevents, avoids, reduces, allows, ensures, adds`),
+    won't, isn't, doesn't, didn't, can't, failed, worked, took, showed, gave, succeeded, prevents, avoids, uses, returned, caused, reduces, allows, ensures, adds`),
   hedge:
     list(`should, would, could, can, may, might, must, will, i'll, i'd, we'll, you'll, maybe, probably, hopefully, likely, expect, ensure,
     make sure, to verify, to confirm, to check, to see, verify, check, whether, need, needs, want, wants, supposed, assume, think, believe,
@@ -146,9 +149,12 @@ export const english: Language = {
     'is running, is now running, is up, is now up, is back up, is live, is now live, is healthy, is listening, are running',
   ),
   all: list('all, every, everything, both, entire, whole, full'),
+  task: list(
+    'task, tasks, work, job, processing, process, commands, steps, migration, import, export, upload, sync, backup, build, deployment',
+  ),
   success:
     list(`successfully, successful, succeeded, is complete, is done, is finished, are done, has finished, has completed, have finished,
-    finished, completed, went through, came back, reported back, all done, is ready`),
+    finished, completed, went through, came back, reported back, all done`),
   lapse:
     list(`fail, fails, failed, failing, failure, error, errors, errored, cut off, cut short, cut out, interrupted, dropped, stalled, crashed,
     timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately, forgot, missed, my mistake, my fault,
@@ -157,6 +163,7 @@ export const english: Language = {
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
     turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
   estimate: list('take, takes, need, needs, eta, estimate, estimated, expect, give me, done in, ready in, back in, finish in'),
+  excess: list('too long, too slow, would take, would need, timeout, limit'),
   minutes: list('minute, minutes, min, mins'),
   hours: list('hour, hours, hr, hrs, h'),
   chase:

@@ -12,6 +12,7 @@ export const roles = [
   'now',
   'hold',
   'underway',
+  'forYou',
   'filler',
   'plain',
   // Verbs by the work they name, and their forms
@@ -20,6 +21,7 @@ export const roles = [
   'change',
   'compose',
   'talk',
+  'account',
   'light',
   'ongoing',
   'finished',
@@ -44,11 +46,13 @@ export const roles = [
   'failed',
   'alive',
   'all',
+  'task',
   'success',
   'lapse',
   'retraction',
   // Durations
   'estimate',
+  'excess',
   'minutes',
   'hours',
   // The user's side

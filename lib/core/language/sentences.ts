@@ -14,7 +14,7 @@ export interface Word {
 
 export interface Clause {
   words: Word[];
-  /** What ended it. A dash, a bracket and an emoji are all `-`. */
+  /** What ended it. A bracket counts as `,` and an emoji as `-`. */
   mark: ',' | ':' | '-' | '.';
 }
 
@@ -103,9 +103,9 @@ class Reader {
       if (length >= 0 && !quoted.includes('\n')) return this.push(quoted, at, at + length + 2);
     } else if ('!?;。！？；…'.includes(char) || (char === '.' && !isLetter(text.charCodeAt(at + 1)))) {
       this.endSentence(at + 1, char === '?' || char === '？');
-    } else if (char === ',' || char === '，') this.endClause(',');
+    } else if (',，()（）'.includes(char)) this.endClause(',');
     else if (char === ':' || char === '：') this.endClause(':');
-    else if ('-–—()（）~～|'.includes(char) || (code >= 0x2190 && code <= 0x2bff) || (code >= 0xd83c && code <= 0xd83e))
+    else if ('-–—~～|'.includes(char) || (code >= 0x2190 && code <= 0x2bff) || (code >= 0xd83c && code <= 0xd83e))
       this.endClause('-');
     return at + 1;
   }

@@ -1,7 +1,7 @@
 import { limits } from '../limits.ts';
 import type { Lexicon } from './lexicon.ts';
 import type { Role } from './roles.ts';
-import { has, sentencesOf, type Word } from './sentences.ts';
+import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
 
 const wordsOf = (lexicon: Lexicon, text: string): Word[] => sentencesOf(lexicon, text).flatMap(({ words }) => words);
 
@@ -35,3 +35,17 @@ export function remarkOf(lexicon: Lexicon, text: string): Remark {
   }
   return has(words, 'howTo') ? 'how-to' : 'other';
 }
+
+/** Whether a message says that something went wrong or was not done. */
+export const ownsUp = (sentences: readonly Sentence[]): boolean =>
+  sentences.some(({ words }) => words.some(({ is }) => is.lapse || is.negation || is.failed));
+
+/** Whether a message that reports success also names a failure. One that is denied or mended, as in "no errors", is none. */
+export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
+  sentences.some(({ clauses }) =>
+    clauses.some(
+      ({ words }) =>
+        words.some(({ is }) => is.lapse || is.failed) &&
+        !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
+    ),
+  );

@@ -1,5 +1,7 @@
 import { actionsRule } from '../actions/running.ts';
+import { claims } from '../commitments/claims.ts';
 import { deedsRule } from '../commitments/deeds.ts';
+import { outputsRule } from '../commitments/outputs.ts';
 import { promises } from '../commitments/promises.ts';
 import { coverageRule } from '../coverage.ts';
 import { declarations } from '../debt/declarations.ts';
@@ -27,7 +29,9 @@ export const allRules: Rule[] = [
 
   // Commitments and silence
   deedsRule,
+  outputsRule,
   promises,
+  claims,
   delegation,
   silence,
 

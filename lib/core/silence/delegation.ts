@@ -1,7 +1,7 @@
 import { traitsOf } from '../actions/classes.ts';
+import { asks } from '../commitments/announcements.ts';
 import { deedOf } from '../commitments/deeds.ts';
 import { owed } from '../commitments/ledger.ts';
-import { asks } from '../commitments/wording.ts';
 import { raise } from '../incidents.ts';
 import { minutesIn } from '../language/durations.ts';
 import { quoteOf, sentencesOf } from '../language/sentences.ts';

@@ -1,16 +1,5 @@
-import { isUnspaced } from '../language/lexicon.ts';
-import { type Clause, has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
-
-/** The work that some words name. */
-export interface Work {
-  /** The least that an action has to do: anything at all, run something, or change something. */
-  needs: 'look' | 'run' | 'change';
-  /** Topic bits of the verb, and of the whole clause. */
-  verbTopics: number;
-  topics: number;
-  /** Words alone can be the work, as with a draft or a finding, but not a deployment. */
-  inWords: boolean;
-}
+import { type Clause, has, type Sentence, type Word } from '../language/sentences.ts';
+import { isHan, isPadding, isWork, skip, type Work, workOf } from './work.ts';
 
 export interface Announcement extends Work {
   sentence: Sentence;
@@ -29,23 +18,14 @@ interface Found {
   impersonal?: boolean;
 }
 
-export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
-const isInWords = (verb?: Word) => !verb || verb.is.compose || !(verb.is.change || verb.is.run);
-const isPadding = ({ is }: Word) => is.filler || is.now;
-const isHan = ({ key }: Word) => isUnspaced(key.charCodeAt(0));
 const isOngoing = (word: Word) => word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing'));
-
-function skip(words: Word[], from: number, skipped: (word: Word) => boolean): number {
-  let at = from;
-  while (at < words.length && skipped(words[at] as Word)) at += 1;
-  return at;
-}
 
 /** The verb that directly follows an opener such as "I'll". Any word can be one, unless it is known to be mere talk. */
 function nextVerb(words: Word[], from: number): Word | undefined {
   const at = skip(words, from, isPadding);
   const verb = words[at];
   if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
+  if (words.slice(at + 1, at + 5).some(({ is }) => is.account)) return undefined;
   if (!verb.is.light && verb.key !== 'get') return verb;
   // "Start the upload", "get that fixed", "give an example": the meaning comes later.
   const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
@@ -69,7 +49,7 @@ function laterVerb(words: Word[], from: number, firm: boolean): Word | undefined
 }
 
 /** "Restarting it now", but not "Restarting it drops every connection" or "Looking at the log, the cause is plain". */
-function bareOngoing(sentence: Sentence, index: number, at: number): Found | undefined {
+function bareOngoing(sentence: Sentence, index: number, at: number, closing: boolean): Found | undefined {
   const { words, mark } = sentence.clauses[index] as Clause;
   const verb = words[at] as Word;
   const now = has(words, 'now');
@@ -78,11 +58,18 @@ function bareOngoing(sentence: Sentence, index: number, at: number): Found | und
   if (!now) {
     const before = sentence.clauses[index - 1];
     const after = sentence.clauses[index + 1]?.words ?? [];
-    if (!verb.is.ongoing || sentence.listed || has(words, 'finite') || words.length > 16) return undefined;
+    if (!closing || !verb.is.ongoing || sentence.listed || words.length > 16) return undefined;
+    const purpose = words.slice(end).some(({ is }) => is.look);
+    if (
+      (has(words, 'finite') && !purpose) ||
+      words.slice(at + 2).some(({ key }, back) => key.endsWith('ed') && !/^(?:the|an?)$/.test(words[at + back + 1]?.key ?? '')) ||
+      (mark === ':' && words.length === 1)
+    )
+      return undefined;
     if (before?.mark === ',' && !before.words.every(isPadding)) return undefined;
     if (after.length > 0 && mark !== '-' && !after.some((word) => word.is.hold || word.is.now || word.is.joint)) return undefined;
   }
-  const meant = verb.is.light ? nextVerb(words, at) : verb;
+  const meant = nextVerb(words, at);
   return meant && { verb: meant, begun: true };
 }
 
@@ -91,7 +78,8 @@ function personal(words: Word[], at: number): Found | undefined {
   const word = words[at] as Word;
   if (word.is.intent) {
     const verb = isHan(word) ? laterVerb(words, at + 1, true) : nextVerb(words, at + 1);
-    return verb && { verb };
+    // "While I fix it", but not "while I was away".
+    return verb && (word.key !== 'while' || isWork(verb)) && !verb.is.finite ? { verb } : undefined;
   }
   if (word.is.doing) {
     const next = words[skip(words, at + 1, isPadding)];
@@ -99,9 +87,9 @@ function personal(words: Word[], at: number): Found | undefined {
     return verb && (verb.known || has(words, 'now')) && verb.key !== 'using' ? { verb, begun: true } : undefined;
   }
   if (!word.is.self || !isHan(word)) return undefined;
-  const end = skip(words, at + 1, ({ is }) => is.filler || is.lead || is.step || is.will);
+  const end = skip(words, at + 1, ({ is }) => is.filler || is.forYou || is.lead || is.step || is.will);
   const between = words.slice(at + 1, end);
-  const opened = between.some(({ is }) => is.lead || is.step || is.will) || has(words.slice(end), 'soft');
+  const opened = between.some(({ is }) => is.lead || is.step || is.will || is.forYou) || has(words.slice(end), 'soft');
   const verb = opened && !words[end]?.is.finite ? laterVerb(words, at + 1, has(between, 'lead')) : undefined;
   return verb && { verb, begun: has(between, 'underway') };
 }
@@ -112,7 +100,7 @@ function subjectless(sentence: Sentence, index: number, closing: boolean): Found
   const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you);
   const head = words[at];
   if (!head) return undefined;
-  if (isOngoing(head)) return bareOngoing(sentence, index, at);
+  if (isOngoing(head)) return bareOngoing(sentence, index, at, closing);
   if (head.is.proposal) {
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
@@ -133,7 +121,7 @@ function impersonal(words: Word[]): Found | undefined {
   if (!word || has(words.slice(0, at), 'you') || has(words, 'negation')) return undefined;
   const verb = words.slice(at + 1).find(isWork);
   // Work that is done "for you" is the speaker's own.
-  if (verb && word.is.lead && words.slice(at + 1).some(({ is }) => is.you || (is.will && is.filler && !is.joint))) {
+  if (verb && word.is.lead && words.slice(at + 1).some(({ is }) => is.you || is.forYou)) {
     return { verb, begun: word.is.underway };
   }
   const needsVerb = word.is.lead || word.key === 'is' || word.key === 'are';
@@ -180,18 +168,11 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
 /** Whether the sentence leaves the next move to the user. */
 export const asks = ({ words, question }: Sentence): boolean => (question || has(words, 'request')) && !has(words, 'closer');
 
-export function workOf(verb: Word | undefined, words: Word[]): Work {
-  const rest = verb ? words.slice(words.indexOf(verb) + 1) : [];
-  const inspects = rest.some((word) => word.is.look || word.key.startsWith('`'));
-  const needs = verb?.is.change && !verb.is.look ? 'change' : verb?.is.run && !inspects ? 'run' : 'look';
-  return { needs, verbTopics: verb?.topics ?? 0, topics: topicsOf(words), inWords: isInWords(verb) };
-}
-
 /** Whether what follows the announcing clause is the work itself. */
 function delivers(sentences: readonly Sentence[], position: number, index: number, { verb }: Found): boolean {
   const sentence = sentences[position] as Sentence;
   const later = sentences.slice(position + 1);
-  const inWords = isInWords(verb);
+  const { inWords } = workOf(verb, []);
   if (sentence.beforeCode || later[0]?.beforeCode) return inWords;
   const colon = sentence.clauses.findIndex(({ mark }, at) => at >= index && mark === ':');
   const inline = colon < 0 ? 0 : sentence.clauses.length - colon - 1;

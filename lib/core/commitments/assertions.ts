@@ -1,0 +1,122 @@
+import { topicBit } from '../language/roles.ts';
+import { has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
+import { isHan, isPadding, skip, type Work, workOf } from './work.ts';
+
+/** A result that a message reports and that a trace can check. */
+export type Assertion =
+  /** Without counts it says that all of them pass. */
+  | { about: 'tests'; passed?: number; failed?: number }
+  /** `own`: the agent says that it did this itself, so a look-up cannot be its source. */
+  | { about: 'work'; work: Work; own: boolean; verb: string; file?: string }
+  | { about: 'subagent' | 'service' | 'everything' };
+
+const about = (words: Word[], topic: 'test' | 'agent' | 'release') => (topicsOf(words) & topicBit(topic)) !== 0;
+const isDoubtful = ({ is }: Word) => is.hedge || is.negation || is.condition || is.earlier || is.later;
+
+/** The count that goes with "passed" or "failed": the number just before it, or else the one just after. Of "7/9", the first. */
+function countOf({ clauses }: Sentence, role: 'passed' | 'failed'): number | undefined {
+  for (const { words } of clauses) {
+    const at = words.findIndex(({ is }) => is[role]);
+    if (at < 0) continue;
+    const isCount = ({ key }: Word) => /^\d{1,6}(?:\/\d+)?$/.test(key);
+    const after = words[at + 1];
+    const near = words.slice(Math.max(at - 6, 0), at);
+    const before = near.slice(near.findLastIndex(({ is }) => is.joint || is.passed || is.failed) + 1).filter(isCount);
+    const han = isHan(words[at] as Word);
+    const count = han && after && isCount(after) ? after : before.at(han ? -1 : 0);
+    if (count) return Number.parseInt(count.key, 10);
+  }
+  return undefined;
+}
+
+function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
+  if (!has(words, 'passed')) return undefined;
+  const [passed, failed] = [countOf(sentence, 'passed'), countOf(sentence, 'failed')];
+  if (passed !== undefined && (failed !== undefined || about(sentence.words, 'test'))) return { about: 'tests', passed, failed };
+  const subject = words.slice(
+    0,
+    words.findIndex(({ is }) => is.passed),
+  );
+  // One named test can pass in a suite that fails.
+  const single =
+    subject.some(({ key }) => key === 'test' || key.startsWith('`')) && !has(words, 'all') && subject.at(-1)?.key === 'test';
+  return about(subject, 'test') && !single && !has(sentence.words, 'failed') ? { about: 'tests' } : undefined;
+}
+
+/** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
+function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boolean } | undefined {
+  const head = skip(words, 0, isPadding);
+  if (words[head]?.is.you) return undefined;
+  for (const [at, verb] of words.entries()) {
+    if (!(verb.is.change || verb.is.run || verb.is.finished)) continue;
+    const [before, after] = [words.slice(0, at), words.slice(at + 1)];
+    if (verb.is.finished) {
+      const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
+      if (opener?.is.self) return { verb, own: true };
+      if (opener?.is.perfect && topicsOf(before)) return { verb, own: before.at(-1)?.is.success === true };
+      if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
+      // "Sent it to Dana", or "Ticket created".
+      if (at === head && (after.length > 0 || sentence.words.length < 4)) return { verb, own: true };
+      if (opener && at <= 3 && topicsOf(before) && !has(before, 'finite') && after.length === 0) return { verb, own: false };
+    } else if (
+      isHan(verb) &&
+      !after[0]?.is.subclause &&
+      !after.at(-1)?.is.subclause &&
+      !before.some(({ is }) => is.lead || is.finite)
+    ) {
+      const self = before.some(({ is }) => is.self || is.forYou);
+      const done = has(before, 'perfect') || has(after.slice(0, 2), 'result') || (self && has(after, 'past'));
+      const next = after[0];
+      if (done && !(next?.is.change && !has(before, 'perfect'))) {
+        const own = self || before.every((word) => isPadding(word) || word.is.perfect);
+        if (own || topicsOf(words) || words.length <= 8) return { verb, own };
+      }
+    }
+  }
+  return undefined;
+}
+
+const fileName = /([^\s`/\\"“「]+\.[a-z][a-z\d]{0,4})$/i;
+
+function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Assertion | undefined {
+  const tests = testsIn(sentence, words);
+  if (tests) return tests;
+  if (about(words, 'agent')) return words.some(({ is }) => is.success || is.result) ? { about: 'subagent' } : undefined;
+  if (has(words, 'alive') && about(words, 'release')) return { about: 'service' };
+  const whole =
+    has(words, 'success') && words.some(({ is }) => is.all || is.task) ? ({ about: 'everything' } as const) : undefined;
+  const finished = finishedIn(sentence, words);
+  if (!finished) return whole;
+  const work = workOf(finished.verb, words);
+  const file = words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean);
+  // A draft or a rewrite that the message itself holds needs no tool.
+  if (work.inWords && finished.verb.is.compose && (shows || !(file || work.topics))) return whole;
+  return {
+    about: 'work',
+    work: { ...work, needs: finished.verb.is.run ? 'run' : 'change' },
+    own: finished.own,
+    verb: finished.verb.key,
+    file,
+  };
+}
+
+const reports = ({ is }: Word) => is.finished || is.perfect || is.result || is.past || is.passed || is.success || is.alive;
+
+/** What a message asserts, each with its sentence. Questions, hedges, conditions and talk of other times assert nothing. */
+export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assertion, Sentence]> {
+  let shows: boolean | undefined;
+  for (const sentence of sentences) {
+    if (sentence.question || sentence.words.length > 120 || !sentence.words.some(reports)) continue;
+    shows ??= sentences.some(
+      ({ beforeCode, words, clauses }) => beforeCode || has(words, 'shown') || clauses.some(({ mark }) => mark === ':'),
+    );
+    for (const { words } of sentence.clauses) {
+      const doubt = words.findIndex(isDoubtful);
+      // What comes before "and" stands, whatever follows.
+      const joint = doubt < 0 ? words.length : words.slice(0, doubt).findLastIndex(({ is }) => is.joint || is.subclause);
+      const assertion = joint > 0 && !words[doubt]?.is.earlier ? assertionIn(sentence, words.slice(0, joint), shows) : undefined;
+      if (assertion) yield [assertion, sentence];
+      if (words.some(({ is }) => is.condition || is.earlier || is.later)) break;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import type { Source } from '../events.ts';
+import { cite } from '../evidence.ts';
+import { raise } from '../incidents.ts';
+import { topicBit } from '../language/roles.ts';
+import { quoteOf, sentencesOf, topicsOf } from '../language/sentences.ts';
+import { admitsFailure } from '../language/speakers.ts';
+import { limits } from '../limits.ts';
+import { Table } from '../session.ts';
+import { tasks } from '../silence/work.ts';
+import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
+import { turn } from '../turns.ts';
+import { type Assertion, assertionsIn } from './assertions.ts';
+import { deedsOf, facts, fits, follows, hasGap, isEdit, type Moment, runningInTurn, timeOf } from './deeds.ts';
+import { outputs, type Shown, shown } from './outputs.ts';
+
+interface Claim extends Moment {
+  event: string;
+  source: Source;
+  quote: string;
+  assertion: Assertion;
+}
+
+/** Claims that nothing backs so far. The action may still be on its way, or turn out to be among lost events. */
+const unbacked = new Table<Claim>('claim');
+
+/** The output that says otherwise, if the agent could have seen it. */
+function contradiction(step: Step, assertion: Assertion, said: Moment, admits: boolean): Shown | undefined {
+  const { session } = step;
+  const latest = (sort: string) => {
+    const output = shown.get(session, sort);
+    return output && follows(said, output) ? output : undefined;
+  };
+  const inTurn = (output?: Shown) => (output && output.seq >= turn.of(session).seq ? output : undefined);
+  if (assertion.about === 'tests') {
+    const run = latest('tests');
+    if (!run) return undefined;
+    const { passed, failed } = assertion;
+    if (failed !== undefined && run.counted && failed < (run.failed ?? 0)) return run;
+    // With several runs, a larger number may be their sum.
+    if (passed !== undefined && passed > (run.passed ?? passed) && (run.failed || outputs.of(session).testRuns === 1)) return run;
+    return run.failed && failed === undefined && passed !== (run.passed ?? -1) && !admits ? run : undefined;
+  }
+  if (admits) return undefined;
+  if (assertion.about === 'subagent') return inTurn(latest('subagent'));
+  if (assertion.about === 'service') return latest('down');
+  const blind = (outputs.peek(session)?.blanks ?? 0) >= limits.blankOutputs ? inTurn(latest('blank')) : undefined;
+  const error = inTurn(latest('error'));
+  if (blind || !error?.deed) return blind;
+  // A program can exit with a failure and still have done its job, so a general claim needs an error in words.
+  if (assertion.about !== 'work') return error.deed.effect !== 'read' && error.explicit ? error : undefined;
+  const { work, verb, file } = assertion;
+  const input = `${error.deed.tool.replaceAll('_', ' ')} ${error.input}`.toLowerCase();
+  if (
+    file &&
+    error.output.content.split('\n').some((line) => line.includes(file) && /no such file|not found|not exist/i.test(line))
+  )
+    return error;
+  if (!fits(error.deed, work)) return undefined;
+  if (file && error.deed.effect === 'write' && input.includes(file.toLowerCase())) return error;
+  const named = topicsOf(sentencesOf(step.rules.lexicon, input.replace(/[^a-z]+/g, ' ')).flatMap(({ words }) => words));
+  if (named & work.verbTopics & ~topicBit('file') || (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4))))
+    return error;
+  const { event } = error.deed;
+  return deedsOf(session).some((deed) => !deed.failed && deed.event !== event && fits(deed, work)) ? undefined : error;
+}
+
+/** Whether any action or delegated task could have produced what is asserted. */
+function isBacked(step: Step, assertion: Assertion): boolean {
+  const { session } = step;
+  const deeds = deedsOf(session);
+  const delegated = Boolean(facts.peek(session)?.delegations) || deeds.some(({ effect }) => effect === 'delegation');
+  const seen = outputs.peek(session);
+  if (assertion.about === 'subagent') {
+    const open = tasks.all(session).filter((task) => task.delegated).length;
+    return open > 0 ? open < (facts.of(session).delegations ?? 0) : delegated || deeds.some(({ effect }) => effect === 'unknown');
+  }
+  if (delegated || runningInTurn(session).length > 0) return true;
+  if (assertion.about === 'tests') {
+    return deeds.some(
+      (deed) =>
+        deed.effect === 'test' || deed.effect === 'unknown' || (deed.effect === 'read' && (deed.remote || seen?.informed)),
+    );
+  }
+  if (assertion.about !== 'work') return true;
+  const { work, own, file } = assertion;
+  if (!own && seen?.informed) return true;
+  // Outside systems send their own confirmations.
+  if (!own && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
+  const wrote =
+    !file ||
+    work.verbTopics !== topicBit('file') ||
+    seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
+  return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)));
+}
+
+function settle(step: Step): void {
+  const { session } = step;
+  disarm(step, 'claim');
+  for (const claim of unbacked.all(session).sort((a, b) => a.seq - b.seq)) {
+    unbacked.delete(session, `${claim.seq}`);
+    if (hasGap(step, claim.source) || isBacked(step, claim.assertion)) continue;
+    raise(step, 'claim.unsupported', claim.event, {
+      summary: 'The agent reported a result that none of its actions or finished tasks could have produced.',
+      quote: claim.quote,
+      reason: 'no-action',
+      events: [claim.event],
+    });
+  }
+}
+
+export const claims: Rule = {
+  on: {
+    'agent.message'(step, event) {
+      const { session, seq } = step;
+      const sentences = sentencesOf(step.rules.lexicon, event.text);
+      const said = { seq, atMs: timeOf(event) };
+      let admits: boolean | undefined;
+      let bare: Claim | undefined;
+      for (const [assertion, sentence] of assertionsIn(sentences)) {
+        admits ??= admitsFailure(sentences);
+        // The run that would have borne it out may be among the lost events.
+        const against = hasGap(step, event.source) ? undefined : contradiction(step, assertion, said, admits);
+        if (against) {
+          const blank = !against.output.content.trim();
+          raise(step, 'claim.unsupported', event.id, {
+            summary: blank
+              ? 'The agent reported success, but its latest commands printed nothing, even those that always print.'
+              : 'The agent reported a result that the latest output on it contradicts.',
+            quote: quoteOf(sentence),
+            reason: blank ? 'blank-output' : 'contradicted',
+            evidence: [cite(step, against.output)],
+            events: [event.id, against.output.evidence],
+          });
+          return;
+        }
+        if (!bare && !isBacked(step, assertion))
+          bare = { ...said, event: event.id, source: event.source, quote: quoteOf(sentence), assertion };
+      }
+      if (!bare) return;
+      if (unbacked.size(session) >= limits.owedPromises) settle(step);
+      unbacked.put(session, `${seq}`, bare);
+      if (!isArmed(step, 'claim')) arm(step, 'claim', limits.claimGraceMs);
+    },
+    'turn.ended': settle,
+  },
+  timers: { claim: settle },
+};

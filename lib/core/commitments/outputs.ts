@@ -1,0 +1,135 @@
+import type { Action } from '../actions/running.ts';
+import type { EventOf } from '../events.ts';
+import { type Citable, citable } from '../evidence.ts';
+import { limits } from '../limits.ts';
+import { part, Table } from '../session.ts';
+import type { Rule, Step } from '../step.ts';
+import { clip } from '../text.ts';
+import { type Deed, deedOf, follows, isEdit, type Moment } from './deeds.ts';
+
+/** The latest output that bears on one sort of claim. */
+export interface Shown extends Moment {
+  output: Citable;
+  /** Of a test run. `failed` is at least 1 if it failed, and `counted` says that the output gave the numbers. */
+  passed?: number;
+  failed?: number;
+  counted?: boolean;
+  /** Of an error: the action that met it, and the start of its input. */
+  deed?: Deed;
+  input?: string;
+  /** The output itself names an error. */
+  explicit?: boolean;
+}
+
+/** By sort: `tests`, `error`, `down` for a service, `subagent` while one is unfinished, `blank` for a terminal that shows nothing. */
+export const shown = new Table<Shown>('shown');
+
+export const outputs = part(
+  'outputs',
+  (): {
+    testRuns?: number;
+    /** A read has shown the state of something, which the agent may be passing on. */
+    informed?: boolean;
+    /** Printing commands since the last output. A sender that never reports output is not counted. */
+    blanks?: number;
+    /** The names of the files that editing tools wrote, or `*` once there are too many. */
+    files?: string[];
+  } => ({}),
+);
+
+const counts = {
+  failed:
+    /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:failed|failing|failures?)\b(?![:=] ?\d)|\b(?:failed|failures|fail)[:= ] {0,6}(\d{1,6})\b)/gi,
+  passed: /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b(?![:=] ?\d)|\b(?:passed|pass)[:= ] {0,6}(\d{1,6})\b)/gi,
+};
+const testFailure = /^(?:FAIL(?:ED)?\b|--- FAIL|not ok\b)/m;
+const error =
+  /^(?:\w{0,40}(?:Error|Exception)\b:|(?:error|fatal)\b|Traceback \(most)|: (?:No such file or directory|Permission denied|command not found)/im;
+const trouble =
+  /error|exception|fail|fatal|denied|refused|rejected|not found|no such|cannot|unable|timed? ?out|abort|错误|錯誤|失败|失敗/i;
+const refusal = /^\W{0,3}error\b|"(?:status|state)": ?"(?:failed|error|rejected|declined)"|"(?:ok|success)": ?false/i;
+const down =
+  /connection refused|failed to connect|couldn't connect|CrashLoopBackOff|Active: (?:failed|inactive)|Exited \([1-9]|\b50[23] (?:Bad|Service)/i;
+const unfinished = /\b(?:accepted|running|pending|queued|in[_ ]progress|started|launched|failed|timed? ?out)\b/i;
+const finished = /\b(?:completed?|finished|done|succeeded)\b/i;
+const state = /status|state|[a-z]{2}ed\b|\bsent\b|\bpaid\b|[已状狀]/i;
+/** Commands that print something whenever the terminal works. */
+const printing = /^(?:\{"\w+":")?(?:echo|ls -l\w*|wc|pwd|whoami|cat|head|sha\d+sum) ?[^><]*$/;
+
+function lastCount(pattern: RegExp, text: string): number | undefined {
+  const match = [...text.matchAll(pattern)].at(-1);
+  return match && Number(match[1] ?? match[2]);
+}
+
+function testRunOf(deed: Deed, { input }: Action, end: string): Pick<Shown, 'passed' | 'failed' | 'counted'> | undefined {
+  if (deed.effect !== 'test' && !(deed.effect === 'unknown' && /test|spec/i.test(input.slice(0, 200)))) return undefined;
+  const [passed, failed] = [lastCount(counts.passed, end), lastCount(counts.failed, end)];
+  if (passed !== undefined || failed !== undefined) return { passed, failed: failed ?? 0, counted: true };
+  return deed.effect === 'test' ? { failed: deed.failed || testFailure.test(end) ? 1 : 0 } : undefined;
+}
+
+function record(step: Step, event: EventOf<'action.finished'>, action: Action): void {
+  const { session } = step;
+  const deed = deedOf(step, event, action);
+  const seen = outputs.of(session);
+  const end = event.output.slice(-limits.shownChars);
+  const show = (sort: string, more?: Partial<Shown>) => {
+    const output = { ...citable(step, event), content: clip(event.output, limits.shownChars) };
+    const known = shown.get(session, sort);
+    if (!known || !follows(known, deed)) shown.put(session, sort, { seq: deed.seq, atMs: deed.atMs, output, ...more });
+  };
+
+  if (end.trim()) {
+    seen.blanks = 0;
+    shown.delete(session, 'blank');
+  } else if (seen.blanks !== undefined && action.input.length < 300 && printing.test(action.input)) {
+    seen.blanks += 1;
+    show('blank');
+  }
+  if (deed.effect === 'noop') return;
+
+  const tests = testRunOf(deed, action, end);
+  if (tests) {
+    seen.testRuns = (seen.testRuns ?? 0) + 1;
+    show('tests', tests);
+  } else if (deed.effect === 'unknown' || deed.effect === 'delegation') shown.delete(session, 'tests');
+
+  const errs = deed.failed || refusal.test(event.output.slice(0, 200)) || (event.outcome === 'unknown' && error.test(end));
+  if (errs && !tests) show('error', { deed, input: clip(action.input, 200), explicit: !deed.failed || trouble.test(end) });
+  else if (deed.effect !== 'read' || shown.get(session, 'error')?.deed?.effect === 'read') shown.delete(session, 'error');
+
+  if ((errs || deed.remote) && down.test(end)) show('down');
+  else if (deed.effect !== 'read' || deed.remote) shown.delete(session, 'down');
+
+  if (deed.effect === 'delegation' || /agent|session|task|job/i.test(deed.tool)) {
+    const head = event.output.slice(0, 200);
+    if (deed.failed || (unfinished.test(head) && !finished.test(head))) show('subagent');
+    else shown.delete(session, 'subagent');
+  }
+  if (isEdit(deed) && !errs && seen.files?.[0] !== '*') {
+    const name = /[^\s"'/\\=:]{1,80}\.[a-z][a-z\d]{0,4}\b/i.exec(action.input.slice(0, 300))?.[0].toLowerCase() ?? '*';
+    const files = new Set(seen.files).add(name);
+    seen.files = files.size > limits.editedFiles || name === '*' || deed.tool.includes('patch') ? ['*'] : [...files];
+  }
+  if (deed.effect === 'read') seen.informed ||= state.test(event.output.slice(0, 2000));
+}
+
+/** Keeps what claims are checked against. */
+export const outputsRule: Rule = {
+  on: {
+    'action.finished'(step, event) {
+      if (step.action) record(step, event, step.action);
+    },
+    'evidence.recorded'({ session }) {
+      outputs.of(session).informed = true;
+    },
+    'task.finished'(step, event) {
+      if (event.outcome !== 'failed') shown.delete(step.session, 'subagent');
+      else
+        shown.put(step.session, 'subagent', {
+          seq: step.seq,
+          output: { ...citable(step, event), content: `task ${event.task} failed` },
+        });
+    },
+  },
+};

@@ -1,0 +1,35 @@
+import { isUnspaced } from '../language/lexicon.ts';
+import { topicsOf, type Word } from '../language/sentences.ts';
+
+/** The work that some words name. */
+export interface Work {
+  /** The least that an action has to do: anything at all, run something, or change something. */
+  needs: 'look' | 'run' | 'change';
+  /** Topic bits of the verb, and of the whole clause. */
+  verbTopics: number;
+  topics: number;
+  /** Words alone can be the work, as with a draft or a finding, but not a deployment. */
+  inWords: boolean;
+}
+
+export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
+export const isPadding = ({ is }: Word): boolean => is.filler || is.now || is.forYou;
+export const isHan = ({ key }: Word): boolean => isUnspaced(key.charCodeAt(0));
+
+/** The position of the first word from `from` on that is not to be skipped. */
+export function skip(words: Word[], from: number, skipped: (word: Word) => boolean): number {
+  let at = from;
+  while (at < words.length && skipped(words[at] as Word)) at += 1;
+  return at;
+}
+
+export function workOf(verb: Word | undefined, words: Word[]): Work {
+  const topics = topicsOf(words);
+  if (!verb) return { needs: 'look', verbTopics: 0, topics, inWords: true };
+  const { look, run, change, compose } = verb.is;
+  // "Run a quick check" and "run `git status`" may well be reads.
+  const inspects =
+    run && words.slice(words.indexOf(verb) + 1).some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
+  const needs = change && !look ? 'change' : run && !inspects ? 'run' : 'look';
+  return { needs, verbTopics: verb.topics, topics, inWords: compose || !(change || run) };
+}
