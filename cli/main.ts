@@ -10,6 +10,10 @@ const commands: Record<string, () => Promise<Command>> = {
   replay: async () => (await import('./replay.ts')).replayCommand(),
   tail: async () => (await import('./tail.ts')).tailCommand(),
 
+  hook: async () => (await import('./hook.ts')).hookCommand(),
+  mcp: async () => (await import('./mcp.ts')).mcpCommand(),
+  verify: async () => (await import('./verify.ts')).verifyCommand(),
+
   token: async () => (await import('./credentials.ts')).tokenCommand(),
   key: async () => (await import('./credentials.ts')).keyCommand(),
 

@@ -1,0 +1,8 @@
+export type { Event, EventBody, Source } from '../core/events.ts';
+export type { Report } from '../core/report.ts';
+export type { Kind, Severity, Signal } from '../core/signals.ts';
+export { Debtwatch, type Options } from './client.ts';
+export type { KafkaOptions } from './kafka.ts';
+export type { Judgement, Memory, Verdict } from './memory.ts';
+export type { Action, ActionOptions, Session, SessionOptions } from './session.ts';
+export { type SubscribeOptions, type Subscription, subscribe } from './subscribe.ts';

@@ -1,0 +1,65 @@
+import type { Event, Source } from '../core/events.ts';
+import { clusterFactory } from '../platform/kafka/client.ts';
+import { Link } from '../platform/kafka/link.ts';
+import { Producer } from '../platform/kafka/producer.ts';
+import { byPartition } from '../platform/partition.ts';
+import { schemaRegistry } from '../platform/schema-registry.ts';
+import { Codec } from '../platform/wire/codec.ts';
+import { isTenant, sessionKey, tenantRule, toAvro } from '../platform/wire/messages.ts';
+import { sign, signatureHeader } from '../platform/wire/signature.ts';
+import { type Connection, settingsOf } from './connection.ts';
+
+export interface KafkaOptions extends Connection {
+  tenant: string;
+  /** `ID:SECRET`, as `debtwatch key create` prints it. Without a key, events count as the agent's own. */
+  key?: string;
+  /** The key's role, `hook` by default. */
+  role?: Source;
+}
+
+function keyOf(printed: string) {
+  const [, id, secret] = /^(\w+):([\w-]+)$/.exec(printed.trim()) ?? [];
+  if (!id || !secret) throw new Error('a signing key is ID:SECRET, as "debtwatch key create" prints it');
+  return { id, secret };
+}
+
+/** Writes to the event topic, and needs no right to anything else. */
+export class KafkaSender {
+  readonly #tenant: string;
+  readonly #key: { id: string; secret: string } | undefined;
+  readonly #source: Source;
+  readonly #topic: string;
+  readonly #codec: Codec;
+  readonly #link: Link;
+  readonly #producer: Producer;
+
+  constructor(options: KafkaOptions) {
+    const settings = settingsOf(options);
+    if (settings.embedded) throw new Error('sending to Kafka needs DEBTWATCH_KAFKA_BROKERS and DEBTWATCH_SCHEMA_REGISTRY_URL');
+    if (!isTenant(options.tenant ?? '')) throw new Error(`a tenant ${tenantRule}`);
+    this.#tenant = options.tenant;
+    this.#key = options.key ? keyOf(options.key) : undefined;
+    this.#source = options.role ?? (this.#key ? 'hook' : 'agent');
+    this.#topic = `${settings.topicPrefix}events`;
+    this.#codec = new Codec(schemaRegistry(settings), 'events');
+    const newCluster = clusterFactory(settings);
+    this.#link = new Link((attempt, onSocket) => newCluster(attempt, (socket) => onSocket(socket.unref())), [this.#topic]);
+    this.#producer = new Producer(this.#link, this.#topic);
+  }
+
+  async send(events: Event[]): Promise<void> {
+    await this.#codec.register();
+    const records = events.map((event) => {
+      const value = this.#codec.encode(toAvro({ tenant: this.#tenant, body: { ...event, source: this.#source } }));
+      const headers = this.#key && { [signatureHeader]: sign(this.#key, value) };
+      return { key: sessionKey(this.#tenant, event.session), value, headers };
+    });
+    // One attempt, because the link's own pauses between attempts would keep the process alive.
+    const partitions = await this.#link.once(async (cluster) => cluster.findTopicPartitionMetadata(this.#topic).length);
+    await this.#producer.append(byPartition(records, partitions));
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+}

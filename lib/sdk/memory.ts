@@ -1,0 +1,84 @@
+import { limits } from '../core/limits.ts';
+import { redactText } from '../core/redaction.ts';
+import { quoted } from './advice.ts';
+import type { Draft, Sender } from './delivery.ts';
+import { type Gateway, messageOf } from './gateway.ts';
+
+export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
+
+export interface Judgement {
+  /** The stored memory's id. It is missing when no verdict could be had. */
+  id?: string;
+  verdict: Verdict;
+  reason: string;
+}
+
+export interface Memory {
+  id: string;
+  text: string;
+}
+
+export const howToGetAdmitted =
+  'A memory is admitted once something other than you has checked it. Declare it as a hypothesis in exactly these words and ' +
+  'have an outside check verify that (debtwatch verify), or use a whole sentence that the user wrote, or ask a person to approve ' +
+  'it in the review queue. Then save the same words again. What the evidence has contradicted needs newer evidence.';
+
+export const remember = (gateway: Gateway, { session, agent }: Sender, text: string, basis?: string[]): Promise<Judgement> =>
+  gateway.request('/v1/memories', { session, agent, text: redactText(text), basis });
+
+export async function search(gateway: Gateway, query: { q: string; agent: string; user?: string; limit?: number }) {
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, `${value}`] as [string, string]],
+  );
+  return (await gateway.request<{ memories: Memory[] }>(`/v1/memories?${new URLSearchParams(given)}`)).memories;
+}
+
+/** The event id makes a second recall in one session a repeat. */
+export const recallOf = ({ id, text }: Memory): Draft => ({ type: 'memory.recalled', memory: id, text, id: `recall.${id}` });
+
+function* requestsOf(texts: string[]): Generator<string[]> {
+  for (let at = 0; at < texts.length; at += limits.gateRequestTexts)
+    yield texts.slice(at, at + limits.gateRequestTexts).map(redactText);
+}
+
+/** What is stored for each of these texts. It records nothing. */
+export async function lookUp(gateway: Gateway, given: string[]): Promise<Map<string, Partial<Judgement>>> {
+  const texts = [...new Set(given)].filter((text) => text.length <= limits.statementChars);
+  const results: Partial<Judgement>[] = [];
+  for (const some of requestsOf(texts))
+    results.push(...(await gateway.request<{ results: Partial<Judgement>[] }>('/v1/memories/lookup', { texts: some })).results);
+  return new Map(texts.map((text, i) => [text, results[i] ?? {}]));
+}
+
+export const unjudged = (why: unknown): string =>
+  `Debtwatch could not judge this memory, so nothing was saved (${messageOf(why)}). Try again later.`;
+
+/** Why a write that adds these texts to an outside memory must not happen, in words for the agent. No verdict is a denial. */
+export async function denialOf(gateway: Gateway, { session, agent }: Sender, added: string[]): Promise<string | undefined> {
+  const texts = [...new Set(added)];
+  if (texts.length > limits.gatedTexts || texts.some((text) => text.length > limits.statementChars)) {
+    return `Debtwatch judges at most ${limits.gatedTexts} statements of ${limits.statementChars} characters in one write, so nothing was saved. Save fewer or shorter ones.`;
+  }
+  const signal = AbortSignal.timeout(limits.gateMs);
+  const lines: string[] = [];
+  let denied = false;
+  try {
+    for (const some of requestsOf(texts)) {
+      type Reply = { allowed: boolean; results: (Judgement & { text: string })[] };
+      const { allowed, results } = await gateway.request<Reply>('/v1/memories/gate', { session, agent, texts: some }, { signal });
+      denied ||= allowed !== true;
+      for (const { text, verdict, reason } of results)
+        if (verdict !== 'admitted') lines.push(`- ${quoted(text)} is ${verdict}: ${reason}`);
+    }
+  } catch (error) {
+    return unjudged(error);
+  }
+  if (!denied) return undefined;
+  const more = lines.length - limits.deniedTexts;
+  return [
+    'Debtwatch did not admit this to memory, so nothing was saved:',
+    ...lines.slice(0, limits.deniedTexts),
+    ...(more > 0 ? [`- and ${more} more`] : []),
+    howToGetAdmitted,
+  ].join('\n');
+}
