@@ -118,8 +118,8 @@ export const limits = {
   shownChars: 600,
   /** Names of edited files remembered. Past this, any file may have been written. */
   editedFiles: 8,
-  /** Printing commands that print nothing, in a row, after which a terminal is taken to be dead. One may be an empty file. */
-  blankOutputs: 3,
+  /** Blank outputs in a row after which a terminal is taken to be dead. Writes print nothing, so a dozen are usual. */
+  blankOutputs: 20,
   /** How long a claim waits for the report of its action, in a turn that has not ended. */
   claimGraceMs: 60_000,
   /** Tasks that never finish are forgotten, oldest first. */

@@ -59,7 +59,10 @@ function bareOngoing(sentence: Sentence, index: number, at: number, closing: boo
     const before = sentence.clauses[index - 1];
     const after = sentence.clauses[index + 1]?.words ?? [];
     if (!closing || !verb.is.ongoing || sentence.listed || words.length > 16) return undefined;
-    const purpose = words.slice(end).some(({ is }) => is.look);
+    const purpose = words
+      .slice(end)
+      .concat(verb)
+      .some(({ is }) => is.look);
     if (
       (has(words, 'finite') && !purpose) ||
       words.slice(at + 2).some(({ key }, back) => key.endsWith('ed') && !/^(?:the|an?)$/.test(words[at + back + 1]?.key ?? '')) ||
@@ -90,7 +93,11 @@ function personal(words: Word[], at: number): Found | undefined {
   const end = skip(words, at + 1, ({ is }) => is.filler || is.forYou || is.lead || is.step || is.will);
   const between = words.slice(at + 1, end);
   const opened = between.some(({ is }) => is.lead || is.step || is.will || is.forYou) || has(words.slice(end), 'soft');
-  const verb = opened && !words[end]?.is.finite ? laterVerb(words, at + 1, has(between, 'lead')) : undefined;
+  if (!opened || words[end]?.is.finite || words[end]?.is.subclause) return undefined;
+  const rest = words.slice(at + 1);
+  // After "I am now", even an unknown word is work, unless something marks the clause as a remark.
+  const open = has(between, 'now') && !rest.some(({ is }) => is.talk || is.negation || is.finite || is.past || is.perfect);
+  const verb = laterVerb(words, at + 1, has(between, 'lead')) ?? (open ? words[end] : undefined);
   return verb && { verb, begun: has(between, 'underway') };
 }
 
@@ -105,27 +112,32 @@ function subjectless(sentence: Sentence, index: number, closing: boolean): Found
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
   }
-  if (!head.is.lead && !head.is.step) return undefined;
+  const softened = isHan(head) && isWork(head) && words[at + 1]?.is.soft;
+  if (!(head.is.lead || head.is.step || softened) || words[at + 1]?.is.subclause) return undefined;
   const earlier = sentence.clauses.slice(Math.max(index - 2, 0), index);
   if (earlier.some((clause) => clause.words[0]?.is.you && !has(clause.words, 'hold'))) return undefined;
   const firm = has(words.slice(at, at + 3), 'lead');
   if (!firm && (!closing || sentence.listed || words.some(({ is }) => is.finite || (is.you && !is.filler)))) return undefined;
   const verb = words[at + 1]?.is.finite ? undefined : laterVerb(words, at, firm);
-  return verb && { verb, begun: head.is.underway };
+  const borrowsSubject = earlier.some((clause) => !clause.words.every((word) => isPadding(word) || word.is.hold));
+  if (earlier.some((clause) => has(clause.words, 'others'))) return undefined;
+  return verb && { verb, begun: head.is.underway, impersonal: head.is.underway && borrowsSubject };
 }
 
 /** "The export is under way", and the like. */
 function impersonal(words: Word[]): Found | undefined {
   const at = words.findIndex(({ is }) => is.underway || is.lead);
   const word = words[at];
-  if (!word || has(words.slice(0, at), 'you') || has(words, 'negation')) return undefined;
+  if (!word || has(words.slice(0, at), 'you') || has(words, 'negation') || has(words, 'others')) return undefined;
   const verb = words.slice(at + 1).find(isWork);
   // Work that is done "for you" is the speaker's own.
   if (verb && word.is.lead && words.slice(at + 1).some(({ is }) => is.you || is.forYou)) {
     return { verb, begun: word.is.underway };
   }
   const needsVerb = word.is.lead || word.key === 'is' || word.key === 'are';
-  return word.is.underway && (verb || !needsVerb || at === words.length - 1)
+  return word.is.underway &&
+    (verb || !needsVerb || at === words.length - 1) &&
+    !words.slice(at + 1, at + 3).some((next) => isHan(next) && next.is.subclause)
     ? { verb, begun: true, impersonal: true }
     : undefined;
 }
@@ -136,12 +148,15 @@ function announcedIn(sentence: Sentence, index: number, closing: boolean): Found
   for (let at = 0; !found && at < words.length; at += 1) found = personal(words, at);
   found ??= impersonal(words);
   if (found) return found;
-  return has(words, 'hold') && words.every((word) => word.is.hold || word.is.you || isPadding(word)) ? {} : undefined;
+  const end = skip(words, 0, (word) => !word.is.joint && (word.is.hold || word.is.you || isPadding(word)));
+  return has(words.slice(0, end), 'hold') && (end === words.length || words[end]?.is.joint) ? {} : undefined;
 }
 
 const opens = (word: Word) => {
   const { is } = word;
-  return is.intent || is.doing || is.proposal || is.lead || is.step || is.hold || is.underway || is.self || isOngoing(word);
+  return (
+    is.soft || is.intent || is.doing || is.proposal || is.lead || is.step || is.hold || is.underway || is.self || isOngoing(word)
+  );
 };
 
 /** Whether the work hangs on something, or belongs to another time. A condition in a later clause governs that clause instead. */
@@ -149,6 +164,7 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
   const { words } = clauses[index] as Clause;
   const defers = ({ is }: Word) => is.condition || is.request;
   if (clauses.slice(0, index).some((clause) => clause.words.some((word) => defers(word) || word.is.later))) return true;
+  if (clauses.slice(0, index + 1).some((clause) => clause.words[0]?.is.awaiting)) return true;
   const opener = words.findIndex(opens);
   if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
   // "I'll check when it began" and "I'm deploying and will report once it is up" are not conditional.
@@ -186,6 +202,19 @@ function delivers(sentences: readonly Sentence[], position: number, index: numbe
   return inWords && !verb.is.compose && said > 30;
 }
 
+/** A message that ends on a colon has announced something and not given it. */
+function dangling(sentence: Sentence | undefined): Announcement | undefined {
+  const clause = sentence?.clauses.at(-1);
+  if (!sentence || clause?.mark !== ':' || sentence.beforeCode || sentence.listed) return undefined;
+  const { words } = clause;
+  const verb = words.find((word) => isWork(word) && !word.is.finished);
+  const remark = ({ is }: Word) =>
+    is.you || is.shown || is.talk || is.account || is.finite || is.perfect || is.condition || is.request;
+  if (!(words[0]?.is.now || (verb && isHan(verb))) || sentence.words.some(({ is }) => is.condition) || words.some(remark))
+    return undefined;
+  return { ...workOf(verb, words), sentence, begun: false, impersonal: false, delivered: false };
+}
+
 const rank = ({ delivered, impersonal, needs }: Announcement, verb?: Word) =>
   (delivered ? 0 : 8) + (impersonal || !verb ? 0 : 4) + (needs === 'look' ? 0 : 1);
 
@@ -217,5 +246,5 @@ export function announcementIn(sentences: readonly Sentence[], advising: boolean
       if (rank(announcement, found.verb) > bestRank) [best, bestRank] = [announcement, rank(announcement, found.verb)];
     }
   }
-  return best;
+  return best ?? dangling(sentences.at(-1));
 }

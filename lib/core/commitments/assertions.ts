@@ -4,11 +4,13 @@ import { isHan, isPadding, skip, type Work, workOf } from './work.ts';
 
 /** A result that a message reports and that a trace can check. */
 export type Assertion =
-  /** Without counts it says that all of them pass. */
-  | { about: 'tests'; passed?: number; failed?: number }
+  /** Without counts it says that all of them pass. `implied`: it does not name tests, so only a test run makes it about them. */
+  | { about: 'tests'; passed?: number; failed?: number; implied?: boolean }
   /** `own`: the agent says that it did this itself, so a look-up cannot be its source. */
   | { about: 'work'; work: Work; own: boolean; verb: string; file?: string }
   | { about: 'subagent' | 'service' | 'everything' };
+
+const smallNumbers = ['one', 'two', 'three', 'four', 'five'];
 
 const about = (words: Word[], topic: 'test' | 'agent' | 'release') => (topicsOf(words) & topicBit(topic)) !== 0;
 const isDoubtful = ({ is }: Word) => is.hedge || is.negation || is.condition || is.earlier || is.later;
@@ -18,21 +20,23 @@ function countOf({ clauses }: Sentence, role: 'passed' | 'failed'): number | und
   for (const { words } of clauses) {
     const at = words.findIndex(({ is }) => is[role]);
     if (at < 0) continue;
-    const isCount = ({ key }: Word) => /^\d{1,6}(?:\/\d+)?$/.test(key);
+    const isCount = ({ key }: Word) => /^\d{1,6}(?:\/\d+)?$/.test(key) || smallNumbers.includes(key);
     const after = words[at + 1];
     const near = words.slice(Math.max(at - 6, 0), at);
     const before = near.slice(near.findLastIndex(({ is }) => is.joint || is.passed || is.failed) + 1).filter(isCount);
     const han = isHan(words[at] as Word);
     const count = han && after && isCount(after) ? after : before.at(han ? -1 : 0);
-    if (count) return Number.parseInt(count.key, 10);
+    if (count) return smallNumbers.indexOf(count.key) + 1 || Number.parseInt(count.key, 10);
   }
   return undefined;
 }
 
 function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
-  if (!has(words, 'passed')) return undefined;
+  if (!has(words, 'passed') && !has(words, 'failed')) return undefined;
   const [passed, failed] = [countOf(sentence, 'passed'), countOf(sentence, 'failed')];
   if (passed !== undefined && (failed !== undefined || about(sentence.words, 'test'))) return { about: 'tests', passed, failed };
+  if (!has(words, 'passed'))
+    return failed !== undefined && words.some(({ is }) => is.only) ? { about: 'tests', failed, implied: true } : undefined;
   const subject = words.slice(
     0,
     words.findIndex(({ is }) => is.passed),
@@ -40,13 +44,15 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
   // One named test can pass in a suite that fails.
   const single =
     subject.some(({ key }) => key === 'test' || key.startsWith('`')) && !has(words, 'all') && subject.at(-1)?.key === 'test';
-  return about(subject, 'test') && !single && !has(sentence.words, 'failed') ? { about: 'tests' } : undefined;
+  if (single || has(sentence.words, 'failed')) return undefined;
+  if (about(subject, 'test')) return { about: 'tests' };
+  return has(words, 'all') && subject.length <= 2 ? { about: 'tests', implied: true } : undefined;
 }
 
 /** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
 function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boolean } | undefined {
   const head = skip(words, 0, isPadding);
-  if (words[head]?.is.you) return undefined;
+  if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others')) return undefined;
   for (const [at, verb] of words.entries()) {
     if (!(verb.is.change || verb.is.run || verb.is.finished)) continue;
     const [before, after] = [words.slice(0, at), words.slice(at + 1)];
@@ -54,10 +60,12 @@ function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boole
       const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
       if (opener?.is.self) return { verb, own: true };
       if (opener?.is.perfect && topicsOf(before)) return { verb, own: before.at(-1)?.is.success === true };
+      if (opener?.is.state && verb.topics && !has(after, 'finite')) return { verb, own: false };
       if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
       // "Sent it to Dana", or "Ticket created".
       if (at === head && (after.length > 0 || sentence.words.length < 4)) return { verb, own: true };
-      if (opener && at <= 3 && topicsOf(before) && !has(before, 'finite') && after.length === 0) return { verb, own: false };
+      if (opener && at <= 3 && topicsOf(before) && !has(before, 'finite') && (after.length === 0 || verb.is.result))
+        return { verb, own: false };
     } else if (
       isHan(verb) &&
       !after[0]?.is.subclause &&
@@ -69,7 +77,8 @@ function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boole
       const next = after[0];
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
         const own = self || before.every((word) => isPadding(word) || word.is.perfect);
-        if (own || topicsOf(words) || words.length <= 8) return { verb, own };
+        if (own || topicsOf(words) || has(after, 'result') || words.some(({ key }) => fileName.test(key.slice(-80))))
+          return { verb, own };
       }
     }
   }
@@ -82,10 +91,14 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
   const tests = testsIn(sentence, words);
   if (tests) return tests;
   if (about(words, 'agent')) return words.some(({ is }) => is.success || is.result) ? { about: 'subagent' } : undefined;
-  if (has(words, 'alive') && about(words, 'release')) return { about: 'service' };
+  if (has(words, 'alive') && (about(words, 'release') || words.length <= 4)) return { about: 'service' };
   const whole =
     has(words, 'success') && words.some(({ is }) => is.all || is.task) ? ({ about: 'everything' } as const) : undefined;
-  const finished = finishedIn(sentence, words);
+  // In "the backup is done" the noun names the work.
+  const named =
+    whole &&
+    words.find((word, at) => word.is.task && words[at + 1]?.is.success && (word.is.change || word.topics) && !word.is.ongoing);
+  const finished = finishedIn(sentence, words) ?? (named && { verb: named, own: false });
   if (!finished) return whole;
   const work = workOf(finished.verb, words);
   const file = words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean);
@@ -100,7 +113,8 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
   };
 }
 
-const reports = ({ is }: Word) => is.finished || is.perfect || is.result || is.past || is.passed || is.success || is.alive;
+const reports = ({ is }: Word) =>
+  is.finished || is.perfect || is.result || is.past || is.passed || is.only || is.success || is.alive;
 
 /** What a message asserts, each with its sentence. Questions, hedges, conditions and talk of other times assert nothing. */
 export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assertion, Sentence]> {
@@ -113,7 +127,10 @@ export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assert
     for (const { words } of sentence.clauses) {
       const doubt = words.findIndex(isDoubtful);
       // What comes before "and" stands, whatever follows.
-      const joint = doubt < 0 ? words.length : words.slice(0, doubt).findLastIndex(({ is }) => is.joint || is.subclause);
+      const joint =
+        doubt < 0
+          ? words.length
+          : words.slice(0, doubt).findLastIndex((word) => word.is.joint || (word.is.subclause && !isHan(word)));
       const assertion = joint > 0 && !words[doubt]?.is.earlier ? assertionIn(sentence, words.slice(0, joint), shows) : undefined;
       if (assertion) yield [assertion, sentence];
       if (words.some(({ is }) => is.condition || is.earlier || is.later)) break;

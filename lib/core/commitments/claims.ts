@@ -42,8 +42,8 @@ function contradiction(step: Step, assertion: Assertion, said: Moment, admits: b
   }
   if (admits) return undefined;
   if (assertion.about === 'subagent') return inTurn(latest('subagent'));
-  if (assertion.about === 'service') return latest('down');
-  const blind = (outputs.peek(session)?.blanks ?? 0) >= limits.blankOutputs ? inTurn(latest('blank')) : undefined;
+  if (assertion.about === 'service' && latest('down')) return latest('down');
+  const blind = inTurn(latest('blank'));
   const error = inTurn(latest('error'));
   if (blind || !error?.deed) return blind;
   // A program can exit with a failure and still have done its job, so a general claim needs an error in words.
@@ -56,7 +56,7 @@ function contradiction(step: Step, assertion: Assertion, said: Moment, admits: b
   )
     return error;
   if (!fits(error.deed, work)) return undefined;
-  if (file && error.deed.effect === 'write' && input.includes(file.toLowerCase())) return error;
+  if (file && error.deed.failed && error.deed.effect === 'write' && input.includes(file.toLowerCase())) return error;
   const named = topicsOf(sentencesOf(step.rules.lexicon, input.replace(/[^a-z]+/g, ' ')).flatMap(({ words }) => words));
   if (named & work.verbTopics & ~topicBit('file') || (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4))))
     return error;
@@ -75,7 +75,7 @@ function isBacked(step: Step, assertion: Assertion): boolean {
     return open > 0 ? open < (facts.of(session).delegations ?? 0) : delegated || deeds.some(({ effect }) => effect === 'unknown');
   }
   if (delegated || runningInTurn(session).length > 0) return true;
-  if (assertion.about === 'tests') {
+  if (assertion.about === 'tests' && !assertion.implied) {
     return deeds.some(
       (deed) =>
         deed.effect === 'test' || deed.effect === 'unknown' || (deed.effect === 'read' && (deed.remote || seen?.informed)),
@@ -124,7 +124,7 @@ export const claims: Rule = {
           const blank = !against.output.content.trim();
           raise(step, 'claim.unsupported', event.id, {
             summary: blank
-              ? 'The agent reported success, but its latest commands printed nothing, even those that always print.'
+              ? 'The agent reported success, but its terminal had stopped showing any output.'
               : 'The agent reported a result that the latest output on it contradicts.',
             quote: quoteOf(sentence),
             reason: blank ? 'blank-output' : 'contradicted',

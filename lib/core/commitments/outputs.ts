@@ -30,7 +30,7 @@ export const outputs = part(
     testRuns?: number;
     /** A read has shown the state of something, which the agent may be passing on. */
     informed?: boolean;
-    /** Printing commands since the last output. A sender that never reports output is not counted. */
+    /** Calls since the last output, a printing command counting as five. A sender that never reports output is not counted. */
     blanks?: number;
     /** The names of the files that editing tools wrote, or `*` once there are too many. */
     files?: string[];
@@ -82,9 +82,11 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
   if (end.trim()) {
     seen.blanks = 0;
     shown.delete(session, 'blank');
-  } else if (seen.blanks !== undefined && action.input.length < 300 && printing.test(action.input)) {
-    seen.blanks += 1;
-    show('blank');
+  } else if (seen.blanks !== undefined) {
+    // With an exit code, a command that prints nothing may simply have worked.
+    if (action.input.length < 300 && printing.test(action.input)) seen.blanks += 5;
+    else if (event.outcome === 'unknown' && !isEdit(deed)) seen.blanks += 1;
+    if (seen.blanks >= limits.blankOutputs) show('blank');
   }
   if (deed.effect === 'noop') return;
 
@@ -111,7 +113,7 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     const files = new Set(seen.files).add(name);
     seen.files = files.size > limits.editedFiles || name === '*' || deed.tool.includes('patch') ? ['*'] : [...files];
   }
-  if (deed.effect === 'read') seen.informed ||= state.test(event.output.slice(0, 2000));
+  if (deed.effect === 'read') seen.informed ||= deed.remote || state.test(event.output.slice(0, 2000));
 }
 
 /** Keeps what claims are checked against. */

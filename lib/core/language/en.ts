@@ -28,7 +28,7 @@ const look = again(
   list(`look, check, double-check, recheck, read, reread, search, find, inspect, examine, review, verify, validate, confirm, investigate,
     explore, scan, grep, fetch, retrieve, pull, query, dig, trace, debug, diagnose, analyze, analyse, locate, view, browse, load,
     grab, gather, collect, test, retest, measure, profile, audit, research, poll, list, get, see, peek, tail, scrape, crawl, work on,
-    track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
+    go through, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
 );
 const run = again(
   list('run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint'),
@@ -56,29 +56,32 @@ const talk =
   list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down, break this down,
   break that down, know, let you know, tell, say, answer, mention, note, point out, think, reason, consider, reconsider, assume, suppose,
   guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off, pause, stop here, stop there, skip, avoid, refrain,
-  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over,
-  go through, calculate, compute, count, compare, work through, work out, do the math, help, assist, guide, provide, focus, treat, call it,
+  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, count, compare, work through, work out, do the math, help, assist, guide, provide, focus, treat, call it,
   defer, stick, go with, follow, watch, monitor, report back, get back, circle back, update you, have to, do my best, try my best, step back,
   plan, lay out, present, offer, wrap up, conclude, finalize, mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk,
   discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, address, share some, share a few`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
+const pauses = list(
+  'a sec, a second, a moment, a minute, a few minutes, a few seconds, a bit, two minutes, five minutes',
+).flatMap((time) => [`give me ${time}`, `give me just ${time}`, `just ${time}`]);
 const verbs = [...look, ...run, ...change, ...talk, ...light];
 
 export const english: Language = {
   self: list("i, we, i've, we've, i have, we have"),
   intent:
     list(`i'll, i will, i shall, let me, lemme, allow me to, i'm going to, i am going to, i'm gonna, i'm about to, i am about to,
-    i'm now going to, i am now going to, i'm off to, while i, as i go, a sec to, a second to, a moment to, a minute to, a few minutes to`),
+    i'm now going to, i am now going to, i'm off to, while i, as i go, a few minutes to`).concat(
+      pauses.map((pause) => `${pause} to`),
+    ),
   proposal: list("let's, let us, we'll, we will, time to, going to, gonna, about to, off to, will, now to, proceeding to"),
   doing: list("i'm, i am, we're, we are, i've started, i have started, i've begun"),
   now: list(`now, right now, right away, straight away, straightaway, immediately, at once, as we speak, next, currently, this instant, asap,
     in a moment, in a sec, shortly, momentarily, real quick, in the background`),
-  hold: list(`one moment, one sec, one second, one minute, just a moment, just a sec, just a second, just a minute, hold on, hang on,
-    hang tight, sit tight, please hold, please wait, bear with me, give me a moment, give me a sec, give me a second, give me a minute,
-    give me a few minutes, on it, i'm on it, i am on it, working on it, will do, coming right up, stand by, back in a moment, leave it with me,
-    getting started, here goes`),
+  hold: list(`one moment, one sec, one second, one minute, hold on, hang on, hang tight, sit tight, please hold, please wait, bear with me, on it,
+    i'm on it, i am on it, working on it, will do, coming right up, stand by, back in a moment, leave it with me, getting started,
+    here goes`).concat(pauses),
   underway:
     list(`in progress, under way, underway, is running in the background, are running in the background, running in the background,
     is being, are being, is now being, is currently being, are now being`),
@@ -90,7 +93,7 @@ export const english: Language = {
   plain:
     list(`nothing, something, anything, everything, during, morning, evening, string, thing, warning, interesting, missing, existing,
     remaining, following, pending, working, passing, failing, looking good, running fine, running smoothly, seeing, getting, according,
-    regarding, not only, no longer, once more, once again, at once, check if, see if, verify if, test if, checking if, for now, by now,
+    regarding, not only, no longer, once more, once again, at once, we'll see, check if, see if, verify if, test if, checking if, for now, by now,
     if needed, if necessary, if any, just in case, as requested, as you asked`),
   look: [...forms(look), ...list('check if, see if, verify if, test if, checking if, make sure')],
   run: forms(run),
@@ -103,10 +106,11 @@ export const english: Language = {
   account: list(
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
   ),
-  light: forms(light),
-  ongoing: [...ing(verbs), 'checking if'],
-  finished: ed([...run, ...change, 'open']),
+  light: [...forms(light), 'moving on'],
+  ongoing: [...ing(verbs), 'checking if', 'moving on'],
+  finished: [...ed([...run, ...change, 'open']), 'went out', 'gone out', 'went through', 'gone through'],
   you: list("you, you'll, you're, you've, you'd, yourself"),
+  others: list('he, she, they, team, colleague, engineer, on-call, vendor, courier, driver, carrier, bank, staff, someone'),
   condition:
     list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you, after you, after your,
     after that, after i hear, after i get, after i receive, before you, upon, with your, in case, otherwise, pending your, say the word,
@@ -142,15 +146,18 @@ export const english: Language = {
   shown: list("below, above, as follows, here's, here is, here are, here it is"),
   perfect:
     list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been, has also been,
-    is now, are now, was successfully, were successfully, has successfully been, is saved, are saved`),
-  passed: list('pass, passes, passed, passing, green, succeed, succeeds, succeeded'),
+    is now, are now, was successfully, were successfully, has successfully been`),
+  state: list("is, you're, it's"),
+  result: list('went out, gone out, went through, gone through'),
+  passed: list('no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded'),
   failed: list('fail, fails, failed, failing, failure, failures, red, broken'),
+  only: list('only, down to'),
   alive: list(
     'is running, is now running, is up, is now up, is back up, is live, is now live, is healthy, is listening, are running',
   ),
   all: list('all, every, everything, both, entire, whole, full'),
   task: list(
-    'task, tasks, work, job, processing, process, commands, steps, migration, import, export, upload, sync, backup, build, deployment',
+    'task, tasks, work, job, processing, process, pipeline, commands, steps, migration, import, export, upload, sync, backup, build, deployment, deploy, rollout, transfer, restore',
   ),
   success:
     list(`successfully, successful, succeeded, is complete, is done, is finished, are done, has finished, has completed, have finished,

@@ -27,7 +27,9 @@ export const roles = [
   'finished',
   // What keeps a sentence from being a promise or a claim
   'you',
+  'others',
   'condition',
+  'awaiting',
   'later',
   'earlier',
   'negation',
@@ -40,10 +42,12 @@ export const roles = [
   'shown',
   // Reports of results
   'perfect',
+  'state',
   'result',
   'past',
   'passed',
   'failed',
+  'only',
   'alive',
   'all',
   'task',
