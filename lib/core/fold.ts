@@ -92,7 +92,9 @@ export function expire(session: Session, context: Context, logMs: number): void 
 
 function moveClock(session: Session, context: Context, { event, logMs }: Arrival): void {
   const { head } = session;
-  const backfill = event.backfill === true && event.source !== 'agent';
+  // A dismissal leaves history as history, or the clock would jump to the present and find silence there.
+  const backfill =
+    (event.backfill === true && event.source !== 'agent') || (head.backfill && event.type === 'incident.dismissed');
   let timeMs = Math.max(head.clockMs, event.at ? Math.min(Date.parse(event.at), logMs ?? Number.POSITIVE_INFINITY) : 0);
   if (logMs !== undefined && !backfill) {
     if (head.clockMs) timeMs = Math.max(timeMs, logMs - head.logAheadMs);

@@ -17,6 +17,8 @@ export interface Head {
   logAheadMs: number;
   /** The latest event was history, so log time does not move the clock. */
   backfill: boolean;
+  /** It was drawn for labelling, so it stays for the audit period even if nothing is wrong with it. */
+  kept?: boolean;
   /** Session time at which each armed timer is due. */
   timers: Record<string, number>;
   parts: Record<string, unknown>;

@@ -95,6 +95,7 @@ export class Batch {
         if (!visit?.gone) visit?.passTime(logMs);
         latest = arrived;
         if (reading.kind === 'deletion' && !visit?.gone) visit?.delete(logMs);
+        if (reading.kind === 'keeping' && visit) visit.stored.session.head.kept = true;
         if (reading.kind !== 'event') continue;
         const { tenant, event, by } = reading;
         if (!visit || visit.gone) {

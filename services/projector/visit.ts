@@ -14,7 +14,7 @@ import { type Share, shareOf } from './gauges.ts';
 
 export type Lifetimes = Pick<Settings, 'sessionIdleMs' | 'sessionEndedMs' | 'auditMs'>;
 
-const deservesAudit = (session: Session) => incidents.size(session) > 0;
+const deservesAudit = (session: Session) => session.head.kept || incidents.size(session) > 0;
 const listedDoubt = (session: Session) => (session.head.phase === 'expired' ? 0 : doubtOf(session));
 
 /** One session's part in one batch: what is folded into it, and the writes that follow. It does no I/O. */

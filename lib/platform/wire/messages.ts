@@ -4,7 +4,7 @@ import { type Event, eventFields, MalformedEvent, parseEvent } from '../../core/
 export type Command =
   | { type: 'clock.ticked' }
   | { type: 'rules.applied'; at: string; rules: string }
-  | { type: 'session.deleted'; at: string; session: string };
+  | { type: 'session.deleted' | 'session.kept'; at: string; session: string };
 
 /** One record of the event topic. */
 export interface Message {
@@ -47,7 +47,8 @@ export function fromAvro(record: Record<string, unknown>): Message {
   const details = layout && (record[layout.details] as Record<string, unknown> | null | undefined);
   if (layout && details) for (const field of layout.fields) if (details[field] !== null) body[field] = details[field];
 
-  if (type === 'clock.ticked' || type === 'rules.applied' || type === 'session.deleted') return { tenant, body: body as Command };
+  if (type === 'clock.ticked' || type === 'rules.applied' || type === 'session.deleted' || type === 'session.kept')
+    return { tenant, body: body as Command };
   if (!isTenant(tenant)) throw new MalformedEvent('tenant', tenantRule);
   return { tenant, by: (record.by as string | null) ?? undefined, body: parseEvent(body) };
 }

@@ -18,8 +18,7 @@ export function Dismiss({ incident, of: { tenant, session, agent }, onDone }: Pr
   const [stage, setStage] = useState<'asking' | 'sent'>();
   if (incident.dismissal || role !== 'human') return null;
   const send = async (reason: string) => {
-    const { kind, subject, backfill } = incident;
-    // On history it is history too, or the session's clock would jump to the present and find silence there.
+    const { kind, subject } = incident;
     const event = {
       id: `dismissal:${incident.incident}`,
       session,
@@ -28,7 +27,6 @@ export function Dismiss({ incident, of: { tenant, session, agent }, onDone }: Pr
       kind,
       subject,
       reason,
-      backfill,
     };
     await request(withQuery('/v1/events', { tenant }), event);
     setStage('sent');
