@@ -4,7 +4,8 @@ import { type Event, eventFields, MalformedEvent, parseEvent } from '../../core/
 export type Command =
   | { type: 'clock.ticked' }
   | { type: 'rules.applied'; at: string; rules: string }
-  | { type: 'session.deleted' | 'session.kept'; at: string; session: string };
+  | { type: 'session.deleted'; at: string; session: string }
+  | { type: 'session.kept'; at: string; session: string };
 
 /** One record of the event topic. */
 export interface Message {
