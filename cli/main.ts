@@ -17,6 +17,7 @@ const commands: Record<string, () => Promise<Command>> = {
   token: async () => (await import('./credentials.ts')).tokenCommand(),
   key: async () => (await import('./credentials.ts')).keyCommand(),
 
+  eval: async () => (await import('./eval.ts')).evalCommand(),
   rules: async () => (await import('./rules.ts')).rulesCommand(),
   alert: async () => (await import('./alert.ts')).alertCommand(),
   setup: async () => (await import('./setup.ts')).setupCommand(),

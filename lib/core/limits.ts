@@ -296,4 +296,15 @@ export const limits = {
   consoleEvents: 10_000,
   /** A pause that the timeline marks: the shortest silence that a default rule minds. */
   shownGapMs: 5 * 60_000,
+  /** A longer turn is cut into episodes of about this many events, which someone can read in a few minutes. */
+  episodeEvents: 60,
+  /** A turn that is still open can be labelled after this much quiet: the longest default wait of a silence rule. */
+  episodeQuietMs: 30 * 60_000,
+  /** Episodes come from a session's first events only, since a draw and an evaluation fold them all again. */
+  labelledEvents: 5000,
+  /** Earlier events that a labeller is shown before an episode. */
+  contextEvents: 1000,
+  /** Sessions that one draw reads, of those with incidents and again of those without, and how many it tries to find them. */
+  drawnSessions: 40,
+  triedSessions: 2000,
 } as const;

@@ -1,9 +1,11 @@
 import type { StartService } from '../../lib/platform/runtime.ts';
 import { fleetRoute } from './fleet.ts';
+import { labellingRoutes } from './labelling/routes.ts';
 import { pageRoutes } from './pages.ts';
 
 export const startConsole: StartService = async (runtime, app) => {
   await pageRoutes(app);
   fleetRoute(runtime, app);
+  labellingRoutes(runtime, app);
   return {};
 };

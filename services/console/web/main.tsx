@@ -5,6 +5,7 @@ import type { Grant } from '../../../lib/platform/tokens.ts';
 import { Caller, request, storedToken, storeToken, useResource } from './api.ts';
 import { FleetPage } from './fleet/page.tsx';
 import { Shortcuts, useKeys } from './keyboard.tsx';
+import { LabellingPage } from './labelling/page.tsx';
 import { go, Link, parameters, useAddress, withQuery } from './location.tsx';
 import { SessionPage } from './session/page.tsx';
 import { SignIn, takeTokenFromAddress } from './sign-in.tsx';
@@ -12,8 +13,12 @@ import { Empty, Loaded } from './states.tsx';
 import './styles/base.css';
 import './styles/lists.css';
 import './styles/session.css';
+import './styles/labelling.css';
 
-const sections = [{ path: '/console/', name: 'Fleet', key: 'f', Page: FleetPage }];
+const sections = [
+  { path: '/console/', name: 'Fleet', key: 'f', Page: FleetPage },
+  { path: '/console/labelling', name: 'Labelling', key: 'l', Page: LabellingPage },
+];
 
 const root = document.documentElement;
 const themeKey = 'debtwatch.theme';

@@ -1,0 +1,90 @@
+import { randomInt } from 'node:crypto';
+import { timesAdvised } from '../../../lib/core/coverage.ts';
+import { limits } from '../../../lib/core/limits.ts';
+import { type Head, Session } from '../../../lib/core/session.ts';
+import { episodesOf, refold } from '../../../lib/eval/episodes.ts';
+import { type Stratum, strata } from '../../../lib/eval/labels.ts';
+import { currentRules } from '../../../lib/platform/applied-rules.ts';
+import { type IndexName, keys, type Listed } from '../../../lib/platform/sessions/layout.ts';
+import { type Book, digest, type Episode } from './book.ts';
+
+/** Half of a draw is flagged, however rare flags are. */
+const quotas: Record<Stratum, number> = { flagged: 10, nearby: 5, quiet: 5 };
+
+/** Advice changes what an agent does next, and repeats the signal. */
+export const wasAdvised = (head: Head) => timesAdvised(Object.assign(new Session('', '', head.agent), { head })) > 0;
+
+/** Up to `count` of the items, each as likely as any other. */
+function sample<Item>(items: Item[], count: number): Item[] {
+  const rest = [...items];
+  return Array.from({ length: Math.min(count, rest.length) }, () => {
+    const at = randomInt(rest.length);
+    const item = rest[at] as Item;
+    rest[at] = rest.at(-1) as Item;
+    rest.pop();
+    return item;
+  });
+}
+
+/** The sessions behind the newest entries of an index. */
+async function sessionsIn({ runtime, tenant }: Book, index: IndexName): Promise<Set<string>> {
+  const shards = await runtime.sessions.shards();
+  const query = { descending: true, limit: Math.ceil(limits.scannedItems / shards.length) };
+  const sessions = new Set<string>();
+  for (const shard of shards) {
+    for (const { member } of await shard.ranking(keys.index(index, tenant), query))
+      sessions.add((JSON.parse(member) as Listed)[1]);
+  }
+  return sessions;
+}
+
+/** A random sample of the sessions that can be labelled, and how many sessions each stands for. */
+async function eligible({ runtime, tenant }: Book, sessions: string[]) {
+  const found: { session: string; head: Head }[] = [];
+  let tried = 0;
+  for (const session of sample(sessions, limits.triedSessions)) {
+    tried += 1;
+    const head = await runtime.sessions.head(tenant, session);
+    // Only sessions with incidents outlive their expiry, so counting expired ones would flatter recall.
+    if (head && head.phase !== 'expired' && !wasAdvised(head)) found.push({ session, head });
+    if (found.length === limits.drawnSessions) break;
+  }
+  return { found, weight: sessions.length / tried };
+}
+
+/** Draws episodes that are not among the `known` ones, and records how many episodes of the traffic each stratum has. */
+export async function draw(book: Book, known: Episode[]): Promise<Episode[]> {
+  const rules = await currentRules(book.runtime.directory);
+  const [all, troubled] = [await sessionsIn(book, 'sessions'), await sessionsIn(book, 'incidents')];
+  const taken = new Set(known.map(({ episode }) => episode));
+  const made = { id: new Date().toISOString(), population: { flagged: 0, nearby: 0, quiet: 0 } };
+  const candidates: Episode[] = [];
+  for (const hasIncidents of [true, false]) {
+    const { found, weight } = await eligible(
+      book,
+      [...all].filter((session) => troubled.has(session) === hasIncidents),
+    );
+    for (const { session, head } of found) {
+      const events = await book.events(session);
+      const cutShort = events.length === limits.labelledEvents;
+      const nowMs = cutShort ? 0 : head.backfill ? head.clockMs : Date.now() - head.logAheadMs;
+      const spans = episodesOf(events, Math.max(nowMs, events.at(-1)?.timeMs ?? 0), head.backfill);
+      const flags = hasIncidents ? refold(rules, book.tenant, events, spans).flags : undefined;
+      const timeline = book.timelineId(session, head);
+      for (const span of spans) {
+        const stratum = flags ? (flags.get(span)?.size ? 'flagged' : 'nearby') : 'quiet';
+        const episode = digest(timeline, span.from);
+        made.population[stratum] += weight;
+        if (!taken.has(episode)) candidates.push({ episode, session, timeline, span, stratum, draw: made });
+      }
+    }
+  }
+  const drawn = strata.flatMap((stratum) =>
+    sample(
+      candidates.filter((it) => it.stratum === stratum),
+      quotas[stratum],
+    ),
+  );
+  await Promise.all(drawn.map((episode) => book.addEpisode(episode)));
+  return drawn;
+}

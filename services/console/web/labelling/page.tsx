@@ -1,0 +1,91 @@
+import { useState } from 'preact/hooks';
+import type { Kind } from '../../../../lib/core/signals.ts';
+import type { BlindEpisode } from '../../labelling/blind.ts';
+import { download, request, respond, useCaller, useResource, useTask } from '../api.ts';
+import { OneTenant } from '../filters.tsx';
+import { useTitle, withQuery } from '../location.tsx';
+import { Empty, Loaded, Problem } from '../states.tsx';
+import { counted, figure } from '../words.tsx';
+import { Questions } from './questions.tsx';
+import { Transcript } from './transcript.tsx';
+
+function Export({ tenant }: { tenant: string }) {
+  const task = useTask();
+  const save = async () =>
+    download(`labels-${tenant}.jsonl`, await (await respond(withQuery('/console/api/labels', { tenant }))).blob());
+  return (
+    <>
+      <Problem error={task.error} />
+      <button type="button" disabled={task.busy} onClick={() => task.run(save)}>
+        Export labels
+      </button>
+    </>
+  );
+}
+
+function Desk({ tenant }: { tenant: string }) {
+  const { name } = useCaller();
+  const [done, setDone] = useState<BlindEpisode[]>([]);
+  const [again, setAgain] = useState<BlindEpisode>();
+  const queue = useResource(`${tenant} ${done.length}`, () =>
+    request<{ next?: BlindEpisode; yours: number; all: number }>(withQuery('/console/api/episodes/next', { tenant }), {}),
+  );
+  const episode = again ?? queue.data?.next;
+  const label = async (shown: BlindEpisode, faults: Kind[] | null) => {
+    await request(withQuery('/console/api/labels', { tenant }), { episode: shown.episode, faults });
+    setDone([...done, shown]);
+    setAgain(undefined);
+    scrollTo(0, 0);
+  };
+  return (
+    <>
+      <div class="heading">
+        <p class="muted grow intro">
+          Flagged and unflagged episodes come mixed. What the rules found, and how the run came out, stay hidden.{' '}
+          {queue.data && `${counted(queue.data.yours, 'label')} by ${name}, ${figure(queue.data.all)} in all.`}
+        </p>
+        {done.length > 0 && !again && (
+          <button type="button" onClick={() => setAgain(done.at(-1))}>
+            Redo the last one
+          </button>
+        )}
+        <Export tenant={tenant} />
+      </div>
+      <Loaded from={queue}>
+        {() =>
+          episode ? (
+            <div class="desk" key={episode.episode}>
+              <Transcript episode={episode} />
+              <Questions onAnswer={(faults) => label(episode, faults)} />
+            </div>
+          ) : (
+            <div class="card">
+              <Empty title="Nothing left to label">
+                New episodes come from sessions that have not expired and got no advice. To score the rules, export the labels and
+                run <code>debtwatch eval</code> on the file.
+              </Empty>
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function OfTenant({ tenant }: { tenant: string }) {
+  if (useCaller().role === 'human') return <Desk tenant={tenant} />;
+  return (
+    <div class="card">
+      <Empty title="Labelling needs a token with the role human">
+        <span class="actions">
+          <Export tenant={tenant} />
+        </span>
+      </Empty>
+    </div>
+  );
+}
+
+export function LabellingPage() {
+  useTitle('Labelling');
+  return <OneTenant title="Labelling">{(tenant) => <OfTenant key={tenant} tenant={tenant} />}</OneTenant>;
+}
