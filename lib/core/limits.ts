@@ -145,6 +145,15 @@ export const limits = {
   batchRecords: 2000,
   /** Fetched from one partition at once, which bounds a consumer's memory. */
   fetchBytes: 1024 * 1024,
+  /** The same for all the partitions of one broker. */
+  answerBytes: 10 * 1024 * 1024,
+  /** What is taken from one partition's fetch once it is decompressed. The rest is fetched again. */
+  fetchRecords: 20_000,
+  fetchInflatedBytes: 4 * 1024 * 1024,
+  /** One Kafka batch, decompressed. Producers fill a batch to 1 MB or less, and text shrinks about ten times. */
+  inflatedBytes: 32 * 1024 * 1024,
+  /** Headers read from one record. Debtwatch uses two, and tracing adds a few. */
+  recordHeaders: 100,
   /** How long a fetch waits for records, and so how late a timer can be on an idle partition. */
   idleMs: 250,
   /** Between attempts to reach a server that is down. */
@@ -186,6 +195,8 @@ export const limits = {
   commandAgeMs: 10 * 60_000,
   /** How often a consumer looks at the log's end and its partition count. */
   lagCheckMs: 2000,
+  /** Idle calls between two looks at whether the Store still has a partition's last commit: about two seconds. */
+  idlesPerCheck: 8,
 
   // Gateway
 

@@ -7,6 +7,8 @@ export interface Outgoing {
   record: NewRecord;
 }
 
+const fencedOff = 'the partition was claimed by another replica, or the Store lost writes';
+
 const pack = (outbox: Outgoing[]) =>
   JSON.stringify(outbox.map(({ topic, record }) => ({ topic, ...record, value: record.value?.toString('base64') ?? null })));
 
@@ -40,7 +42,7 @@ export class Ledger {
     // Random, because a Store that loses its last writes would hand out a counter's values again.
     this.revision = randomUUID();
     await this.shard.claim(this.revision);
-    const [position, outbox = []] = await this.shard.maps(['position', 'outbox']);
+    const [position, outbox = []] = await this.read((shard) => shard.maps(['position', 'outbox']));
     const format = Number(position?.get('format') ?? this.format);
     if (format > this.format) {
       throw new Fatal(
@@ -56,12 +58,24 @@ export class Ledger {
     const next = randomUUID();
     const all: Write[] = [...writes, ['set', 'position', 'format', `${this.format}`, 'offset', `${offset}`]];
     if (outbox.length > 0) all.push(['set', 'outbox', next, pack(outbox)]);
-    if (!(await this.shard.commit(this.revision, next, all)))
-      throw new Error('the partition was claimed by another replica, or the Store lost writes');
+    if (!(await this.shard.commit(this.revision, next, all))) throw new Error(fencedOff);
     this.revision = next;
     this.offset = offset;
     stored?.();
     if (outbox.length > 0) await this.publish(next, outbox);
+  }
+
+  /** Throws if a commit would be refused. */
+  async check(): Promise<void> {
+    if (!(await this.shard.commit(this.revision, this.revision, []))) throw new Error(fencedOff);
+  }
+
+  /**
+   * A read for a fold, with a check sent right behind it. Otherwise a former owner could read its successor's state, and commit
+   * what it made of that once the Store had lost the successor's writes. Not for use while a commit is under way.
+   */
+  async read<T>(read: (shard: Shard) => Promise<T>): Promise<T> {
+    return (await Promise.all([read(this.shard), this.check()]))[0];
   }
 
   private async publish(id: string, outbox: Outgoing[]): Promise<void> {

@@ -19,11 +19,17 @@ export interface Job<W extends Worker> {
   open(ledger: Ledger, partition: number): Promise<W>;
 }
 
+interface Owned<W> {
+  ledger: Ledger;
+  worker: W;
+  idles: number;
+}
+
 export const shardName = (service: string, partition: number): string => `${service}.${partition}`;
 
 /** Runs a job on the partitions that its consumer group gives this replica. */
 export class Owner<W extends Worker> implements Claimant {
-  readonly owned = new Map<number, { ledger: Ledger; worker: W }>();
+  readonly owned = new Map<number, Owned<W>>();
   private readonly runtime: Runtime;
   private readonly job: Job<W>;
   /** Kept while a partition fails, so that its lag goes on growing. */
@@ -73,18 +79,22 @@ export class Owner<W extends Worker> implements Claimant {
       }
       await ledger.commit([], [], (await log.bounds(topic))[partition]?.first ?? 0);
     }
-    this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition) });
+    this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition), idles: 0 });
     this.offsets.set(partition, ledger.offset as number);
     return ledger.offset as number;
   }
 
   async handle(partition: number, records: LogRecord[], end: number): Promise<void> {
     this.ends[partition] = end;
-    await this.work(partition, (worker) => worker.handle(records));
+    await this.work(partition, ({ worker }) => worker.handle(records));
   }
 
   idle(partition: number): Promise<void> {
-    return this.work(partition, (worker) => worker.idle?.());
+    return this.work(partition, async (owned) => {
+      // With nothing to commit, nothing else would show that the Store has lost this partition's last writes.
+      if (++owned.idles % limits.idlesPerCheck === 0) await owned.ledger.check();
+      await owned.worker.idle?.();
+    });
   }
 
   release(partition: number): void {
@@ -92,12 +102,12 @@ export class Owner<W extends Worker> implements Claimant {
     this.offsets.delete(partition);
   }
 
-  private async work(partition: number, task: (worker: W) => Promise<void> | undefined): Promise<void> {
+  private async work(partition: number, task: (owned: Owned<W>) => Promise<void>): Promise<void> {
     const owned = this.owned.get(partition);
     if (!owned) throw new Error(`partition ${partition} is not claimed`);
     try {
       if (this.ends.length > this.partitions) await this.checkLayout();
-      await task(owned.worker);
+      await task(owned);
       this.offsets.set(partition, owned.ledger.offset as number);
     } catch (error) {
       this.drop(partition);

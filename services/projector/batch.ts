@@ -4,11 +4,11 @@ import type { Rules } from '../../lib/core/rules/rules.ts';
 import { Session } from '../../lib/core/session.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
 import { deadLetter } from '../../lib/platform/dead-letters.ts';
-import type { Outgoing } from '../../lib/platform/ledger.ts';
+import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
 import type { LogRecord } from '../../lib/platform/log.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { keys } from '../../lib/platform/sessions/layout.ts';
-import type { Shard, Write } from '../../lib/platform/store.ts';
+import type { Write } from '../../lib/platform/store.ts';
 import type { Codec } from '../../lib/platform/wire/codec.ts';
 import type { SessionCache, Stored } from './cache.ts';
 import { Tally } from './counters.ts';
@@ -25,7 +25,7 @@ export interface Arrived {
 
 export interface Surroundings {
   partition: number;
-  shard: Shard;
+  ledger: Ledger;
   cache: SessionCache;
   gauges: PartitionGauges;
   rules: Rules;
@@ -136,7 +136,10 @@ export class Batch {
   /** Citable text lives in the timeline, outside the hot state, so it is fetched before the fold needs it. */
   private async citedEntries(key: string, session: Session, arrivals: Arrived[]): Promise<Map<number, Entry>> {
     const seqs = new Set(arrivals.flatMap((arrived) => (cites(arrived) ? seqsOf(session, cites(arrived) as string) : [])));
-    const slices = await Promise.all([...seqs].map((seq) => this.around.shard.slice(keys.timeline(key), seq, 1)));
+    if (seqs.size === 0) return new Map();
+    const slices = await this.around.ledger.read((shard) =>
+      Promise.all([...seqs].map((seq) => shard.slice(keys.timeline(key), seq, 1))),
+    );
     return new Map(
       slices
         .flat()

@@ -1,7 +1,7 @@
 import { limits } from '../../lib/core/limits.ts';
 import type { Session } from '../../lib/core/session.ts';
+import type { Ledger } from '../../lib/platform/ledger.ts';
 import { keys, load } from '../../lib/platform/sessions/layout.ts';
-import type { Shard } from '../../lib/platform/store.ts';
 
 /** A session as the Store has it. */
 export interface Stored {
@@ -27,12 +27,12 @@ export class Budget {
 /** One partition's recently used sessions. */
 export class SessionCache {
   private readonly held = new Map<string, Stored>();
-  private readonly shard: Shard;
+  private readonly ledger: Ledger;
   private readonly budget: Budget;
   private bytes = 0;
 
-  constructor(shard: Shard, budget: Budget) {
-    this.shard = shard;
+  constructor(ledger: Ledger, budget: Budget) {
+    this.ledger = ledger;
     this.budget = budget;
     budget.caches += 1;
   }
@@ -46,7 +46,7 @@ export class SessionCache {
       if (stored) found.set(key, this.remove(key, stored));
       else missing.push(key);
     }
-    const maps = missing.length > 0 ? await this.shard.maps(missing.map(keys.state)) : [];
+    const maps = missing.length > 0 ? await this.ledger.read((shard) => shard.maps(missing.map(keys.state))) : [];
     maps.forEach((fields, i) => {
       const session = load(missing[i] as string, fields);
       if (session) found.set(missing[i] as string, { session, wakeMs: Number(fields.get('wake')), bytes: 0 });

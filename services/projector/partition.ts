@@ -33,7 +33,7 @@ export class PartitionProjector implements Worker {
   private tickedAtMs = Number.NEGATIVE_INFINITY;
 
   static async open(shared: Shared, ledger: Ledger, partition: number): Promise<PartitionProjector> {
-    const [state, gauges] = await ledger.shard.maps([keys.partition, keys.gauges]);
+    const [state, gauges] = await ledger.read((shard) => shard.maps([keys.partition, keys.gauges]));
     return new PartitionProjector(shared, ledger, partition, state ?? new Map(), new PartitionGauges(gauges));
   }
 
@@ -41,11 +41,10 @@ export class PartitionProjector implements Worker {
     this.shared = shared;
     this.ledger = ledger;
     this.logMs = Number(state.get('logMs') ?? 0);
-    const { shard } = ledger;
     const rules = new Rules(state.has('rules') ? JSON.parse(state.get('rules') as string) : undefined);
-    const cache = new SessionCache(shard, shared.budget);
+    const cache = new SessionCache(ledger, shared.budget);
     const { settings, logger } = shared.runtime;
-    this.around = { partition, shard, cache, gauges, rules, lifetimes: settings, codecs: shared.codecs, logger };
+    this.around = { partition, ledger, cache, gauges, rules, lifetimes: settings, codecs: shared.codecs, logger };
   }
 
   async handle(records: LogRecord[]): Promise<void> {
@@ -105,7 +104,7 @@ export class PartitionProjector implements Worker {
   /** The next sessions whose wake has come. */
   private async due(): Promise<Set<string>> {
     if (this.wakeMs > this.logMs) return new Set();
-    const earliest = await this.ledger.shard.ranking(keys.wakes, { limit: limits.wakeSessions + 1 });
+    const earliest = await this.ledger.read((shard) => shard.ranking(keys.wakes, { limit: limits.wakeSessions + 1 }));
     const due = earliest.slice(0, limits.wakeSessions).filter(({ score }) => score <= this.logMs);
     this.wakeMs = earliest[due.length]?.score ?? Number.POSITIVE_INFINITY;
     return new Set(due.map(({ member }) => member));
