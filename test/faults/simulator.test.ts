@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { simulate } from './simulator.ts';
+
+const [first, count] = [Number(process.env.FIRST_SEED ?? 1), Number(process.env.SEEDS ?? 200)];
+
+test(`under ${count} seeds of faults, state, indexes, gauges and signals are those of an undisturbed fold`, {
+  timeout: 0,
+}, async () => {
+  for (let seed = first; seed < first + count; seed++) {
+    const { disturbed, undisturbed, agree } = await simulate(seed);
+    if (!agree) expect(disturbed, `FIRST_SEED=${seed} SEEDS=1`).toStrictEqual(undisturbed);
+  }
+});
+
+test('the seeds strike at every step of the protocol, and bring timers, expiry and dead letters', async () => {
+  const runs = [];
+  for (let seed = 1; seed <= 25; seed++) runs.push(await simulate(seed));
+  const steps = ['claim', 'maps', 'ranking', 'commit', 'append', 'write'];
+  const wanted = ['crash at', 'refusal of', 'lost reply of'].flatMap((fault) => steps.map((step) => `${fault} ${step}`));
+  expect(runs.flatMap(({ faults }) => Object.keys(faults))).toEqual(
+    expect.arrayContaining([...wanted, 'resend of commit', 'zombie', 'rollback', 'change of rules']),
+  );
+  const published = JSON.stringify(runs.map(({ disturbed }) => disturbed.published));
+  for (const text of ['silence.unanswered', 'the session expired', 'poison']) expect(published.includes(text), text).toBe(true);
+});
+
+test('a seed replays the same run', async () => {
+  expect(await simulate(7)).toEqual(await simulate(7));
+});
+
+test('without the fence, runs go wrong', async () => {
+  let wrong = 0;
+  for (let seed = 1; seed <= 20; seed++) if (!(await simulate(seed, { fenced: false })).agree) wrong += 1;
+  expect(wrong).toBeGreaterThan(10);
+});
