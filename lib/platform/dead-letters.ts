@@ -27,7 +27,7 @@ export function deadLetter(topic: Topic, partition: number, record: LogRecord, r
     partition,
     offset,
     at: new Date(timeMs).toISOString(),
-    reason: clip(reason, limits.excerptChars),
+    reason: clip(record.problem ?? reason, limits.excerptChars),
   };
   const signature = headers[signatureHeader]?.slice(0, limits.idChars);
   const letter = (kept: Buffer | null, note: DeadLetter) => ({

@@ -18,6 +18,8 @@ export interface LogRecord {
   key: Buffer | null;
   value: Buffer | null;
   headers: Record<string, string>;
+  /** Set on a record without a value that stands for a whole batch which could not be read. */
+  problem?: string;
 }
 
 /** What a member of a consumer group does with its partitions. Calls for one partition never overlap. */
@@ -63,6 +65,10 @@ export interface Log {
     topic: Topic,
     follow?: { signal: AbortSignal; fromStart?: boolean },
   ): AsyncIterable<{ partition: number; records: LogRecord[] }>;
+  /** One partition's records from offset `from` up to, but without, `to`. Rejects when the log does not hold `from`. */
+  range(topic: Topic, partition: number, from: number, to: number): AsyncIterable<LogRecord[]>;
+  /** How many consumers the group has. One that was killed counts until the group has noticed. */
+  members(topic: Topic, group: string): Promise<number>;
   /** Rejects when the log cannot be reached. */
   ping(): Promise<void>;
   close(): Promise<void>;

@@ -75,3 +75,24 @@ export async function* readTopic(
     close();
   }
 }
+
+/** `Log.range`. */
+export async function* readRange(
+  openReader: () => Reader,
+  partition: number,
+  from: number,
+  to: number,
+): AsyncGenerator<LogRecord[]> {
+  const reader = openReader();
+  try {
+    for (let offset = from; offset < to; ) {
+      for (const batch of await reader.fetch(new Map([[partition, offset]]))) {
+        offset = batch.next;
+        const records = batch.records.filter((record) => record.offset < to);
+        if (records.length > 0) yield records;
+      }
+    }
+  } finally {
+    reader.close();
+  }
+}

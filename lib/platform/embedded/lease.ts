@@ -7,7 +7,7 @@ import type { DataFile, Lease } from './file.ts';
 /** Holders in this process. A restarted container has the pid of its predecessor, but none of its holders. */
 const localHolders = new Set<string>();
 
-function stands(lease: Lease | undefined): boolean {
+export function stands(lease: Lease | undefined): boolean {
   if (!lease || lease.untilMs < Date.now()) return false;
   if (lease.pid === process.pid) return localHolders.has(lease.holder);
   try {

@@ -3,9 +3,9 @@ import { GroupConsumer } from '../consumer.ts';
 import type { Claimant, Consumer, Log, LogRecord, NewRecord, Topic } from '../log.ts';
 import type { Logger } from '../logger.ts';
 import { byPartition } from '../partition.ts';
-import { type Fetched, OutOfBounds, type Reader, readTopic } from '../reader.ts';
+import { type Fetched, OutOfBounds, type Reader, readRange, readTopic } from '../reader.ts';
 import type { DataFile } from './file.ts';
-import { leaseMembership } from './lease.ts';
+import { leaseMembership, stands } from './lease.ts';
 import { sweep } from './retention.ts';
 
 export class EmbeddedLog implements Log {
@@ -71,6 +71,14 @@ export class EmbeddedLog implements Log {
   read(topic: Topic, follow?: { signal: AbortSignal; fromStart?: boolean }) {
     const untilClosed = follow && { ...follow, signal: AbortSignal.any([follow.signal, this.#closed.signal]) };
     return readTopic(this, topic, () => this.#reader(topic), this.#logger, untilClosed);
+  }
+
+  range(topic: Topic, partition: number, from: number, to: number) {
+    return readRange(() => this.#reader(topic), partition, from, to);
+  }
+
+  async members(topic: Topic, group: string): Promise<number> {
+    return Number(stands(this.#file.leases.get([topic, group])));
   }
 
   async ping(): Promise<void> {

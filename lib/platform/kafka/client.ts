@@ -4,18 +4,11 @@
 import { createRequire } from 'node:module';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import kafkajs, {
-  type Broker,
-  type Cluster,
-  type ConfigEntries,
-  type ITopicConfig,
-  type KafkaMessage,
-  type SASLOptions,
-} from 'kafkajs';
+import kafkajs, { type Broker, type Cluster, type ConfigEntries, type ITopicConfig, type SASLOptions } from 'kafkajs';
 import { limits } from '../../core/limits.ts';
 import type { Settings } from '../settings.ts';
 import { certificates } from '../tls.ts';
-import { registerCodecs } from './codecs.ts';
+import type { Aborted } from './batches.ts';
 
 interface Member {
   groupId: string;
@@ -32,6 +25,8 @@ export interface FullBroker extends Broker {
   ): Promise<{ memberAssignment: Buffer }>;
   heartbeat(request: Member & { groupGenerationId: number }): Promise<unknown>;
   leaveGroup(request: Member): Promise<unknown>;
+  describeGroups(request: { groupIds: string[] }): Promise<{ groups: { members: unknown[] }[] }>;
+  connectionPool: { send(call: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }> };
   createTopics(request: { topics: ITopicConfig[] }): Promise<unknown>;
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
@@ -41,16 +36,55 @@ export interface FullBroker extends Broker {
 export interface FetchedPartition {
   partition: number;
   /** The end, for a reader that skips transactions still open. */
-  lastStableOffset: string;
-  abortedTransactions: unknown[];
-  messages: (KafkaMessage & { isControlRecord?: boolean })[];
+  lastStableOffset: number;
+  aborted: Aborted[];
+  batches: Buffer;
 }
 
 const require = createRequire(import.meta.url);
 
-export const withoutAborted: (
-  fetched: FetchedPartition,
-) => FetchedPartition['messages'] = require('kafkajs/src/consumer/filterAbortedMessages');
+interface Decoder {
+  readInt16(): number;
+  readInt32(): number;
+  readInt64(): bigint;
+  readString(): string;
+  readBytes(): Buffer | null;
+  readArray<T>(read: () => T): T[];
+}
+
+const Decoder: new (bytes: Buffer) => Decoder = require('kafkajs/src/protocol/decoder');
+const fetchCall = require('kafkajs/src/protocol/requests/fetch').protocol({ version: 11 });
+
+/** Version 11 of the fetch response, field by field, with its record batches left as bytes. */
+function decodeFetch(bytes: Buffer) {
+  const read = new Decoder(bytes);
+  const partition = () => ({
+    partition: read.readInt32(),
+    errorCode: read.readInt16(),
+    highWatermark: read.readInt64(),
+    lastStableOffset: Number(read.readInt64()),
+    logStartOffset: read.readInt64(),
+    aborted: read.readArray(() => ({ producerId: read.readInt64(), firstOffset: read.readInt64() })),
+    preferredReadReplica: read.readInt32(),
+    batches: read.readBytes() ?? Buffer.alloc(0),
+  });
+  return {
+    clientSideThrottleTime: read.readInt32(),
+    errorCode: read.readInt16(),
+    sessionId: read.readInt32(),
+    responses: read.readArray(() => ({ topicName: read.readString(), partitions: read.readArray(partition) })),
+  };
+}
+
+/** Fetches what is committed, from each partition's offset. */
+export async function fetchBatches(broker: FullBroker, topic: string, offsets: Map<number, number>): Promise<FetchedPartition[]> {
+  const asked = [...offsets].map(([partition, offset]) => ({ partition, fetchOffset: `${offset}`, maxBytes: limits.fetchBytes }));
+  // A broker fills its answer in this order, so a fixed one would starve the last partitions during a backlog.
+  const topics = [{ topic, partitions: [...asked.splice(Math.floor(Math.random() * asked.length)), ...asked] }];
+  const call = fetchCall({ maxWaitTime: limits.idleMs, minBytes: 1, maxBytes: limits.answerBytes, topics, rackId: '' });
+  const { responses } = await broker.connectionPool.send({ ...call, response: { ...call.response, decode: decodeFetch } });
+  return responses.flatMap((response) => response.partitions);
+}
 
 // As shipped, every idle connection re-arms a 1 ms timer for ever (tulios/kafkajs#1704).
 const requestQueue = require('kafkajs/src/network/requestQueue').prototype;
@@ -58,8 +92,6 @@ const scheduleCheck = requestQueue.scheduleCheckPendingRequests;
 requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
   if (this.pending.length > 0) scheduleCheck.call(this);
 };
-
-registerCodecs();
 
 /** Makes a client that never retries and hands over each of its sockets, so that its owner decides when it ends. */
 export type NewCluster = (attempt: number, onSocket: (socket: Socket) => void) => Cluster;

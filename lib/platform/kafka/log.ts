@@ -4,7 +4,7 @@ import { GroupConsumer } from '../consumer.ts';
 import { type Claimant, type Consumer, type Log, type NewRecord, type Topic, topics } from '../log.ts';
 import type { Logger } from '../logger.ts';
 import { byPartition } from '../partition.ts';
-import { type Reader, readTopic } from '../reader.ts';
+import { type Reader, readRange, readTopic } from '../reader.ts';
 import type { Settings } from '../settings.ts';
 import { ensureTopics } from './admin.ts';
 import { brokerOf, clusterFactory, coordinatorOf, type NewCluster } from './client.ts';
@@ -102,6 +102,18 @@ class KafkaLog implements Log {
   read(topic: Topic, follow?: { signal: AbortSignal; fromStart?: boolean }) {
     const untilClosed = follow && { ...follow, signal: AbortSignal.any([follow.signal, this.#closed.signal]) };
     return readTopic(this, topic, () => this.#reader(topic), this.#logger, untilClosed);
+  }
+
+  range(topic: Topic, partition: number, from: number, to: number) {
+    return readRange(() => this.#reader(topic), partition, from, to);
+  }
+
+  members(_topic: Topic, group: string): Promise<number> {
+    const groupId = this.#settings.groupPrefix + group;
+    return this.#shared.call(async (cluster) => {
+      const coordinator = await brokerOf(cluster, await coordinatorOf(cluster, groupId));
+      return (await coordinator.describeGroups({ groupIds: [groupId] })).groups[0]?.members.length ?? 0;
+    });
   }
 
   ping(): Promise<void> {

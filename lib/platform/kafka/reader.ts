@@ -1,21 +1,8 @@
-import type { KafkaMessage } from 'kafkajs';
 import { limits } from '../../core/limits.ts';
-import type { LogRecord } from '../log.ts';
 import { type Fetched, OutOfBounds, type Reader } from '../reader.ts';
-import { brokerOf, type FetchedPartition, rootOf, withoutAborted } from './client.ts';
+import { recordsOf } from './batches.ts';
+import { brokerOf, type FetchedPartition, fetchBatches, rootOf } from './client.ts';
 import type { Link } from './link.ts';
-
-const readCommitted = 1;
-
-function recordOf({ offset, timestamp, key, value, headers }: KafkaMessage): LogRecord {
-  const texts: Record<string, string> = {};
-  for (const name in headers) {
-    const header = headers[name];
-    // Of a header that is repeated, the last counts.
-    texts[name] = (Array.isArray(header) ? header.at(-1) : header)?.toString() ?? '';
-  }
-  return { offset: Number(offset), timeMs: Number(timestamp), key, value, headers: texts };
-}
 
 /** What one broker said, and the offsets that it was asked for. */
 interface Answer {
@@ -66,20 +53,14 @@ export class KafkaReader implements Reader {
   }
 
   async #ask(leader: string, asked: Map<number, number>): Promise<void> {
-    const partitions = [...asked].map(([partition, offset]) => ({
-      partition,
-      fetchOffset: String(offset),
-      maxBytes: limits.fetchBytes,
-    }));
-    const request = { isolationLevel: readCommitted, maxWaitTime: limits.idleMs, topics: [{ topic: this.#topic, partitions }] };
     this.#waiting.add(leader);
     try {
-      const { responses }: { responses: { partitions: FetchedPartition[] }[] } = await this.#link.call(async (cluster) => {
+      const partitions = await this.#link.call(async (cluster) => {
         // After a change of leader there is nothing to ask of this broker, and the next fetch goes to the right one.
         const led = cluster.findLeaderForPartitions(this.#topic, [...asked.keys()])[leader];
-        return led?.length === asked.size ? (await brokerOf(cluster, leader)).fetch(request) : { responses: [] };
+        return led?.length === asked.size ? fetchBatches(await brokerOf(cluster, leader), this.#topic, asked) : [];
       });
-      this.#answers.push({ asked, partitions: responses.flatMap((response) => response.partitions) });
+      this.#answers.push({ asked, partitions });
     } catch (error) {
       this.#answers.push({ asked, partitions: [], error });
     }
@@ -94,21 +75,13 @@ export class KafkaReader implements Reader {
       if (name !== 'KafkaJSOffsetOutOfRange') throw error;
       if (asked.get(partition) === offsets.get(partition)) throw new OutOfBounds(partition);
     }
-    return partitions.flatMap((fetched) => {
-      const { partition, messages } = fetched;
+    return partitions.flatMap(({ partition, batches, aborted, lastStableOffset }) => {
       const from = offsets.get(partition);
-      const end = Number(fetched.lastStableOffset);
       if (from === undefined || from !== asked.get(partition)) return [];
-      // Compaction leaves batches that hold nothing at or after the offset, and the only way past one is a step at a time.
-      if (messages.length === 0 && !(this.#compacted && from < end)) return [];
-      const next = Math.max(from, Number(messages.at(-1)?.offset ?? from)) + 1;
-      const records: LogRecord[] = [];
-      for (const message of withoutAborted(fetched)) {
-        if (message.isControlRecord) continue;
-        const record = recordOf(message);
-        if (record.offset >= from) records.push(record);
-      }
-      return [{ partition, records, next, end: Math.max(end, next) }];
+      const { records, next } = recordsOf(batches, from, aborted);
+      if (next > from) return [{ partition, records, next, end: Math.max(lastStableOffset, next) }];
+      // Compaction can leave nothing at all between the offset and the end, and the only way past is a step at a time.
+      return this.#compacted && from < lastStableOffset ? [{ partition, records, next: from + 1, end: lastStableOffset }] : [];
     });
   }
 }
