@@ -9,6 +9,8 @@ const services: Record<string, () => Promise<StartService>> = {
 
   projector: async () => (await import('../services/projector/projector.ts')).startProjector,
 
+  memory: async () => (await import('../services/memory/memory.ts')).startMemory,
+
   alerter: async () => (await import('../services/alerter/alerter.ts')).startAlerter,
 
   console: async () => (await import('../services/console/console.ts')).startConsole,

@@ -134,6 +134,17 @@ export const limits = {
   /** The user's latest messages, whose sentences can become memories. They are kept in the hot state. */
   saidMessages: 500,
   saidChars: 64 * 1024,
+  /** How long a request waits for its verdict. Callers wait longer, so they hear why it was not admitted. */
+  verdictMs: 5000,
+  /** Texts in one call of the gate or of a look-up: a long memory file. */
+  judgedTexts: 1000,
+  /** Words of a query that count, and the newest memories under its rarest words that are compared with it. */
+  searchWords: 32,
+  searchedMemories: 2000,
+  /** Sessions that hear of a retraction in one commit. The rest follow in later ones. */
+  toldSessions: 100,
+  /** Sessions and memories past which a blast radius is cut short. A retraction still reaches them all. */
+  radiusItems: 1000,
 
   // Log and Store
 

@@ -2,31 +2,24 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { totals } from '../../lib/core/debt/hypotheses.ts';
 import { incidentCounts } from '../../lib/core/incidents.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { isoTime, Session } from '../../lib/core/session.ts';
 import { kindNames, severities } from '../../lib/core/signals.ts';
 import { callerOf, checked, scopeOf } from '../../lib/platform/http/requests.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
 import type { Listed } from '../../lib/platform/sessions/layout.ts';
-import { type Cursor, type ListQuery, list } from '../../lib/platform/sessions/lists.ts';
+import { type ListQuery, list, pageQuery } from '../../lib/platform/sessions/lists.ts';
 
 const time = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date, or a time with a zone')
   .transform(Date.parse);
 
-const listQuery = z.object({
+const listQuery = pageQuery.extend({
   agent: z.string().optional(),
   /** Part of a session's id. */
   session: z.string().optional(),
   kind: z.enum(kindNames).optional(),
   since: time.optional(),
   until: time.optional(),
-  limit: z.coerce.number().int().min(1).max(limits.pageItems).default(50),
-  cursor: z
-    .string()
-    .regex(/^\d{1,16}\.\d{1,4}\.\d{1,9}$/, 'must be the `next` of an earlier page')
-    .transform((text) => text.split('.').map(Number) as Cursor)
-    .optional(),
 });
 const sessionsQuery = listQuery.extend({
   state: z.enum(['live', 'ended', 'expired']).optional(),

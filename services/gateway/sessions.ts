@@ -4,6 +4,8 @@ import { limits } from '../../lib/core/limits.ts';
 import { reportOf } from '../../lib/core/report.ts';
 import { isoTime } from '../../lib/core/session.ts';
 import { callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
+import { memoryKeys } from '../../lib/platform/memories/rows.ts';
+import { Shelves } from '../../lib/platform/memories/shelf.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
 import type { Role } from '../../lib/platform/tokens.ts';
 
@@ -13,7 +15,10 @@ const timelineQuery = z.object({
 });
 
 /** One session and its evidence. */
-export function sessionRoutes({ tokens, sessions, publisher }: Runtime, app: FastifyInstance): void {
+export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
+  const { tokens, sessions, publisher } = runtime;
+  const shelves = new Shelves(runtime);
+
   async function named(request: FastifyRequest, ...roles: Role[]) {
     const caller = await callerOf(tokens, request, ...roles);
     const tenant = tenantOf(caller, request);
@@ -54,6 +59,13 @@ export function sessionRoutes({ tokens, sessions, publisher }: Runtime, app: Fas
     if (caller.agent !== undefined) {
       const heads = await Promise.all(copies.map(({ session }) => sessions.head(tenant, session)));
       copies = copies.filter((_, i) => heads[i]?.agent === caller.agent);
+    }
+    // A memory keeps its own copy, which outlasts the session's.
+    if (copies.length === 0) {
+      const kept = await (await shelves.of(tenant)).under('memory-evidence', memoryKeys.vault(tenant, hash), { limit: 10 });
+      copies = kept
+        .filter(({ agent }) => (caller.agent ?? agent) === agent)
+        .map(({ id, agent: _agent, session = '', ...evidence }) => ({ session, memory: id, ...evidence }));
     }
     const [first] = copies.sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
     if (!first) throw new HttpError(404, 'there is no such evidence');

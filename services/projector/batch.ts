@@ -10,6 +10,7 @@ import type { Logger } from '../../lib/platform/logger.ts';
 import { keys } from '../../lib/platform/sessions/layout.ts';
 import type { Write } from '../../lib/platform/store.ts';
 import type { Codec } from '../../lib/platform/wire/codec.ts';
+import type { MemoryRecord } from '../../lib/platform/wire/memory.ts';
 import type { SessionCache, Stored } from './cache.ts';
 import { Tally } from './counters.ts';
 import { type PartitionGauges, shareOf } from './gauges.ts';
@@ -30,7 +31,7 @@ export interface Surroundings {
   gauges: PartitionGauges;
   rules: Rules;
   lifetimes: Lifetimes;
-  codecs: { signals: Codec };
+  codecs: { signals: Codec; memory: Codec };
   logger: Logger;
 }
 
@@ -52,6 +53,8 @@ export class Batch {
     const bySession = new Map<string, Arrived[]>([...woken].map((key) => [key, []]));
     for (const arrived of arrivals) {
       const { reading } = arrived;
+      if (reading.kind === 'deletion')
+        this.tellMemory({ type: 'session.deleted', tenant: reading.tenant, session: reading.session, logMs: arrived.logMs });
       if (reading.kind === 'unreadable') this.reject(arrived, reading.reason);
       else if ('key' in reading && !bySession.get(reading.key)?.push(arrived)) bySession.set(reading.key, [arrived]);
     }
@@ -123,9 +126,14 @@ export class Batch {
     this.tally.add(stored.session, visit.entries, output);
     for (const signal of output.signals)
       this.outbox.push({ topic: 'signals', record: { key, value: codecs.signals.encode(signal) } });
+    for (const notice of output.memories) this.tellMemory(notice);
     if (visit.gone) return;
     cache.put(key, stored);
     this.wakeMs = Math.min(this.wakeMs, stored.wakeMs);
+  }
+
+  private tellMemory(message: MemoryRecord): void {
+    this.outbox.push({ topic: 'memory', record: { key: message.tenant, value: this.around.codecs.memory.encode(message) } });
   }
 
   private reject({ record }: Arrived, reason: string): void {

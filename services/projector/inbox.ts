@@ -13,7 +13,7 @@ import { isSignedBy, keyIdOf, signatureHeader } from '../../lib/platform/wire/si
 /** What a record asks of the projector, once it is read and its sender is known. */
 export type Reading =
   | { kind: 'event'; key: string; tenant: string; event: Event; by?: string }
-  | { kind: 'deletion' | 'keeping'; key: string }
+  | { kind: 'deletion' | 'keeping'; key: string; tenant: string; session: string }
   | { kind: 'rules'; rules: Rules }
   | { kind: 'tick' }
   | { kind: 'unreadable'; reason: string };
@@ -63,7 +63,8 @@ export class Inbox {
       if (!signer || signer.scope) throw new Error(`${body.type} needs the signature of Debtwatch's own key`);
       if (!(record.timeMs - Date.parse(body.at) < limits.commandAgeMs)) throw new Error(`${body.type} was issued too long ago`);
       if (body.type === 'rules.applied') return { kind: 'rules', rules: new Rules(parseRules(body.rules)) };
-      return { kind: body.type === 'session.kept' ? 'keeping' : 'deletion', key: sessionKey(tenant, body.session) };
+      const { session } = body;
+      return { kind: body.type === 'session.kept' ? 'keeping' : 'deletion', key: sessionKey(tenant, session), tenant, session };
     }
     if (!signer && this.runtime.settings.requireSigned) throw new Error('the record has no valid signature, and one is required');
     if (!signer && body.source !== 'agent') this.demoted.inc();

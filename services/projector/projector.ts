@@ -10,7 +10,7 @@ import { PartitionProjector } from './partition.ts';
 
 /** A replica that has not joined its group yet. */
 export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Promise<Owner<PartitionProjector>> {
-  const codecs = { signals: new Codec(runtime.registry, 'signals') };
+  const codecs = { signals: new Codec(runtime.registry, 'signals'), memory: new Codec(runtime.registry, 'memory') };
   for (const codec of Object.values(codecs)) await codec.register();
   const partitions = await runtime.log.partitions('events');
   const shared = { runtime, inbox: new Inbox(runtime), budget: new Budget(), codecs, partitions, wallClockMs };

@@ -2,6 +2,7 @@ import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
 import { cited } from '../../lib/core/evidence.ts';
 import { type Arrival, advance, type Context, expire, fold, nextDueLogMs } from '../../lib/core/fold.ts';
 import { incidentOf, incidents } from '../../lib/core/incidents.ts';
+import { memories } from '../../lib/core/memory/verdicts.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Session } from '../../lib/core/session.ts';
 import { Output } from '../../lib/core/step.ts';
@@ -14,7 +15,7 @@ import { type Share, shareOf } from './gauges.ts';
 
 export type Lifetimes = Pick<Settings, 'sessionIdleMs' | 'sessionEndedMs' | 'auditMs'>;
 
-const deservesAudit = (session: Session) => session.head.kept || incidents.size(session) > 0;
+const deservesAudit = (session: Session) => session.head.kept || incidents.size(session) > 0 || memories.size(session) > 0;
 const listedDoubt = (session: Session) => (session.head.phase === 'expired' ? 0 : doubtOf(session));
 
 /** One session's part in one batch: what is folded into it, and the writes that follow. It does no I/O. */

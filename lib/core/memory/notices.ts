@@ -34,6 +34,8 @@ export type NoticeBody =
       reason: string;
       proof?: Proof;
       counterEvidence?: Citation;
+      /** Outside evidence contradicted the statement itself, and not only something that it derives from. */
+      outside: boolean;
       /** Stored ids of all that it derives from, whether or not each is a memory. */
       derivedFrom: string[];
     }

@@ -5,7 +5,6 @@ import { remarkOf } from '../language/speakers.ts';
 import { limits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import { normalise } from '../text.ts';
 import type { Proof, Speaker } from './notices.ts';
 import { Sentences } from './sentences.ts';
 
@@ -53,7 +52,6 @@ export function sayingOf(step: Step, statement: string, fromSeq: number): Suppor
     const message = messages.get(session, `${n}`) as Message;
     const { logMs, speaker, ...evidence } = message;
     if (message.seq < fromSeq) break;
-    if (!split.has(message) && !normalise(message.content).includes(statement)) continue;
     if (!split.has(message)) split.set(message, new Sentences(message.content));
     const wording = split.get(message)?.wordingOf(statement);
     if (!wording || remarkOf(step.rules.lexicon, message.content) === 'injected') continue;

@@ -1,5 +1,5 @@
 import { ancestry, declare, type Hypothesis, hypotheses, overflow, statements, verify } from '../debt/hypotheses.ts';
-import type { Event, EventOf } from '../events.ts';
+import { type Event, type EventOf, isExternal } from '../events.ts';
 import type { Citation } from '../evidence.ts';
 import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
@@ -7,7 +7,7 @@ import type { Rule, Step } from '../step.ts';
 import { clip, normalise } from '../text.ts';
 import { notify, type Proof, storedId, type Verdict } from './notices.ts';
 import { checkOf, holdersOf, sayingOf } from './proofs.ts';
-import { recallPrefix } from './recalls.ts';
+import { recallPrefix, retractionPrefix } from './recalls.ts';
 
 interface Memory {
   id: string;
@@ -107,7 +107,14 @@ function announce(step: Step, memory: Memory, request?: string): void {
   if (!hypothesis.startsWith(recallPrefix)) sources.shift();
   const derivedFrom = [...new Set(sources)].filter((source) => source !== id);
   const counterEvidence = verdict === 'rejected' || verdict === 'retracted' ? memory.against?.evidence : undefined;
-  notify(step, { type: 'memory.judged', id, request, text, hypothesis, verdict, reason, proof, counterEvidence, derivedFrom });
+  const refutation = statements.get(session, statement)?.refutation;
+  const outside =
+    refutation !== undefined &&
+    refutation.seq === memory.against?.seq &&
+    isExternal(refutation.evidence) &&
+    !refutation.evidence.evidence.startsWith(retractionPrefix);
+  const judgment = { id, request, text, hypothesis, verdict, reason, proof, counterEvidence, outside, derivedFrom };
+  notify(step, { type: 'memory.judged', ...judgment });
 }
 
 function settle(step: Step, before: Memory, saidFromSeq: number, request?: string): void {

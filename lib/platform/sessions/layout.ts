@@ -25,7 +25,8 @@ export const keys = {
   partition: 'partition',
 };
 
-export type IndexName = 'sessions' | 'indebted' | 'incidents' | 'open';
+/** The last two are in the memory service's shards. */
+export type IndexName = 'sessions' | 'indebted' | 'incidents' | 'open' | 'review' | 'audit';
 
 /** An index entry carries what lists filter by, so that filtering needs no look-up. */
 export type Listed = [tenant: string, session: string, agent: string, kind?: string, subject?: string];

@@ -1,9 +1,19 @@
+import { z } from 'zod';
 import { limits } from '../../core/limits.ts';
 import type { Ranked, Shard } from '../store.ts';
 import { type IndexName, keys, type Listed } from './layout.ts';
 
 /** A place in an index that is spread over partitions: the order is score downwards, then partition, then the Store's own. */
 export type Cursor = [score: number, partition: number, skip: number];
+
+export const pageQuery = z.object({
+  limit: z.coerce.number().int().min(1).max(limits.pageItems).default(50),
+  cursor: z
+    .string()
+    .regex(/^\d{1,16}\.\d{1,4}\.\d{1,9}$/, 'must be the `next` of an earlier page')
+    .transform((text) => text.split('.').map(Number) as Cursor)
+    .optional(),
+});
 
 export interface ListQuery<Item> {
   index: IndexName;

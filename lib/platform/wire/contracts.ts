@@ -9,6 +9,7 @@ const read = (name: string): object =>
 export const contracts = {
   events: read('event'),
   signals: read('signal'),
+  memory: read('memory'),
 };
 
 export type ContractTopic = keyof typeof contracts;

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { type EventOf, eventFields } from '../../lib/core/events.ts';
+import { limits } from '../../lib/core/limits.ts';
+import { storedId } from '../../lib/core/memory/notices.ts';
+import { redactText } from '../../lib/core/redaction.ts';
+import { normalise } from '../../lib/core/text.ts';
+import { currentRules } from '../../lib/platform/applied-rules.ts';
+import { senders } from '../../lib/platform/http/intake.ts';
+import { bodyOf, callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
+import { anyone, audiencesOf } from '../../lib/platform/memories/rows.ts';
+import type { Shelves } from '../../lib/platform/memories/shelf.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { Token } from '../../lib/platform/tokens.ts';
+import type { Answers } from './answers.ts';
+import { search } from './search.ts';
+import { foundView } from './views.ts';
+
+const { memory: id, text, basis } = eventFields['memory.requested'];
+const texts = z.array(z.string()).max(limits.judgedTexts);
+const name = z.string().max(limits.idChars).optional();
+const requestBody = z.object({ session: id, agent: id, text, basis: basis.nullable(), memory: id.nullish() });
+const gateBody = z.object({ session: id, agent: id, texts });
+const lookupBody = z.object({ texts, user: name, agent: name });
+const searchQuery = z.object({
+  q: z.string().max(limits.statementChars).default(''),
+  user: name,
+  agent: name,
+  limit: z.coerce.number().int().min(1).max(limits.pageItems).default(20),
+});
+
+type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'basis'> & { memory?: string };
+
+/** The routes by which agents save and find memories. */
+export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shelves, answers: Answers): void {
+  const { tokens, intake, directory } = runtime;
+
+  /** A request is an event, so it is judged after all that its session published before it. */
+  async function judge(caller: Token, tenant: string, asked: Asked[]) {
+    const events = asked.map((fields): EventOf<'memory.requested'> => {
+      const request = randomUUID();
+      return { ...fields, id: request, memory: fields.memory ?? request.slice(-12), type: 'memory.requested', source: 'agent' };
+    });
+    const heard = await answers.to(
+      events.map((event) => event.id),
+      () => intake.accept(caller, tenant, events),
+    );
+    return asked.map(({ session, text }, i) => {
+      const reason = 'No verdict came in time, so it is not admitted. Ask again.';
+      return heard[i] ?? { id: storedId({ tenant, id: session }, normalise(redactText(text))), verdict: 'held', reason };
+    });
+  }
+
+  async function reader(request: FastifyRequest) {
+    const caller = await callerOf(tokens, request);
+    const shelf = await shelves.of(tenantOf(caller, request));
+    const audiences = (named: { user?: string; agent?: string }) => {
+      if (named.agent && (caller.agent ?? named.agent) !== named.agent)
+        throw new HttpError(403, `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`, { field: 'agent' });
+      return audiencesOf(named);
+    };
+    return { shelf, audiences };
+  }
+
+  app.post('/v1/memories', async (request) => {
+    const caller = await callerOf(tokens, request, ...senders);
+    const tenant = tenantOf(caller, request);
+    const { memory, basis, ...asked } = await bodyOf(request, requestBody);
+    return (await judge(caller, tenant, [{ ...asked, basis: basis ?? undefined, memory: memory ?? undefined }]))[0];
+  });
+
+  app.post('/v1/memories/gate', async (request) => {
+    const caller = await callerOf(tokens, request, ...senders);
+    const tenant = tenantOf(caller, request);
+    const { session, agent, texts } = await bodyOf(request, gateBody);
+    const fit = [...new Set(texts)].filter((given) => text.safeParse(given).success);
+    const [verdicts, rules] = await Promise.all([
+      judge(
+        caller,
+        tenant,
+        fit.map((text) => ({ session, agent, text })),
+      ),
+      currentRules(directory),
+    ]);
+    const unfit = { verdict: 'rejected', reason: `A memory is not blank, and has at most ${limits.statementChars} characters.` };
+    const byText = new Map(fit.map((text, i) => [text, verdicts[i]]));
+    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? unfit) }));
+    // An agent names itself, so only a token that is bound to one gets that agent's mode.
+    const mode = rules.for(tenant, caller.agent ?? '').memoryGate;
+    return { allowed: mode === 'audit' || results.every(({ verdict }) => verdict === 'admitted'), mode, results };
+  });
+
+  app.post('/v1/memories/lookup', async (request) => {
+    const { shelf, audiences } = await reader(request);
+    const { texts, ...named } = await bodyOf(request, lookupBody);
+    const whose = named.user || named.agent ? audiences(named) : [anyone];
+    const results = texts.map(async (text) => {
+      const stored = redactText(text);
+      const memory = (await shelf.twin('admitted', whose, stored)) ?? (await shelf.twin('retracted', whose, stored));
+      return { text, id: memory?.id, verdict: memory?.verdict };
+    });
+    return { results: await Promise.all(results) };
+  });
+
+  app.get('/v1/memories', async (request) => {
+    const { shelf, audiences } = await reader(request);
+    const { q, limit, ...named } = checked(searchQuery, request.query);
+    return { memories: (await search(shelf, audiences(named), q, limit)).map(foundView) };
+  });
+}

@@ -1,0 +1,107 @@
+import { deadLetter } from '../../lib/platform/dead-letters.ts';
+import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
+import type { LogRecord } from '../../lib/platform/log.ts';
+import { deletedSession } from '../../lib/platform/memories/rows.ts';
+import type { Metrics } from '../../lib/platform/metrics.ts';
+import type { Worker } from '../../lib/platform/owner.ts';
+import { partitionOf } from '../../lib/platform/partition.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { Codec } from '../../lib/platform/wire/codec.ts';
+import { checkMemoryRecord, type MemoryRecord, saysHeader } from '../../lib/platform/wire/memory.ts';
+import { Book } from './book.ts';
+import { decide, forgetSession } from './decisions.ts';
+import { Desk } from './desk.ts';
+import { followSession } from './judgments.ts';
+import { noteRecall, weighContradiction } from './recalls.ts';
+import { travel } from './retraction.ts';
+
+export const verdictsTotal = (metrics: Metrics) =>
+  metrics.counter('memory_verdicts_total', 'Verdicts that stored memories were given.', ['tenant', 'agent', 'verdict']);
+
+async function act(desk: Desk, message: MemoryRecord): Promise<void> {
+  const { book } = desk;
+  if ('session' in message) {
+    // Records from before a session's deletion come again when the log is folded anew.
+    const [deletion] = await Promise.all([
+      book.get('memory-deletion', deletedSession(message.session)),
+      'id' in message && book.get('memory', message.id),
+    ]);
+    if (deletion && message.logMs <= deletion.logMs) return;
+  }
+  switch (message.type) {
+    case 'memory.judged':
+      return desk.answer(message.request, await followSession(desk, message));
+    case 'memory.refused':
+      return desk.answer(message.request, { id: message.id, verdict: 'rejected', reason: `It was refused: ${message.reason}.` });
+    case 'memory.recalled':
+      return noteRecall(desk, message);
+    case 'recall.contradicted':
+      return weighContradiction(desk, message);
+    case 'memory.decided':
+      return desk.answer(message.request, await decide(desk, message));
+    case 'session.deleted':
+      return forgetSession(desk, message);
+    case 'retraction.continued': {
+      const memory = await book.get('memory', message.id);
+      if (memory?.verdict === 'retracted') await travel(desk, memory, message.from);
+    }
+  }
+}
+
+/** The memory service on one claimed partition. */
+export class Keeper implements Worker {
+  private readonly runtime: Runtime;
+  private readonly codec: Codec;
+  private readonly ledger: Ledger;
+  private readonly place: { partition: number; partitions: number };
+
+  constructor(runtime: Runtime, codec: Codec, ledger: Ledger, place: Keeper['place']) {
+    this.runtime = runtime;
+    this.codec = codec;
+    this.ledger = ledger;
+    this.place = place;
+  }
+
+  async handle(records: LogRecord[]): Promise<void> {
+    const { runtime, codec, ledger } = this;
+    const heard = records.filter(({ headers }) => headers[saysHeader] === undefined);
+    await codec.prepare(heard);
+    const desks = new Map<string, Desk>();
+    const unreadable: Outgoing[] = [];
+    for (const record of heard) {
+      const message = this.read(record, unreadable);
+      if (!message) continue;
+      const desk = desks.get(message.tenant) ?? new Desk(runtime, codec, new Book(ledger, message.tenant));
+      desks.set(message.tenant, desk);
+      desk.record = record;
+      await act(desk, message);
+    }
+    const all = [...desks.values()];
+    const writes = all.flatMap(({ book }) => book.writes);
+    const outbox = [...all.flatMap((desk) => [...desk.outbox, ...desk.book.outbox]), ...unreadable];
+    await ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1, () => this.count(all, unreadable.length));
+  }
+
+  private read(record: LogRecord, unreadable: Outgoing[]): MemoryRecord | undefined {
+    const { partition, partitions } = this.place;
+    try {
+      const message = this.codec.decodePlain<MemoryRecord>(record.value);
+      checkMemoryRecord(message);
+      if (partitionOf(message.tenant, partitions) !== partition) throw new Error('the key must be the tenant');
+      return message;
+    } catch (error) {
+      unreadable.push({ topic: 'dead-letters', record: deadLetter('memory', partition, record, (error as Error).message) });
+      return undefined;
+    }
+  }
+
+  private count(desks: Desk[], deadLetters: number): void {
+    const { metrics } = this.runtime;
+    metrics.counter('dead_letters_total', 'Records that could not be read or folded.').inc(deadLetters);
+    for (const { tenant, entries } of desks) {
+      for (const { agent, verdict, change } of entries) {
+        if (change !== 'doubted') verdictsTotal(metrics).inc({ ...metrics.series(tenant, agent), verdict });
+      }
+    }
+  }
+}

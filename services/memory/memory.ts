@@ -1,0 +1,32 @@
+import { memoryFormat } from '../../lib/platform/memories/rows.ts';
+import { Shelves } from '../../lib/platform/memories/shelf.ts';
+import { Owner } from '../../lib/platform/owner.ts';
+import type { StartService } from '../../lib/platform/runtime.ts';
+import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Answers } from './answers.ts';
+import { gateRoutes } from './gate.ts';
+import { Keeper, verdictsTotal } from './keeper.ts';
+import { reviewRoutes } from './review.ts';
+
+export const startMemory: StartService = async (runtime, app) => {
+  const { log, registry, publisher, metrics } = runtime;
+  const codec = new Codec(registry, 'memory');
+  // With the schemas registered at the start, an outage of the registry does not stop requests.
+  const [partitions] = await Promise.all([log.partitions('memory'), codec.register(), publisher.records('', [])]);
+  verdictsTotal(metrics);
+  const answers = new Answers(log, codec);
+  const shelves = new Shelves(runtime);
+  gateRoutes(runtime, app, shelves, answers);
+  reviewRoutes(runtime, app, shelves, answers, codec);
+  const owner = await new Owner(runtime, {
+    service: 'memory',
+    topic: 'memory',
+    format: memoryFormat,
+    open: async (ledger, partition) => new Keeper(runtime, codec, ledger, { partition, partitions }),
+  }).start();
+  return {
+    ready: owner.ready,
+    done: Promise.all([owner.done, answers.done]).then(() => {}),
+    stop: () => Promise.all([owner.stop?.(), answers.stop()]).then(() => {}),
+  };
+};

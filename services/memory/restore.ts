@@ -1,0 +1,49 @@
+import { limits } from '../../lib/core/limits.ts';
+import { Ledger } from '../../lib/platform/ledger.ts';
+import { type Kind, memoryFormat, postings, type Rows } from '../../lib/platform/memories/rows.ts';
+import { Shelves } from '../../lib/platform/memories/shelf.ts';
+import { partitionOf } from '../../lib/platform/partition.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { Write } from '../../lib/platform/store.ts';
+import { rewrite } from './book.ts';
+
+/** The kinds of directory record that `restoreMemories` looks after. */
+export const memoryKinds = Object.keys(postings) as Kind[];
+
+/**
+ * Replaces all that the memory service has in the Store with what the directory topic holds, and gives the number of memories.
+ * No memory service may run meanwhile. It then reads on from its group's offsets; records that it has seen before change nothing.
+ */
+export async function restoreMemories(runtime: Runtime, directory?: Map<string, Map<string, unknown>>): Promise<number> {
+  const { log } = runtime;
+  const entries = directory ?? (await runtime.directory.fromLog());
+  const shards = await new Shelves(runtime).shards();
+  const writes = shards.map((): Write[] => []);
+  let count = 0;
+  for (const kind of memoryKinds) {
+    for (const [key, value] of entries.get(kind) ?? []) {
+      const [, tenant = '', name = '', id] = /^([^/]*)\/(([^/]*).*)$/s.exec(key) ?? [];
+      let row = value as Rows[Kind];
+      // A replica that had lost its partition can have written an older row after the deletion.
+      if (kind !== 'memory-deletion' && entries.get('memory-deletion')?.has(`${tenant}/${id}`)) {
+        if (!('change' in row)) continue;
+        if (row.change !== 'deleted') row = { ...row, reason: '' };
+      }
+      if (kind === 'memory') count += 1;
+      writes[partitionOf(tenant, shards.length)]?.push(...rewrite(tenant, kind, name, undefined, row));
+    }
+  }
+
+  const [bounds, committed] = await Promise.all([log.bounds('memory'), log.committed('memory', 'memory')]);
+  for (const [partition, shard] of shards.entries()) {
+    await shard.clear();
+    const ledger = new Ledger(log, shard, memoryFormat);
+    await ledger.claim();
+    const all = writes[partition] ?? [];
+    for (let at = 0; at < all.length; at += limits.batchRecords) await shard.write(all.slice(at, at + limits.batchRecords));
+    const { first = 0, end = 0 } = bounds[partition] ?? {};
+    const offset = committed[partition] ?? first;
+    await ledger.commit([], [], offset >= first && offset <= end ? offset : first);
+  }
+  return count;
+}

@@ -1,0 +1,47 @@
+import { limits } from '../../lib/core/limits.ts';
+import { termsOf, wordsOf } from '../../lib/core/memory/terms.ts';
+import { type Memory, memoryKeys } from '../../lib/platform/memories/rows.ts';
+import type { Shelf } from '../../lib/platform/memories/shelf.ts';
+
+/** Ids among which are the texts that have `needed` of the words: each of those has one of the rarest words. */
+async function candidates(shelf: Shelf, audience: string, words: string[][], needed: number): Promise<string[]> {
+  const rarest = (a: { count: number }, b: { count: number }) => a.count - b.count;
+  const counted = async (term: string) => {
+    const key = memoryKeys.term(shelf.tenant, audience, term);
+    return { key, count: await shelf.shard.count(key) };
+  };
+  const ofWords = await Promise.all(words.map(async (terms) => (await Promise.all(terms.map(counted))).sort(rarest).slice(0, 1)));
+  let budget: number = limits.searchedMemories;
+  const reads = ofWords
+    .flat()
+    .sort(rarest)
+    .slice(0, words.length - needed + 1)
+    .map(({ key, count }) => {
+      const limit = Math.min(count, budget);
+      budget -= limit;
+      return limit > 0 ? shelf.names(key, { descending: true, limit }) : [];
+    });
+  return (await Promise.all(reads)).flat();
+}
+
+/** Admitted memories that have more than half of the query's words: those with most first, then the newest. */
+export async function search(shelf: Shelf, audiences: string[], query: string, limit: number): Promise<Memory[]> {
+  const words = wordsOf(query).slice(0, limits.searchWords);
+  if (words.length === 0 && query.trim()) return [];
+  const needed = words.length > 0 ? Math.floor(words.length / 2) + 1 : 0;
+  const found = audiences.map((audience) =>
+    words.length > 0
+      ? candidates(shelf, audience, words, needed)
+      : shelf.names(memoryKeys.term(shelf.tenant, audience, ''), { descending: true, limit }),
+  );
+  const memories = await shelf.some('memory', [...new Set((await Promise.all(found)).flat())]);
+  return memories
+    .map((memory) => {
+      const has = termsOf(memory.text);
+      return { memory, score: words.filter((terms) => terms.every((term) => has.has(term))).length };
+    })
+    .filter(({ memory, score }) => memory.verdict === 'admitted' && score >= needed)
+    .sort((a, b) => b.score - a.score || b.memory.requestedMs - a.memory.requestedMs)
+    .slice(0, limit)
+    .map(({ memory }) => memory);
+}
