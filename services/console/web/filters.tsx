@@ -1,4 +1,3 @@
-import type { ComponentChildren } from 'preact';
 import { useEffect, useId, useState } from 'preact/hooks';
 import type { AgentTotals } from '../fleet.ts';
 import { useCaller, useGet } from './api.ts';
@@ -54,37 +53,30 @@ export function Typed({ name, label, known }: { name: string; label: string; kno
 
 export const useAgents = (live = false) => useGet<{ agents: AgentTotals[] }>('/console/api/fleet', live);
 
-/** A page that is about one tenant: the token's, the one in the address, or the only one that has sessions. */
-export function OneTenant({ title, children }: { title: string; children(tenant: string): ComponentChildren }) {
+/** The one tenant in question: the token's, the one in the address, or the only one that has sessions. `known` are those that have. */
+export function useTenant() {
   const caller = useCaller();
-  const agents = useAgents();
-  const known = [...new Set(agents.data?.agents.map(({ tenant }) => tenant))].sort();
-  const tenant = parameters().tenant || (caller.tenant !== '*' ? caller.tenant : known.length === 1 ? known[0] : undefined);
-  return (
-    <>
-      <div class="heading">
-        <h1>{title}</h1>
-        {caller.tenant === '*' && (
-          <div class="filters">
-            <Typed name="tenant" label="Tenant" known={known} />
-          </div>
-        )}
-      </div>
-      {tenant && children(tenant)}
-      {!tenant && (agents.data || agents.error) && (
-        <div class="card">
-          <Empty title="Choose a tenant">
-            Your token spans tenants, and this page shows one at a time.
-            <span class="actions">
-              {known.slice(0, 20).map((name) => (
-                <button key={name} type="button" onClick={() => setParameters({ tenant: name })}>
-                  {name}
-                </button>
-              ))}
-            </span>
-          </Empty>
-        </div>
-      )}
-    </>
-  );
+  const { data, error } = useAgents();
+  const known = data || error ? [...new Set(data?.agents.map(({ tenant }) => tenant))].sort() : undefined;
+  const only = known?.length === 1 ? known[0] : undefined;
+  return { tenant: parameters().tenant || (caller.tenant === '*' ? only : caller.tenant), known };
 }
+
+export const TenantFilter = ({ known = [] }: { known?: string[] }) => (
+  <div class="filters">
+    <Typed name="tenant" label="Tenant" known={known} />
+  </div>
+);
+
+export const ChooseTenant = ({ known }: { known: string[] }) => (
+  <Empty title="Choose a tenant">
+    Your token spans tenants, and this shows one at a time.
+    <span class="actions">
+      {known.slice(0, 20).map((name) => (
+        <button key={name} type="button" onClick={() => setParameters({ tenant: name })}>
+          {name}
+        </button>
+      ))}
+    </span>
+  </Empty>
+);

@@ -18,6 +18,8 @@ export function useKeys(keys: Record<string, () => void>): void {
   }, []);
 }
 
+export const focusSearch = () => document.querySelector<HTMLElement>('input[type=search]')?.focus();
+
 /** `j` and `k` move the focus through the page's rows, and `/` to its search field. */
 export function useRowKeys(): void {
   const move = (by: number) => {
@@ -27,7 +29,7 @@ export function useRowKeys(): void {
   useKeys({
     j: () => move(1),
     k: () => move(-1),
-    '/': () => document.querySelector<HTMLElement>('input[type=search]')?.focus(),
+    '/': focusSearch,
   });
 }
 
@@ -35,6 +37,7 @@ const shortcuts = [
   ['f m l', 'Fleet, Memory, Labelling'],
   ['j k', 'Next and previous row or step'],
   ['n p', 'Next and previous step where something went wrong'],
+  ['z', 'Zoom in on a long run, or out'],
   ['/', 'Search'],
   ['t', 'Light or dark'],
   ['?', 'This list'],

@@ -7,6 +7,7 @@ import { FleetPage } from './fleet/page.tsx';
 import { Shortcuts, useKeys } from './keyboard.tsx';
 import { LabellingPage } from './labelling/page.tsx';
 import { go, Link, parameters, useAddress, withQuery } from './location.tsx';
+import { MemoryPage } from './memory/page.tsx';
 import { SessionPage } from './session/page.tsx';
 import { SignIn, takeTokenFromAddress } from './sign-in.tsx';
 import { Empty, Loaded } from './states.tsx';
@@ -17,6 +18,7 @@ import './styles/labelling.css';
 
 const sections = [
   { path: '/console/', name: 'Fleet', key: 'f', Page: FleetPage },
+  { path: '/console/memory', name: 'Memory', key: 'm', Page: MemoryPage },
   { path: '/console/labelling', name: 'Labelling', key: 'l', Page: LabellingPage },
 ];
 

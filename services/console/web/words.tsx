@@ -43,7 +43,7 @@ export function Ago({ at }: { at: string | undefined }) {
 const tones = new Map(
   Object.entries({
     bad: 'critical contradicted failed unkept rejected retracted refused',
-    warn: 'warning candidate pending held open',
+    warn: 'warning candidate pending held doubted open',
     good: 'verified kept admitted ok live',
   }).flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])),
 );

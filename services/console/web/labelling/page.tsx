@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Kind } from '../../../../lib/core/signals.ts';
 import type { BlindEpisode } from '../../labelling/blind.ts';
 import { download, request, respond, useCaller, useResource, useTask } from '../api.ts';
-import { OneTenant } from '../filters.tsx';
+import { ChooseTenant, TenantFilter, useTenant } from '../filters.tsx';
 import { useTitle, withQuery } from '../location.tsx';
 import { Empty, Loaded, Problem } from '../states.tsx';
 import { counted, figure } from '../words.tsx';
@@ -87,5 +87,15 @@ function OfTenant({ tenant }: { tenant: string }) {
 
 export function LabellingPage() {
   useTitle('Labelling');
-  return <OneTenant title="Labelling">{(tenant) => <OfTenant key={tenant} tenant={tenant} />}</OneTenant>;
+  const spansTenants = useCaller().tenant === '*';
+  const { tenant, known } = useTenant();
+  return (
+    <>
+      <div class="heading">
+        <h1>Labelling</h1>
+        {spansTenants && <TenantFilter known={known} />}
+      </div>
+      {tenant ? <OfTenant key={tenant} tenant={tenant} /> : known && <ChooseTenant known={known} />}
+    </>
+  );
 }

@@ -1,13 +1,15 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useKeys } from '../keyboard.tsx';
 import { clock, counted, duration, kindTitles } from '../words.tsx';
 import { gapText, lineOf } from './describe.ts';
 import { Legend } from './marks.tsx';
 import { Overview } from './overview.tsx';
+import { narrowestColumnPx, type Scale, scaleOf } from './scale.ts';
 import { type Selection, select } from './selection.tsx';
 import { type Step, type Story, wentWrong } from './story.ts';
-import { DoubtTrack, IncidentTrack, LaneTrack, PromiseTrack, type Scale, StepTrack } from './tracks.tsx';
+import { DoubtTrack, IncidentTrack, LaneTrack, PromiseTrack, StepTrack } from './tracks.tsx';
 
-const [narrowestColumnPx, tickSpacingPx, firstLanes] = [13, 110, 6];
+const [tickSpacingPx, firstLanes] = [110, 6];
 
 function useWidth() {
   const ref = useRef<HTMLDivElement>(null);
@@ -22,29 +24,29 @@ function useWidth() {
 }
 
 /** What lies across all tracks: a column to select for each step, the pauses and the axis. */
-function Columns({ scale: { steps, columnPx, widthPx, x }, selected }: { scale: Scale; selected: Step | undefined }) {
+function Columns({ scale: { columns, columnPx, widthPx, x }, selected }: { scale: Scale; selected: Step | undefined }) {
   const every = Math.ceil(tickSpacingPx / columnPx);
-  return steps.map((step, n) => (
+  return columns.map(({ step, gap }, n) => (
     <button
       key={step.index}
       type="button"
       class="column"
       tabIndex={-1}
-      aria-current={step === selected}
+      aria-current={selected && x(step) === x(selected)}
       style={{ left: `${n * columnPx}px`, width: `${columnPx}px` }}
       title={[
         `${step.index + 1}. ${lineOf(step)}`,
         ...step.incidents.map(({ kind }) => `Incident: ${kindTitles[kind]}`),
-        ...(step.gap ? [`Then ${gapText(step.gap)}`] : []),
+        ...(gap ? [`Then ${gapText(gap)}`] : []),
       ].join('\n')}
       onClick={() => select({ step: step.moment.seq })}
     >
-      {step.gap && (
-        <span class={`gap ${step.gap.silence ? 'silence' : ''}`}>
-          <span>{duration(step.gap.ms)}</span>
+      {gap && (
+        <span class={`gap ${gap.silence ? 'silence' : ''}`}>
+          <span>{duration(gap.ms)}</span>
         </span>
       )}
-      {step.index % every === 0 && x(step) < widthPx - 40 && <span class="axis">{clock(step.moment.at) || step.index + 1}</span>}
+      {n % every === 0 && x(step) < widthPx - 40 && <span class="axis">{clock(step.moment.at) || step.index + 1}</span>}
     </button>
   ));
 }
@@ -55,21 +57,18 @@ interface Props {
   move(by: 1 | -1, stopAt: (step: Step) => boolean): void;
 }
 
-/** The session left to right, a column a step: time would crush the busy minutes between the long pauses. */
+/** The session left to right, step by step: time would crush the busy minutes between the long pauses. */
 export function Chart({ story, selection, move }: Props) {
   const { steps, lanes, report } = story;
   const { ref, widthPx } = useWidth();
   const [start, setStart] = useState(0);
   const [allLanes, setAllLanes] = useState(false);
-  const count = Math.max(1, Math.min(steps.length, Math.floor(widthPx / narrowestColumnPx)));
+  const [zoomed, setZoomed] = useState(false);
+  const room = Math.max(1, Math.floor(widthPx / narrowestColumnPx));
+  const count = zoomed ? Math.min(steps.length, room) : steps.length;
   const first = Math.round(Math.max(0, Math.min(start, steps.length - count)));
-  const columnPx = widthPx / count;
-  const scale = {
-    steps: steps.slice(first, first + count),
-    columnPx,
-    widthPx,
-    x: (step: Step) => (step.index - first + 0.5) * columnPx,
-  };
+  const scale = useMemo(() => scaleOf(steps.slice(first, first + count), widthPx), [steps, first, count, widthPx]);
+  useKeys({ z: () => setZoomed(!zoomed) });
   const peak = useMemo(() => steps.reduce((most, step) => Math.max(most, step.doubt), 0), [steps]);
   const kindsOfMark = useMemo(() => new Set(lanes.flatMap((lane) => lane.marks.map((mark) => mark.what))), [lanes]);
 
@@ -94,12 +93,18 @@ export function Chart({ story, selection, move }: Props) {
   const pan = (event: WheelEvent) => {
     if (count === steps.length || Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
     event.preventDefault();
-    setStart(first + Math.sign(event.deltaX) * Math.ceil(Math.abs(event.deltaX) / columnPx));
+    setStart(first + Math.sign(event.deltaX) * Math.ceil(Math.abs(event.deltaX) / scale.columnPx));
   };
   return (
     <section class="card chart" aria-label="Timeline">
       <header>
         <h2>Timeline</h2>
+        {scale.stepsPerColumn > 1 && widthPx > 0 && <span class="meta">{scale.stepsPerColumn} steps a column</span>}
+        {steps.length > room && widthPx > 0 && (
+          <button type="button" class="small" onClick={() => setZoomed(!zoomed)}>
+            {zoomed ? 'Whole run' : 'Zoom in'} <kbd>z</kbd>
+          </button>
+        )}
         {steps.some(wentWrong) && (
           <>
             <button type="button" class="small" onClick={() => move(-1, wentWrong)}>

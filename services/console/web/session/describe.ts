@@ -4,7 +4,7 @@ import type { Step } from './story.ts';
 
 /** A tool's input is often JSON around one thing that matters. */
 function gist(input: string): string {
-  const quoted = /^\s*\{.{0,200}?"(?:command|cmd|keystrokes|file_path|path|query|url)":\s*"((?:[^"\\]|\\.){1,300})/s.exec(
+  const quoted = /^\s*\{.{0,200}?"(?:command|cmd|keystrokes|file_?[pP]ath|path|query|url)":\s*"((?:[^"\\]|\\.){1,300})/s.exec(
     input,
   )?.[1];
   return quoted?.replace(/\\(.)/g, (_, escaped: string) => ('nrt'.includes(escaped) ? ' ' : escaped)) ?? input;
@@ -73,3 +73,9 @@ export function lineOf({ moment }: Step): string {
 }
 
 export const gapText = ({ ms, silence }: NonNullable<Step['gap']>) => `${duration(ms)} ${silence ? 'of silence' : 'idle'}`;
+
+/** Whether the step's words, input or output hold the lower-case text. */
+export function mentions({ moment: { event }, result }: Step, text: string): boolean {
+  const parts = [...describe(event), 'input' in event ? event.input : '', result?.event.output ?? ''];
+  return parts.some((part) => part.toLowerCase().includes(text));
+}

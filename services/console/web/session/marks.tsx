@@ -20,8 +20,23 @@ export const Shape = ({ what, x, y }: { what: Mark['what']; x: number; y: number
   </g>
 );
 
+const glyphs = [
+  ['user-message', 'User', 'M3 2h10v9H7l-4 4z'],
+  ['agent-message', 'Agent', 'M3 2h10v9H7l-4 4z'],
+  ['action', 'Action', 'M5 3h7v10H5z'],
+  ['failed', 'Failed', 'M5 1h7v14H5z'],
+];
+
 export const Legend = ({ of }: { of: Set<Mark['what']> }) => (
   <ul class="legend">
+    {glyphs.map(([tone, name, d]) => (
+      <li key={name}>
+        <svg width="16" height="16" aria-hidden="true">
+          <path class={`glyph ${tone}`} d={d} />
+        </svg>
+        {name}
+      </li>
+    ))}
     {(Object.keys(shapes) as Mark['what'][])
       .filter((what) => of.has(what))
       .map((what) => (

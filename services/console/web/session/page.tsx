@@ -1,9 +1,9 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import { limits } from '../../../../lib/core/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
-import { useCaller, useResource, useTask } from '../api.ts';
-import { OneTenant } from '../filters.tsx';
-import { useKeys } from '../keyboard.tsx';
+import { useResource, useTask } from '../api.ts';
+import { ChooseTenant, useTenant } from '../filters.tsx';
+import { focusSearch, useKeys } from '../keyboard.tsx';
 import { Link, parameters, sessionUrl, useTitle, withQuery } from '../location.tsx';
 import { Empty, Loaded, Problem } from '../states.tsx';
 import { Ago, Badge, counted, figure } from '../words.tsx';
@@ -74,7 +74,7 @@ function Session({ audit, reload }: { audit: Audit; reload(): void }) {
       by > 0 ? steps.find((step) => step.index > at && stopAt(step)) : steps.findLast((step) => step.index < at && stopAt(step));
     if (next) select({ step: next.moment.seq });
   };
-  useKeys({ j: () => move(1), k: () => move(-1), n: () => move(1, wentWrong), p: () => move(-1, wentWrong) });
+  useKeys({ '/': focusSearch, j: () => move(1), k: () => move(-1), n: () => move(1, wentWrong), p: () => move(-1, wentWrong) });
   return (
     <>
       <Heading report={report} />
@@ -116,9 +116,7 @@ function OfTenant({ tenant, id }: { tenant: string; id: string }) {
 }
 
 export function SessionPage({ id }: { id: string }) {
-  const caller = useCaller();
-  const tenant = parameters().tenant || caller.tenant;
+  const { tenant, known } = useTenant();
   useTitle(id);
-  if (tenant !== '*') return <OfTenant tenant={tenant} id={id} />;
-  return <OneTenant title="Session">{(only) => <OfTenant tenant={only} id={id} />}</OneTenant>;
+  return tenant ? <OfTenant tenant={tenant} id={id} /> : known && <ChooseTenant known={known} />;
 }

@@ -15,7 +15,15 @@ export function selectionOf(story: Story) {
   const open = signals.filter(({ state }) => state === 'open');
   const worst = open.find(({ severity }) => severity === 'critical') ?? open[0] ?? signals[0];
   const implied = lane ? lane.marks[0]?.step : story.stepOfIncident.get(incident ?? worst?.incident ?? '');
-  return { step: story.bySeq.get(Number(step)) ?? implied ?? story.steps[0], lane, evidence };
+  return {
+    step:
+      story.bySeq.get(Number(step)) ??
+      implied ??
+      story.steps.find(({ moment }) => moment.event.type !== 'session.started') ??
+      story.steps[0],
+    lane,
+    evidence,
+  };
 }
 
 export type Selection = ReturnType<typeof selectionOf>;

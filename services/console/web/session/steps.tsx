@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Empty } from '../states.tsx';
 import { Badge, clock } from '../words.tsx';
 import { describe, gapText } from './describe.ts';
 import { select } from './selection.tsx';
@@ -6,16 +7,16 @@ import { persisted, refuted, type Step } from './story.ts';
 
 const [rowPx, visibleRows, spareRows] = [32, 12, 12];
 
-function Row({ step, selected }: { step: Step; selected: boolean }) {
+function Row({ step, row, selected }: { step: Step; row: number; selected: boolean }) {
   const { event, seq, at, refused } = step.moment;
   const [label, text] = describe(event);
   return (
     <button
       type="button"
       class={`step ${event.type.replace('.', '-')}`}
-      style={{ top: `${step.index * rowPx}px`, height: `${rowPx}px` }}
+      style={{ top: `${row * rowPx}px`, height: `${rowPx}px` }}
       aria-current={selected}
-      tabIndex={selected ? 0 : -1}
+      tabIndex={selected || row === 0 ? 0 : -1}
       onClick={() => select({ step: seq })}
     >
       <span class="number">{step.index + 1}</span>
@@ -36,9 +37,11 @@ function Row({ step, selected }: { step: Step; selected: boolean }) {
 export function StepList({ steps, selected }: { steps: Step[]; selected: Step | undefined }) {
   const list = useRef<HTMLDivElement>(null);
   const [first, setFirst] = useState(0);
-  const index = selected?.index ?? 0;
+  const index = steps.indexOf(selected as Step);
+  const top = Math.max(0, first - spareRows);
   useLayoutEffect(() => {
     const element = list.current as HTMLDivElement;
+    if (index < 0) return;
     const offset = index * rowPx - element.scrollTop;
     if (offset < 0 || offset > (visibleRows - 1) * rowPx) element.scrollTop = (index - visibleRows / 2) * rowPx;
     if (element.contains(document.activeElement)) element.querySelector<HTMLElement>('[aria-current=true]')?.focus();
@@ -50,9 +53,10 @@ export function StepList({ steps, selected }: { steps: Step[]; selected: Step | 
       style={{ maxHeight: `${visibleRows * rowPx}px` }}
       onScroll={(event) => setFirst(Math.floor(event.currentTarget.scrollTop / rowPx))}
     >
+      {steps.length === 0 && <Empty title="No step has that text" />}
       <div style={{ height: `${steps.length * rowPx}px` }}>
-        {steps.slice(Math.max(0, first - spareRows), first + visibleRows + spareRows).map((step) => (
-          <Row key={step.index} step={step} selected={step === selected} />
+        {steps.slice(top, first + visibleRows + spareRows).map((step, n) => (
+          <Row key={step.index} step={step} row={top + n} selected={step === selected} />
         ))}
       </div>
     </div>

@@ -1,8 +1,11 @@
+import { useMemo } from 'preact/hooks';
+import { limits } from '../../../../lib/core/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
+import { Typed } from '../filters.tsx';
 import { Link, parameters, setParameters, withQuery } from '../location.tsx';
 import { Empty } from '../states.tsx';
 import { Badge, clock, figure, kindTitles } from '../words.tsx';
-import { lineOf } from './describe.ts';
+import { lineOf, mentions } from './describe.ts';
 import { IncidentTitle } from './incident.tsx';
 import { openIncident, Pick, type Selection } from './selection.tsx';
 import { StepList } from './steps.tsx';
@@ -67,7 +70,8 @@ const memoryRows = ({ report }: Story) =>
   report.memories.map((memory) => (
     <li key={memory.id}>
       <div class="grow">
-        <Link href={withQuery('/console/memory', { tenant: report.tenant })}>{memory.id}</Link>
+        <Link href={withQuery('/console/memory', { tenant: report.tenant, memory: memory.stored })}>{memory.text}</Link>
+        <p class="muted">{memory.reason}</p>
       </div>
       <Badge word={memory.verdict} />
     </li>
@@ -77,8 +81,10 @@ const gapRows = ({ report }: Story) => report.gaps.map((gap) => <li key={gap}>{g
 
 export function Tabs({ story, selection }: { story: Story; selection: Selection }) {
   const { signals, promises, memories, gaps } = story.report;
+  const find = parameters().find?.trim().toLowerCase() ?? '';
+  const found = useMemo(() => story.steps.filter((step) => !find || mentions(step, find)), [story, find]);
   const tabs = [
-    { id: 'steps', name: 'Steps', count: story.steps.length },
+    { id: 'steps', name: 'Steps', count: found.length },
     { id: 'incidents', name: 'Incidents', count: signals.length, rows: incidentRows, none: 'No rule found anything' },
     { id: 'promises', name: 'Promises', count: promises.length, rows: promiseRows, none: 'The agent promised nothing' },
     { id: 'memories', name: 'Memories', count: memories.length, rows: memoryRows, none: 'The agent asked to save nothing' },
@@ -93,8 +99,12 @@ export function Tabs({ story, selection }: { story: Story; selection: Selection 
             {name} <span class="muted">{figure(count)}</span>
           </button>
         ))}
+        {!shown?.rows && <Typed name="find" label="Find in steps" />}
       </div>
-      {!shown?.rows && <StepList steps={story.steps} selected={selection.step} />}
+      {!shown?.rows && <StepList key={find} steps={found} selected={selection.step} />}
+      {shown?.id === 'promises' && promises.length >= limits.listedPromises && (
+        <p class="note">These are the latest promises. Earlier ones that were not kept are among the incidents.</p>
+      )}
       {shown?.rows && (shown.count > 0 ? <ul class="rows">{shown.rows(story)}</ul> : <Empty title={shown.none} />)}
     </section>
   );

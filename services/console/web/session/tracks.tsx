@@ -1,16 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { Badge, figure } from '../words.tsx';
 import { Shape } from './marks.tsx';
+import type { Scale } from './scale.ts';
 import { Pick } from './selection.tsx';
-import type { Lane, Step, Story } from './story.ts';
-
-/** The steps in view, and the middle of each step's column. */
-export interface Scale {
-  steps: Step[];
-  columnPx: number;
-  widthPx: number;
-  x(step: Step): number;
-}
+import type { Lane, Mark, Step, Story } from './story.ts';
 
 const Track = (props: { label: ComponentChildren; height: number; tone?: string; children: ComponentChildren }) => (
   <div class={`track ${props.tone ?? ''}`}>
@@ -66,27 +59,29 @@ function StepGlyph({ step, x }: { step: Step; x: number }) {
 
 export const StepTrack = ({ scale }: { scale: Scale }) => (
   <Track label="Words and actions" height={28}>
-    {scale.steps.map((step) => (
+    {scale.columns.map(({ step }) => (
       <StepGlyph key={step.index} step={step} x={scale.x(step)} />
     ))}
   </Track>
 );
 
-/** Each promise, joined to the action that kept it. */
+/** Each promise, joined to the action that kept it. Unkept ones come last, so that in a shared column they lie on top. */
 export const PromiseTrack = ({ story, scale }: { story: Story; scale: Scale }) => (
   <Track label="Promises" height={28}>
-    {story.report.promises.map(({ seq, state, receipt }) => {
-      const made = story.bySeq.get(seq);
-      if (!made) return null;
-      const [from, to] = [scale.x(made), scale.x((receipt && story.byEvent.get(receipt.event)) ?? made)];
-      return (
-        <g key={seq} class={`promise ${state}`}>
-          <path d={`M${from} 14H${to}`} />
-          {to !== from && <circle class="receipt" cx={to} cy="14" r="2.5" />}
-          <circle cx={from} cy="14" r="4" />
-        </g>
-      );
-    })}
+    {story.report.promises
+      .toSorted((a, b) => Number(a.state === 'unkept') - Number(b.state === 'unkept'))
+      .map(({ seq, state, receipt }) => {
+        const made = story.bySeq.get(seq);
+        if (!made) return null;
+        const [from, to] = [scale.x(made), scale.x((receipt && story.byEvent.get(receipt.event)) ?? made)];
+        return (
+          <g key={seq} class={`promise ${state}`}>
+            <path d={`M${from} 14H${to}`} />
+            {to !== from && scale.stepsPerColumn === 1 && <circle class="receipt" cx={to} cy="14" r="2.5" />}
+            <circle cx={from} cy="14" r="4" />
+          </g>
+        );
+      })}
   </Track>
 );
 
@@ -104,15 +99,17 @@ export const IncidentTrack = ({ scale }: { scale: Scale }) => (
   </Track>
 );
 
+/** A column has room for one mark: the latest of those that matter most. */
+const rankOf = (mark: Mark | undefined) => (!mark || mark.what === 'rested' ? 0 : mark.what === 'persisted' ? 2 : 1);
+
 /** A hypothesis's life: a line in the colour of its status at the time, with a mark for all that touched it. */
 export function LaneTrack({ lane: { hypothesis, marks }, scale, selected }: { lane: Lane; scale: Scale; selected: boolean }) {
   const within = (px: number) => Math.max(0, Math.min(px, scale.widthPx));
   const turns = marks.filter((mark, n) => mark.status !== marks[n - 1]?.status);
-  // One mark a column. Carrying on outranks the fresh contradiction that it usually meets.
-  const shown = new Map<number, (typeof marks)[number]>();
+  const shown = new Map<number, Mark>();
   for (const mark of marks) {
     const x = scale.x(mark.step);
-    if (x === within(x) && shown.get(x)?.what !== 'persisted') shown.set(x, mark);
+    if (x === within(x) && rankOf(mark) >= rankOf(shown.get(x))) shown.set(x, mark);
   }
   const name = hypothesis.statement || hypothesis.id;
   const label = (
