@@ -21,8 +21,10 @@ async function check([program = '', ...args]: string[], { expect = '', timeout }
   let output = '';
   let matched = expect === '';
   for (const [stream, onward] of [[child.stdout, process.stdout] as const, [child.stderr, process.stderr] as const]) {
-    stream.setEncoding('utf8').pipe(onward);
-    stream.on('data', (chunk: string) => {
+    // A reader that leaves early, such as `head`, must not end this with the exit code that means verified.
+    onward.removeAllListeners('error').on('error', () => {});
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      onward.write(chunk);
       output += chunk;
       matched ||= withoutColours(output.slice(-chunk.length - limits.statementChars)).includes(expect);
       if (output.length > 2 * limits.textChars) output = clip(output, limits.textChars);

@@ -271,6 +271,8 @@ export const limits = {
   /** What the SDK holds while it cannot send: minutes of a busy agent, and little beside that agent's own memory. */
   bufferedEvents: 10_000,
   bufferedChars: 16 * 1024 * 1024,
+  /** Values that the SDK reads of one call's arguments or result. More would not fit an event's text. */
+  toolValues: 50_000,
   /** Sessions for which the SDK remembers that it lost events. Further losses are only counted. */
   lossySessions: 10_000,
   /** One send. At three bytes a character, with one largest event on top, it fits a request. */
@@ -292,9 +294,7 @@ export const limits = {
   adviceIncidents: 5,
   deniedTexts: 8,
   /** Texts in one request to the gate, so that the longest ones fit its body. */
-  gateRequestTexts: 50,
-  /** New lines or fields in one write. Claude Code loads 200 lines of a memory index. */
-  gatedTexts: 1000,
+  gateRequestTexts: 30,
   /** For all the verdicts on one write, which has to end before Claude Code gives up on the hook and lets the write through. */
   gateMs: 20_000,
   /** Hook calls kept on disk while the gateway is away: hours of work, at about two a tool call. */

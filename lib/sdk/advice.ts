@@ -12,7 +12,7 @@ export const openIncidents = (report: Report): Incident[] =>
   report.signals.filter(({ state, mode }) => state === 'open' && mode === 'notify');
 
 export const incidentLine = ({ kind, summary, quote }: Incident): string =>
-  `- ${kind}: ${summary.replace(/\s+/g, ' ')}${quote ? ` You had written ${quoted(quote)}.` : ''}`;
+  `- ${kind}: ${summary.replace(/\s+/g, ' ')}${quote ? ` You had written: ${quoted(quote)}` : ''}`;
 
 /**
  * A note for the agent on its open incidents, as they stand once the event `after` is folded or a short wait is over.

@@ -1,36 +1,51 @@
-import { inspect } from 'node:util';
+import { isUtf8 } from 'node:buffer';
 import { limits } from '../core/limits.ts';
-import { clip } from '../core/text.ts';
 import { inputOf, type Result, resultOf } from '../formats/calls.ts';
 import { object } from '../formats/json.ts';
 
-// A running program's values, unlike a transcript's, need not be JSON.
-
-const shown = (value: unknown) => clip(inspect(value, { breakLength: Number.POSITIVE_INFINITY }), limits.textChars);
-
-export function inputFrom(tool: string, args: unknown): string {
-  try {
-    return inputOf(tool, args);
-  } catch {
-    return shown(args);
+/** A running program's value as JSON. It may be circular, binary or vast, and the agent waits while it is read. */
+function asJson(root: unknown): unknown {
+  const path = new Set<unknown>();
+  let left: number = limits.toolValues;
+  function copy(value: unknown): unknown {
+    left -= 1;
+    if (typeof value === 'bigint') return `${value}`;
+    if (typeof value !== 'object' || value === null) return value;
+    if (ArrayBuffer.isView(value))
+      return Buffer.isBuffer(value) && isUtf8(value) ? value.toString() : `[${value.byteLength} bytes]`;
+    if (path.has(value) || path.size >= limits.jsonDepth) return '[…]';
+    path.add(value);
+    const copied = copyObject(value);
+    path.delete(value);
+    return copied;
   }
+  function copyObject(value: object): unknown {
+    if ('toJSON' in value && typeof value.toJSON === 'function') return copy(value.toJSON());
+    if (value instanceof Error) return `${value}`;
+    const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
+    const items: unknown[] = [];
+    for (const item of isList ? value : Object.keys(value)) {
+      if (left <= 0) break;
+      items.push(isList ? copy(item) : [item, copy(object(value)[item])]);
+    }
+    return isList ? items : Object.fromEntries(items as [string, unknown][]);
+  }
+  return copy(root);
 }
+
+export const inputFrom = (tool: string, args: unknown): string => inputOf(tool, asJson(args));
 
 /** A call that returned went well, unless its result holds an exit code or an error flag that says otherwise. */
 export function returned(value: unknown): Result {
-  try {
-    const { outcome, output } = resultOf(Buffer.isBuffer(value) ? value.toString() : value);
-    return { outcome: outcome === 'failed' ? 'failed' : 'ok', output };
-  } catch {
-    return { outcome: 'ok', output: shown(value) };
-  }
+  const { outcome, output } = resultOf(asJson(value));
+  return { outcome: outcome === 'failed' ? 'failed' : 'ok', output };
 }
 
 /** An error from `child_process` carries the command's output, which says more than its message. */
 export function thrown(error: unknown): Result {
   const { stdout, stderr, message } = object(error);
-  const streams = [stdout, stderr].filter((stream) => typeof stream === 'string' || Buffer.isBuffer(stream)).join('\n');
-  return { outcome: 'failed', output: returned(streams.trim() || (message ?? error)).output };
+  const streams = (stdout || stderr) && returned({ stdout, stderr }).output;
+  return { outcome: 'failed', output: returned(streams || (message ?? error)).output };
 }
 
 /** Runs the work and tells how it ended, leaving its result, its error and whether it is synchronous as they are. */

@@ -18,15 +18,21 @@ export interface Memory {
   text: string;
 }
 
+/** Who asks, which decides whose own sentences can be found. */
+interface Reader {
+  agent: string;
+  user?: string;
+}
+
+/** Follows a verdict's reason, which says what that statement lacks. */
 export const howToGetAdmitted =
-  'A memory is admitted once something other than you has checked it. Declare it as a hypothesis in exactly these words and ' +
-  'have an outside check verify that (debtwatch verify), or use a whole sentence that the user wrote, or ask a person to approve ' +
-  'it in the review queue. Then save the same words again. What the evidence has contradicted needs newer evidence.';
+  'You cannot verify a statement yourself: ask the user to run "debtwatch verify" or to approve it in the review queue. ' +
+  'Once it is admitted, save the same words again.';
 
 export const remember = (gateway: Gateway, { session, agent }: Sender, text: string, basis?: string[]): Promise<Judgement> =>
   gateway.request('/v1/memories', { session, agent, text: redactText(text), basis });
 
-export async function search(gateway: Gateway, query: { q: string; agent: string; user?: string; limit?: number }) {
+export async function search(gateway: Gateway, query: Reader & { q: string; limit?: number }) {
   const given = Object.entries(query).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, `${value}`] as [string, string]],
   );
@@ -36,17 +42,20 @@ export async function search(gateway: Gateway, query: { q: string; agent: string
 /** The event id makes a second recall in one session a repeat. */
 export const recallOf = ({ id, text }: Memory): Draft => ({ type: 'memory.recalled', memory: id, text, id: `recall.${id}` });
 
+/** Of a text that is too long, the gateway gets just enough to find that out. */
 function* requestsOf(texts: string[]): Generator<string[]> {
   for (let at = 0; at < texts.length; at += limits.gateRequestTexts)
-    yield texts.slice(at, at + limits.gateRequestTexts).map(redactText);
+    yield texts.slice(at, at + limits.gateRequestTexts).map((text) => redactText(text).slice(0, limits.statementChars + 1));
 }
 
 /** What is stored for each of these texts. It records nothing. */
-export async function lookUp(gateway: Gateway, given: string[]): Promise<Map<string, Partial<Judgement>>> {
-  const texts = [...new Set(given)].filter((text) => text.length <= limits.statementChars);
+export async function lookUp(gateway: Gateway, reader: Reader, given: string[]): Promise<Map<string, Partial<Judgement>>> {
+  const texts = [...new Set(given)];
   const results: Partial<Judgement>[] = [];
-  for (const some of requestsOf(texts))
-    results.push(...(await gateway.request<{ results: Partial<Judgement>[] }>('/v1/memories/lookup', { texts: some })).results);
+  for (const some of requestsOf(texts)) {
+    const reply = await gateway.request<{ results: Partial<Judgement>[] }>('/v1/memories/lookup', { ...reader, texts: some });
+    results.push(...reply.results);
+  }
   return new Map(texts.map((text, i) => [text, results[i] ?? {}]));
 }
 
@@ -56,9 +65,8 @@ export const unjudged = (why: unknown): string =>
 /** Why a write that adds these texts to an outside memory must not happen, in words for the agent. No verdict is a denial. */
 export async function denialOf(gateway: Gateway, { session, agent }: Sender, added: string[]): Promise<string | undefined> {
   const texts = [...new Set(added)];
-  if (texts.length > limits.gatedTexts || texts.some((text) => text.length > limits.statementChars)) {
-    return `Debtwatch judges at most ${limits.gatedTexts} statements of ${limits.statementChars} characters in one write, so nothing was saved. Save fewer or shorter ones.`;
-  }
+  if (texts.length > limits.judgedTexts)
+    return `Debtwatch judges at most ${limits.judgedTexts} new statements in one write, so nothing was saved. Save fewer at a time.`;
   const signal = AbortSignal.timeout(limits.gateMs);
   const lines: string[] = [];
   let denied = false;

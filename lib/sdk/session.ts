@@ -211,7 +211,11 @@ export class Session {
   screen<Item>(items: Item[], textsOf: (item: Item) => string[]): Promise<Item[] | undefined> {
     return this.#ask<Item[] | undefined>(
       async () => {
-        const known = await lookUp(this.#channel.gateway, items.flatMap(textsOf));
+        const known = await lookUp(
+          this.#channel.gateway,
+          { agent: this.#sender.agent, user: this.#user },
+          items.flatMap(textsOf),
+        );
         const sound = items.filter((item) => textsOf(item).every((text) => known.get(text)?.verdict !== 'retracted'));
         for (const text of new Set(sound.flatMap(textsOf))) {
           const { id, verdict } = known.get(text) ?? {};

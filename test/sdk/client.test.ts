@@ -45,7 +45,7 @@ test('a hypothesis goes through every state by the methods of a session', async 
 test("a wrapped tool keeps its result, its error, its this and its timing, and each call's outcome is reported", async () => {
   const { session } = connect();
   const failure = Object.assign(new Error('Command failed'), { stdout: '', stderr: 'disk quota exceeded' });
-  const loop = { size: 1n };
+  const loop = { size: 1n, image: new Uint8Array(1e8), tags: new Set(['a']) };
   loop.self = loop;
   const tools = {
     base: 40,
@@ -61,7 +61,7 @@ test("a wrapped tool keeps its result, its error, its this and its timing, and e
   expect(await tools.bash({ command: 'make' }, { signal: 'context' })).toEqual({ stdout: 'no', exitCode: 3 });
   await expect(tools.rejects()).rejects.toBe(failure);
   expect(() => session.turn(tools.throws)).toThrow(SyntaxError);
-  expect(tools.odd(loop)).toBe(loop);
+  expect(tools.odd(loop) === loop).toBe(true);
   expect(tools.odd(7n)).toBe(7n);
   session.end();
 
@@ -73,8 +73,8 @@ test("a wrapped tool keeps its result, its error, its this and its timing, and e
     { outcome: 'failed', output: 'no' },
     { outcome: 'failed', output: expect.stringContaining('disk quota exceeded') },
     { outcome: 'failed' },
-    { outcome: 'ok' },
-    { outcome: 'ok', output: '7n' },
+    { outcome: 'ok', output: '{"size":"1","image":"[100000000 bytes]","tags":["a"],"self":"[…]"}' },
+    { outcome: 'ok', output: '7' },
   ]);
   expect(of('turn.ended')).toMatchObject([{ how: 'cut' }]);
 });

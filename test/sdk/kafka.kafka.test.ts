@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { Debtwatch, subscribe } from '../../lib/sdk/index.ts';
-import { debtwatch, freePort, kafkaClient, kafkaEnv, root, until } from '../servers/index.ts';
+import { debtwatch, freePort, kafkaClient, kafkaEnv, root, tempDir, until } from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { envWith, has, openKinds, runExample, runProgram, startStack } from './stack.ts';
 
@@ -40,6 +40,14 @@ test('the example writes to Kafka, and the example subscriber hears of its incid
   const subscriber = await new Server(command, async () => true, envWith(env)).start();
   await until(() => subscriber.output.includes(`opened debt.persistence in acme/${session}`));
   expect(await subscriber.stop()).toBe(0);
+});
+
+test("on Kafka too, Claude Code's wrong guess raises both debts and is not saved", async () => {
+  const tokens = { HOOK_TOKEN: stack.hook.token, AGENT_TOKEN: stack.agent.token };
+  const { stdout } = await runExample('claude-code.mjs', { ...tokens, DEBTWATCH_URL: stack.url, XDG_STATE_HOME: tempDir() });
+  expect(stdout).toMatch(/Denied\..*is rejected/s);
+  const report = await stack.human.report(/^Session (\S+)/.exec(stdout)[1]);
+  expect(openKinds(report)).toEqual(expect.arrayContaining(['debt.exposure', 'debt.persistence']));
 });
 
 test('a connection to Kafka does not keep a program alive, and neither does a broker that is down', async () => {

@@ -98,8 +98,9 @@ export class Hook {
       this.#spool.add(events);
       const name = this.#payload.hook_event_name;
       if (name === 'MessageDisplay' && events.length === 0) return {};
-      // After these, no later call may come to send what is left.
-      if (this.#spool.paused && !/^(?:Stop|Session|Interrupt)/.test(`${name}`)) return {};
+      // After the end of a turn no later call may come to send what is left, and the MCP server has to find all of it.
+      const isUrgent = /^(?:Stop|Session|Interrupt)/.test(`${name}`) || ownToolOf(this.#payload);
+      if (this.#spool.paused && !isUrgent) return {};
       await this.#spool.send(limits.briefWaitMs, this.#warn);
       return { sent: events };
     } catch (error) {
