@@ -79,7 +79,8 @@ async function fromMaven(name: string, fill: (mvn: (...args: string[]) => Promis
     const options = { ...quietly, cwd: tempDir(), env: { ...process.env, PATH: process.env.PATH + delimiter + dirname(java) } };
     mkdirSync(partial, { recursive: true });
     // Maven reports its errors on stdout.
-    const failed = (error) => Promise.reject(new Error(`Maven could not fetch ${name}:\n${error.stdout || error.message}`));
+    const failed = (error: Error & { stdout?: string }) =>
+      Promise.reject(new Error(`Maven could not fetch ${name}:\n${error.stdout || error.message}`));
     await fill((...args) => run(mvn, ['-B', '-q', `-DoutputDirectory=${partial}`, ...args], options).catch(failed), partial);
     renameSync(partial, folder);
   });

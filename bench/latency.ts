@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../test/servers/wait.ts';
+import { listen } from './child.ts';
+import { compared, type Figure, quantile } from './figure.ts';
+import { fleet, take, usual } from './fleet.ts';
+import { post, tokenFor } from './gateway.ts';
+import { tenant, withInstallation } from './installation.ts';
+
+const [eventsPerSecond, tickMs, warmTicks, timedTicks] = [5000, 10, 1000, 2500];
+
+/**
+ * Sends the fleet at a steady rate, whatever the answers. Every other tick an agent vouches for its own progress, which raises a
+ * signal at once, and every fourth it asks to keep a memory. Time counts from when a request was due, so a stall hides nothing.
+ */
+const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
+  withInstallation(async (installation) => {
+    const [hook, agent] = [await tokenFor(installation, 'hook'), await tokenFor(installation, 'agent')];
+    const services = await Promise.all(roles.map((role) => listen(program, role, installation.env)));
+    await Promise.all(services.map((service) => service.ready()));
+    const url = services[0]?.url;
+    const events = fleet(usual);
+    const ticks = Array.from({ length: warmTicks + timedTicks }, () => {
+      const batch = take(events, (eventsPerSecond * tickMs) / 1000);
+      return { body: Buffer.from(JSON.stringify(batch)), session: batch[0]?.session };
+    });
+
+    const dueMs = new Map<string, number>();
+    const [signalMs, verdictMs]: [number[], number[]] = [[], []];
+    const stopping = new AbortController();
+    const consuming = (async () => {
+      for await (const { records } of installation.runtime.log.read('signals', { signal: stopping.signal, fromStart: true })) {
+        for (const key of records.map((record) => `${record.key}`)) {
+          if (dueMs.has(key)) signalMs.push(performance.now() - (dueMs.get(key) as number));
+          dueMs.delete(key);
+        }
+      }
+    })();
+
+    const requests: Promise<unknown>[] = [];
+    const startMs = performance.now();
+    for (const [tick, { body, session }] of ticks.entries()) {
+      const tickDueMs = startMs + tick * tickMs;
+      if (tickDueMs > performance.now()) await sleep(tickDueMs - performance.now());
+      const timed = tick >= warmTicks;
+      requests.push(post(`${url}/v1/events`, hook, body));
+      if (tick % 2 === 0) {
+        const probe = { id: 'probe', session: `probe-${tick}`, agent: 'coder', type: 'progress.verified', evidence: 'none' };
+        if (timed) dueMs.set(`${tenant}/${probe.session}`, tickDueMs);
+        requests.push(post(`${url}/v1/events`, agent, JSON.stringify([probe])));
+      } else if (tick % 4 === 1 && program === 'debtwatch') {
+        const memory = JSON.stringify({ session, agent: 'coder', text: `Report ${tick} is built on Mondays` });
+        requests.push(
+          post(`${url}/v1/memories`, agent, memory).then(() => timed && verdictMs.push(performance.now() - tickDueMs)),
+        );
+      }
+    }
+    await Promise.all(requests);
+    await until(() => dueMs.size === 0, 'every signal');
+    stopping.abort();
+    await consuming;
+    await Promise.all(services.map((service) => service.stop()));
+    return { signalMs, verdictMs };
+  });
+
+export const latency: Figure = async () => {
+  const relayMs = quantile((await play('bare', ['produce', 'relay'])).signalMs, 0.99);
+  const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory']);
+  return {
+    rows: [
+      compared('Event sent to signal consumed, p99, against a relay', 'ms', quantile(signalMs, 0.99), relayMs, { most: 3 }),
+      compared('Memory requested to verdict, p99, against the same relay', 'ms', quantile(verdictMs, 0.99), relayMs, { most: 3 }),
+    ],
+  };
+};

@@ -1,0 +1,7 @@
+// Loaded into every measured process, to tell the benchmark what it has used.
+process.on('message', () => {
+  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+  process.send?.({ cpuMs: (userCPUTime + systemCPUTime) / 1000, peakBytes: maxRSS * 1024 });
+});
+process.on('disconnect', () => process.exit());
+process.channel?.unref();
