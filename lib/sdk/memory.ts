@@ -25,9 +25,9 @@ interface Reader {
 }
 
 /** Follows a verdict's reason, which says what that statement lacks. */
-export const howToGetAdmitted =
-  'You cannot verify a statement yourself: ask the user to run "debtwatch verify" or to approve it in the review queue. ' +
-  'Once it is admitted, save the same words again.';
+export const howToGetAdmitted = (session: string): string =>
+  `You cannot verify a statement yourself. Ask the user to run "debtwatch verify ${session} HYPOTHESIS -- COMMAND", or to ` +
+  'approve it in the review queue. Once it is admitted, save the same words again.';
 
 export const remember = (gateway: Gateway, { session, agent }: Sender, text: string, basis?: string[]): Promise<Judgement> =>
   gateway.request('/v1/memories', { session, agent, text: redactText(text), basis });
@@ -87,6 +87,6 @@ export async function denialOf(gateway: Gateway, { session, agent }: Sender, add
     'Debtwatch did not admit this to memory, so nothing was saved:',
     ...lines.slice(0, limits.deniedTexts),
     ...(more > 0 ? [`- and ${more} more`] : []),
-    howToGetAdmitted,
+    howToGetAdmitted(session),
   ].join('\n');
 }

@@ -35,8 +35,10 @@ describe("Claude Code's memory files", () => {
   test('a held line is denied with the way out, and passes from any session once it is verified', async () => {
     const [first, second] = [start(), start()];
     const line = 'The staging database is rebuilt every Sunday';
-    expect(await save(first, `- ${line}\n`)).toMatch(/rebuilt every Sunday" is held.*debtwatch verify.*review queue/s);
-    await verified(first.session, line);
+    const held = await save(first, `- ${line}\n`);
+    const [, hypothesis, session] = /every Sunday" is held.*"(memory:[^"]+)".*debtwatch verify (\S+)/s.exec(held);
+    const observer = { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.observer.token };
+    expect(await debtwatch(['verify', session, hypothesis, '--', 'echo', '0 3 * * SUN'], observer)).toMatchObject({ code: 0 });
     expect(await save(first, `- ${line}\n`)).toBeUndefined();
     expect(first.exchanged.at(-1).reply).toEqual({});
     expect(await save(second, `* ${line}.\r\n`)).toBeUndefined();

@@ -82,7 +82,7 @@ export class Account {
   async remember(text: string, basis?: string[]): Promise<string> {
     const { id, verdict, reason } = await remember(this.#gateway, this.#sender, text, basis);
     const outcome = `The memory ${id} is ${verdict}: ${reason}`;
-    return verdict === 'admitted' ? outcome : `${outcome}\n${howToGetAdmitted}`;
+    return verdict === 'admitted' ? outcome : `${outcome}\n${howToGetAdmitted(this.#sender.session)}`;
   }
 
   async recall(q: string, limit: number): Promise<string> {
