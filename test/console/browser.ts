@@ -1,0 +1,71 @@
+import { readFile } from 'node:fs/promises';
+import { chromium } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { api, createToken, embeddedEnv, program, serve, until } from '../servers/index.ts';
+
+export const executablePath = await program('chromium');
+
+const quiet = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--no-first-run',
+];
+
+/** Debtwatch and Chromium for one test file. Any test fails in which a page throws, breaks the CSP or asks another origin for anything. */
+export function useConsole(settings = {}) {
+  const env = embeddedEnv(settings);
+  const problems = [];
+  let browser;
+  const site = {
+    env,
+    server: undefined,
+    as: async (role, options = {}) => api(site.server.url, await createToken(env, role, options)),
+    /** Opens a path in a fresh profile, signed in by the address if there is a caller. */
+    async open(path, caller = undefined, options = {}) {
+      const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+      page.setDefaultTimeout(60_000);
+      page.on('pageerror', (error) => problems.push(error.message));
+      page.on('dialog', (dialog) => problems.push(`a script opened ${dialog.type()}`));
+      page.on('request', (request) => new URL(request.url()).origin === site.server.url || problems.push(request.url()));
+      await page.exposeFunction('reportViolation', (directive) => problems.push(`CSP: ${directive}`));
+      await page.addInitScript(
+        'addEventListener("securitypolicyviolation", (event) => reportViolation(event.violatedDirective))',
+      );
+      await page.goto(site.server.url + path + (caller ? `#token=${caller.token}` : ''));
+      return page;
+    },
+    problems,
+  };
+  beforeAll(async () => {
+    if (!executablePath) return;
+    [site.server, browser] = await Promise.all([serve([], env), chromium.launch({ executablePath, args: quiet })]);
+  });
+  afterEach(async () => {
+    for (const context of browser.contexts()) await context.close();
+    expect(problems.splice(0)).toEqual([]);
+  });
+  afterAll(() => Promise.all([browser?.close(), site.server?.stop()]));
+  return site;
+}
+
+/** Waits until the element's text has each of the parts. */
+export async function shows(locator, ...parts) {
+  let text = '';
+  const hasAll = async () => {
+    text = await locator.innerText();
+    return parts.every((part) => text.includes(part));
+  };
+  await until(hasAll).catch(() => expect.fail(`Wanted ${JSON.stringify(parts)} in:\n${text}`));
+}
+
+export const region = (page, name) => page.getByRole('region', { name, exact: true });
+export const details = (page) => page.getByRole('complementary', { name: 'Details' });
+export const button = (within, name) => within.getByRole('button', { name }).first();
+
+/** The text of the file that a button saves. */
+export async function savedBy(page, name) {
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
+  return readFile(await download.path(), 'utf8');
+}
