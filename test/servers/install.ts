@@ -15,6 +15,7 @@ const packages = {
   prometheus: { apt: 'prometheus', conda: 'prometheus' },
   promtool: { apt: 'prometheus', conda: undefined },
   'prometheus-alertmanager': { apt: 'prometheus-alertmanager', conda: undefined },
+  'docker-compose': { apt: 'docker-compose', conda: 'docker-compose' },
   kcat: { apt: 'kcat', conda: undefined },
   chromium: { apt: 'chromium', conda: undefined },
 };

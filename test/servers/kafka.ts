@@ -31,6 +31,8 @@ interface KafkaOptions {
   acls?: boolean;
   /** Joins that broker's cluster as this node, in place of starting a cluster. */
   join?: { first: { quorum: string; clusterId: string }; nodeId: number };
+  /** Where clients connect, for `properties` that set the listeners. A free one by default. */
+  port?: number;
   properties?: Record<string, string>;
 }
 
@@ -65,7 +67,8 @@ async function security(folder: string, port: number, acls?: boolean) {
 /** A private broker. Spread its `env` over `kafkaEnv()`. */
 export async function startKafka(options: KafkaOptions = {}) {
   const [java, jars, folder] = [await install('java'), await installKafka(), tempDir()];
-  const [brokers, controller, securePort] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`, await freePort()];
+  const brokers = `127.0.0.1:${options.port ?? (await freePort())}`;
+  const [controller, securePort] = [`127.0.0.1:${await freePort()}`, await freePort()];
   const { quorum = `1@${controller}`, clusterId = randomBytes(16).toString('base64url').replace(/^-/, 'A') } =
     options.join?.first ?? {};
   const secure = options.secure ? await security(folder, securePort, options.acls) : undefined;
