@@ -15,7 +15,8 @@ async function start(name: Program, config: string | object, args: (folder: stri
 
 /** `config` is YAML, or the object that it stands for. `query` gives an instant query's series. */
 export async function startPrometheus(config: string | object) {
-  const server = await start('prometheus', config, (data) => [`--storage.tsdb.path=${data}`]);
+  // An alert that fires before Prometheus has found its Alertmanager would otherwise wait a minute.
+  const server = await start('prometheus', config, (data) => [`--storage.tsdb.path=${data}`, '--rules.alert.resend-delay=1s']);
   const query = async (expression: string): Promise<{ metric: Record<string, string>; value: number }[]> => {
     const reply = await (await fetch(`${server.url}/api/v1/query?${new URLSearchParams({ query: expression })}`)).json();
     if (reply.status !== 'success') throw new Error(reply.error);
