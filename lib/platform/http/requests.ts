@@ -55,16 +55,18 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
   throw new HttpError(400, `${field}: ${issue?.message}`, { field });
 }
 
-export const tooLarge = `a request has at most ${limits.bodyBytes / 2 ** 20} MiB, after any decompression`;
+export const tooLarge = (maxBytes: number) => `a request has at most ${maxBytes / 2 ** 20} MiB, after any decompression`;
 
 /** Every route gets its body as bytes, whatever the content type. */
-export async function bytesOf(request: FastifyRequest): Promise<Buffer> {
+export async function bytesOf(request: FastifyRequest, maxBytes: number = limits.bodyBytes): Promise<Buffer> {
   const body = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding === 'identity') return body;
   if (encoding !== 'gzip') throw new HttpError(415, 'the only content encoding is gzip');
-  return promisify(gunzip)(body, { maxOutputLength: limits.bodyBytes }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'ERR_BUFFER_TOO_LARGE' ? new HttpError(413, tooLarge) : new HttpError(400, 'the body is not valid gzip');
+  return promisify(gunzip)(body, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ERR_BUFFER_TOO_LARGE'
+      ? new HttpError(413, tooLarge(maxBytes))
+      : new HttpError(400, 'the body is not valid gzip');
   });
 }
 

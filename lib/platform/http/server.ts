@@ -1,7 +1,23 @@
-import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
+import { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { limits } from '../../core/limits.ts';
+import type { Logger } from '../logger.ts';
 import type { Runtime, Service } from '../runtime.ts';
 import { HttpError, tooLarge } from './requests.ts';
+
+/** Sets the status and the headers that answer an error, and gives the message for the body. */
+export function refuse(error: FastifyError, request: FastifyRequest, reply: FastifyReply, logger: Logger): string {
+  const refused = error instanceof HttpError || (error.code?.startsWith?.('FST_') && (error.statusCode ?? 500) < 500);
+  // 503 and not 500, because senders retry only the first.
+  const status = refused ? (error.statusCode as number) : 503;
+  if (!refused) logger.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) reply.header('retry-after', '1');
+  // Hanging up on a sender that is still writing would look like an outage, which it retries.
+  if (status === 413) reply.removeHeader('connection');
+  reply.code(status);
+  if (!refused) return 'the log or the store is unavailable; try again';
+  return error.code === 'FST_ERR_CTP_BODY_TOO_LARGE' ? tooLarge(request.routeOptions.bodyLimit) : error.message;
+}
 
 /** The one HTTP server of a process, with the routes that every service has. */
 export function createServer(runtime: Runtime, services: ReadonlyMap<string, Service>): FastifyInstance {
@@ -23,15 +39,7 @@ export function createServer(runtime: Runtime, services: ReadonlyMap<string, Ser
 
   app.setNotFoundHandler((_request, reply) => reply.code(404).send({ error: 'there is no such route' }));
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    const refused = error instanceof HttpError || (error.code?.startsWith?.('FST_') && (error.statusCode ?? 500) < 500);
-    // 503 and not 500, because senders retry only the first.
-    const status = refused ? (error.statusCode as number) : 503;
-    if (!refused) logger.error({ err: error, route: request.routeOptions.url }, 'a request failed');
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
-    if (status === 429 || status === 503) reply.header('retry-after', '1');
-    const message = error.code === 'FST_ERR_CTP_BODY_TOO_LARGE' ? tooLarge : error.message;
-    const details = error instanceof HttpError ? error.details : {};
-    reply.code(status).send({ error: refused ? message : 'the log or the store is unavailable; try again', ...details });
+    reply.send({ error: refuse(error, request, reply, logger), ...(error instanceof HttpError && error.details) });
   });
 
   app.get('/healthz', () => ({ status: 'ok' }));
