@@ -2,6 +2,7 @@ import { limits } from '../core/limits.ts';
 import { Ledger } from './ledger.ts';
 import { type Claimant, Fatal, type LogRecord, type Topic } from './log.ts';
 import type { Runtime, Service } from './runtime.ts';
+import type { Write } from './store.ts';
 
 /** A service's work on one claimed partition. Whatever it caches dies with it, at the first error. */
 export interface Worker {
@@ -17,6 +18,11 @@ export interface Job<W extends Worker> {
   topic: Topic;
   format: number;
   open(ledger: Ledger, partition: number): Promise<W>;
+  /**
+   * For a job that needs neither `rebuild` nor `repartition`. A lost shard starts over from the log's start with these
+   * writes, and the number of partitions may change under it.
+   */
+  recover?(committed: number): Write[];
 }
 
 interface Owned<W> {
@@ -72,12 +78,12 @@ export class Owner<W extends Worker> implements Claimant {
     const ledger = new Ledger(log, store.shard(shardName(service, partition)), format);
     await ledger.claim();
     if (ledger.offset === undefined) {
-      if (committed) {
+      if (committed && !this.job.recover) {
         throw new Fatal(
           `The Store has nothing for partition ${partition} of ${topic}, yet the ${service} has read it up to ${committed}. Restore the Store, or run "debtwatch rebuild".`,
         );
       }
-      await ledger.commit([], [], (await log.bounds(topic))[partition]?.first ?? 0);
+      await ledger.commit(this.job.recover?.(committed ?? 0) ?? [], [], (await log.bounds(topic))[partition]?.first ?? 0);
     }
     this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition), idles: 0 });
     this.offsets.set(partition, ledger.offset as number);
@@ -126,7 +132,8 @@ export class Owner<W extends Worker> implements Claimant {
 
   /** State is kept by partition, so under another count a key would find someone else's shard. */
   private async checkLayout(): Promise<void> {
-    const { topic } = this.job;
+    const { topic, recover } = this.job;
+    if (recover) return;
     const layout = this.runtime.store.shard('layout');
     const [[stored]] = await Promise.all([layout.fields('partitions', [topic]), this.look()]);
     this.partitions = Number(stored ?? this.ends.length);
