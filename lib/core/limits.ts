@@ -230,6 +230,26 @@ export const limits = {
 
   // Traces
 
+  /** One export, after any decompression. Each model span repeats the history, so a batch of 512 can pass 8 MiB. */
+  traceBodyBytes: 32 * 1024 * 1024,
+  /** A collector's default batch has 8,192 spans, and each of their attributes is two objects. */
+  requestSpans: 50_000,
+  traceContainers: 1_000_000,
+  /** What is kept of one span has to fit a record of the log. */
+  spanBytes: 900_000,
+  /** Calls read from one reply of a model. */
+  spanCalls: 100,
+  /** A trace is loaded whole. One that stages more, about 5,000 steps, is published in parts. */
+  traceBytes: 16 * 1024 * 1024,
+  /** A published trace is kept this long for stragglers, which is how long a collector retries by default. */
+  lateSpanMs: 5 * 60_000,
+  /** A tool that seems to end this soon after the next model call began is taken to have ended first. */
+  spanSkewMs: 1000,
+  /** Traces that are put in order and published at once. */
+  wakeTraces: 1000,
+  /** The most that Kafka keeps of the traces topic, all of which is read again when the Store is lost. */
+  traceRetentionMs: 24 * 60 * 60_000,
+
   // Alerter
 
   /** Room for a few thousand routes. */

@@ -102,7 +102,9 @@ export async function* readRun(path: string, { onProblem }: ReadOptions = {}): A
     throw new UnreadableRun(`${path}: ${reasonOf(error)}`, { cause: error });
   }
   if (run.foreign) {
-    throw new NotARun(`${path}: holds no Debtwatch events, ATIF, Claude Code, Codex or OpenClaw transcript, or message array`);
+    throw new NotARun(
+      `${path}: holds no Debtwatch events, ATIF, Claude Code, Codex or OpenClaw transcript, OTLP trace or message array`,
+    );
   }
   if (unheard.length > 0) throw new UnreadableRun(`${path}: ${unheard[0]}${unheard.length > 1 ? ', and more after it' : ''}`);
 }

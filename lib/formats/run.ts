@@ -7,9 +7,10 @@ import { events } from './events.ts';
 import { embedded, isObject, parseJson } from './json.ts';
 import { conversations, messages } from './messages.ts';
 import { openClaw } from './openclaw.ts';
+import { otlp } from './otlp.ts';
 import type { Reader } from './transcript.ts';
 
-const formats = [events, atif, claudeCode, codex, openClaw, messages, conversations];
+const formats = [events, atif, claudeCode, codex, openClaw, otlp, messages, conversations];
 
 export const reasonOf = (error: unknown): string =>
   error instanceof SyntaxError
