@@ -1,5 +1,5 @@
 /** Topics by their short name. On Kafka each has a prefix, `debtwatch.` by default. `directory` is compacted. */
-export const topics = ['events', 'signals', 'memory', 'dead-letters', 'directory'] as const;
+export const topics = ['events', 'signals', 'memory', 'traces', 'dead-letters', 'directory'] as const;
 export type Topic = (typeof topics)[number];
 
 export interface NewRecord {

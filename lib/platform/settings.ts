@@ -38,6 +38,8 @@ const table = z.object({
   auditMs: whole(1).default(90 * dayMs),
   metricSeries: whole(1).default(500),
   tenantEventsPerSecond: whole(1).default(50_000),
+  traceGraceMs: whole(1).default(10_000),
+  traceIdleMs: whole(1).default(hourMs / 2),
 
   topicPrefix: kafkaPrefix.default('debtwatch.'),
   groupPrefix: kafkaPrefix.default('debtwatch.'),

@@ -3,6 +3,7 @@ import type { StartService } from '../../lib/platform/runtime.ts';
 import { eventRoutes } from './events.ts';
 import { listRoutes } from './lists.ts';
 import { sessionRoutes } from './sessions.ts';
+import { startTraces } from './traces.ts';
 
 export const startGateway: StartService = async (runtime, app) => {
   // With the schema registered at the start, an outage of the registry does not stop intake.
@@ -14,5 +15,5 @@ export const startGateway: StartService = async (runtime, app) => {
   eventRoutes(runtime, app);
   sessionRoutes(runtime, app);
   listRoutes(runtime, app);
-  return {};
+  return startTraces(runtime, app);
 };

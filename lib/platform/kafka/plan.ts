@@ -22,7 +22,7 @@ export function plannedTopics({ topicPrefix, partitions = defaultPartitions, ret
         name,
         partitions,
         required: { ...required, 'cleanup.policy': 'delete' },
-        advised: { 'retention.ms': String(retentionMs) },
+        advised: { 'retention.ms': String(topic === 'traces' ? Math.min(retentionMs, limits.traceRetentionMs) : retentionMs) },
       };
     }
     // One partition gives its changes one order. Compaction runs within the retention time, so deleted text does go.
