@@ -16,6 +16,7 @@ const packages = {
   promtool: { apt: 'prometheus', conda: undefined },
   'prometheus-alertmanager': { apt: 'prometheus-alertmanager', conda: undefined },
   'docker-compose': { apt: 'docker-compose', conda: 'docker-compose' },
+  pip3: { apt: 'python3-pip', conda: 'pip' },
   kcat: { apt: 'kcat', conda: undefined },
   chromium: { apt: 'chromium', conda: undefined },
 };
