@@ -1,14 +1,10 @@
+import { limits } from '../../core/limits.ts';
 import type { Write } from '../store.ts';
 import { checkWrite } from '../write.ts';
 
-/** Runs the commands in ARGV from index 3, each after its length. */
+/** Runs the commands that are packed in ARGV[3]. */
 const applyWrites = `
-local at = 3
-while at <= #ARGV do
-  local last = at + tonumber(ARGV[at])
-  redis.call(unpack(ARGV, at + 1, last))
-  at = last + 1
-end`;
+for _, command in ipairs(cmsgpack.unpack(ARGV[3])) do redis.call(unpack(command)) end`;
 
 /** KEYS[1] is the shard's revision, which also routes a script to the shard's node in a cluster. */
 export const scripts = {
@@ -36,19 +32,43 @@ const commands = { set: 'HSET', unset: 'HDEL', push: 'RPUSH', rank: 'ZADD', unra
 /** Lua's `unpack` fails near 8,000 values. Even, so that a field stays with its value. */
 const commandValues = 2000;
 
-/** The arguments of `write` and `commit`. Lua cannot roll back, so whatever Redis would refuse halfway is refused here. */
-export function argumentsOf(prefix: string, from: string, to: string, writes: Write[]): (string | number)[] {
-  const args: (string | number)[] = [from, to];
+/** MessagePack's marks for an array and a string. Four bytes of length follow each. */
+const [array32, str32, headerBytes] = [0xdd, 0xdb, 5];
+
+/** Room for a usual commit. A larger one gets its own. */
+const usualRoom = Buffer.allocUnsafe(4 * limits.fetchBytes);
+
+/**
+ * The writes as one MessagePack array of commands, which costs both ends far less than thousands of arguments.
+ * Lua cannot roll back, so whatever Redis would refuse halfway is refused here.
+ */
+export function packWrites(prefix: string, writes: Write[]): Buffer {
+  let scratch = usualRoom;
+  let [at, count] = [0, 0];
+  function header(mark: number, length: number): void {
+    scratch[at] = mark;
+    at = scratch.writeUInt32BE(length, at + 1);
+  }
+  function text(value: string): void {
+    // A character takes up to three bytes, and an array's header may follow.
+    const room = at + 2 * headerBytes + 3 * value.length;
+    if (room > scratch.length) scratch = Buffer.concat([scratch], 2 * room);
+    const length = scratch.write(value, at + headerBytes);
+    header(str32, length);
+    at += length;
+  }
+  header(array32, 0);
   for (const write of writes) {
     checkWrite(write);
-    const command = commands[write[0]];
-    const key = prefix + write[1];
-    if (write[0] === 'drop') args.push(2, command, key);
-    for (let start = 2; start < write.length; start += commandValues) {
+    for (let start = 2; start < write.length || (write[0] === 'drop' && start === 2); start += commandValues) {
       const end = Math.min(write.length, start + commandValues);
-      args.push(end - start + 2, command, key);
-      for (let at = start; at < end; at += 1) args.push(write[at] as string | number);
+      header(array32, end - start + 2);
+      text(commands[write[0]]);
+      text(prefix + write[1]);
+      for (let i = start; i < end; i += 1) text(`${write[i]}`);
+      count += 1;
     }
   }
-  return args;
+  scratch.writeUInt32BE(count, 1);
+  return Buffer.from(scratch.subarray(0, at));
 }

@@ -2,7 +2,7 @@ import type { Logger } from '../logger.ts';
 import type { Settings } from '../settings.ts';
 import type { Ranked, RankQuery, Shard, Store, Write } from '../store.ts';
 import { type Client, connectRedis } from './connect.ts';
-import { argumentsOf, scripts } from './scripts.ts';
+import { packWrites, scripts } from './scripts.ts';
 
 function pairs(flat: string[]): [string, string][] {
   return Array.from({ length: flat.length / 2 }, (_, index) => [flat[2 * index] as string, flat[2 * index + 1] as string]);
@@ -60,7 +60,7 @@ class RedisShard implements Shard {
   }
 
   async write(writes: Write[]): Promise<void> {
-    if (writes.length > 0) await this.#run('write', argumentsOf(this.#prefix, '', '', writes));
+    if (writes.length > 0) await this.#run('write', ['', '', packWrites(this.#prefix, writes)]);
   }
 
   async claim(revision: string): Promise<void> {
@@ -68,7 +68,7 @@ class RedisShard implements Shard {
   }
 
   async commit(from: string, to: string, writes: Write[]): Promise<boolean> {
-    return (await this.#run<number>('commit', argumentsOf(this.#prefix, from, to, writes))) === 1;
+    return (await this.#run<number>('commit', [from, to, packWrites(this.#prefix, writes)])) === 1;
   }
 
   async clear(): Promise<void> {
@@ -78,8 +78,8 @@ class RedisShard implements Shard {
   }
 
   /** The scripts are a few lines, so each is sent whole, and a restarted Redis needs no reloading. */
-  #run<T>(script: keyof typeof scripts, args: (string | number)[]): Promise<T> {
-    const head: (string | number)[] = [scripts[script], 1, this.#name];
+  #run<T>(script: keyof typeof scripts, args: (string | Buffer)[]): Promise<T> {
+    const head: (string | Buffer | number)[] = [scripts[script], 1, this.#name];
     return connected(this.#client).call('eval', head.concat(args)) as Promise<T>;
   }
 }
