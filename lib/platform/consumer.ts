@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { limits } from '../core/limits.ts';
 import { type Claimant, type Consumer, Fatal, type Log, type Topic } from './log.ts';
 import type { Logger } from './logger.ts';
@@ -76,8 +77,7 @@ export class GroupConsumer implements Consumer {
     let idleAtMs = 0;
     while (this.#active()) {
       await this.#claim(assigned).catch((error: unknown) => this.#backOff(error));
-      const batches = await this.#fetch();
-      await Promise.all(batches.map((batch) => this.#attempt(batch.partition, () => this.#handle(batch))));
+      await this.#handleAll(await this.#fetch());
       if (performance.now() < idleAtMs || !this.#active()) continue;
       // A little early, so that a fetch which waited its full time is always followed by a call.
       idleAtMs = performance.now() + limits.idleMs * 0.8;
@@ -141,6 +141,16 @@ export class GroupConsumer implements Consumer {
       else if (!this.#stopping.signal.aborted) await this.#backOff(error);
     }
     return [];
+  }
+
+  /** Each partition starts a turn of the event loop after the last, so the Store works on one's commit during the next one's fold. */
+  async #handleAll(batches: Fetched[]): Promise<void> {
+    const handling: Promise<void>[] = [];
+    for (const batch of batches) {
+      if (handling.length > 0) await setImmediate();
+      handling.push(this.#attempt(batch.partition, () => this.#handle(batch)));
+    }
+    await Promise.all(handling);
   }
 
   async #handle({ partition, records, next, end }: Fetched): Promise<void> {
