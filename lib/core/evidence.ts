@@ -54,12 +54,12 @@ export function citable(step: Step, event: Event): Citable {
 }
 
 /** Puts evidence in the vault. `excerpt` is the part that matters, where the rule knows it. */
-export function cite(step: Step, { content: whole, ...origin }: Citable, excerpt = whole): Citation {
+export function cite(step: Step, { evidence, seq, at, source, by, content: whole }: Citable, excerpt = whole): Citation {
   const content = clip(whole, limits.evidenceChars);
   const digest = hash('sha256', content);
   if (!cited.get(step.session, digest)) {
     cited.put(step.session, digest, digest);
-    step.output.evidence.push({ ...origin, hash: digest, content });
+    step.output.evidence.push({ evidence, seq, at, source, by, hash: digest, content });
   }
-  return { ...origin, hash: digest, excerpt: clip(excerpt.trim(), limits.excerptChars) };
+  return { evidence, seq, at, source, by, hash: digest, excerpt: clip(excerpt.trim(), limits.excerptChars) };
 }

@@ -39,7 +39,7 @@ export class Tally {
       const counter = metrics.counter(name, help, ['tenant', 'agent', label]);
       for (const { tenant, agent, counts } of this.byAgent.values()) {
         for (const [value, count] of counts[name as Name])
-          counter.inc({ ...metrics.series(tenant, agent), [label]: value }, count);
+          counter.inc({ [label]: value, ...metrics.series(tenant, agent) }, count);
       }
     }
   }

@@ -15,6 +15,7 @@ const gauges = {
   incidents_open: { help: 'Open incidents.', labels: ['kind', 'severity'] },
 };
 const debtColumns = ['hypotheses', 'debt_exposure', 'debt_persistence', 'debt_momentum'];
+const debtSeries = debtKinds.map((kind) => debtColumns.map((column) => `${column} ${kind}`));
 
 /** What one session adds to the gauges. A series is a gauge's name and its label values, with spaces between. */
 export type Share = readonly (readonly [series: string, value: number])[];
@@ -28,7 +29,7 @@ export function shareOf(session: Session | undefined): Share {
   if (!debt && !incidents) return justItself;
   const share = [...justItself, ['doubt', debt?.doubt ?? 0] as const];
   debt?.byKind.forEach((row, kind) => {
-    if (row[0]) for (const [column, value] of row.entries()) share.push([`${debtColumns[column]} ${debtKinds[kind]}`, value]);
+    if (row[0]) for (const [column, value] of row.entries()) share.push([debtSeries[kind]?.[column] as string, value]);
   });
   for (const series in incidents?.open) share.push([`incidents_open ${series}`, incidents.open[series] as number]);
   return share;
@@ -45,7 +46,8 @@ export class PartitionGauges {
   }
 
   move({ tenant, head }: Session, before: Share, after: Share): void {
-    if (before === after) return;
+    if (before.length === after.length && before.every(([series, value], i) => after[i]?.[0] === series && after[i][1] === value))
+      return;
     const pair = `${tenant}/${head.agent}`;
     const sums = this.sums.get(pair) ?? {};
     for (const [series, value] of before) sums[series] = (sums[series] ?? 0) - value;

@@ -78,7 +78,8 @@ export function traitsOfCommand(command: Command): Traits {
   const line = lineOf(command);
   const traits = traitsOfProgram(command, line);
   if (command.writes.length > 0 && (traits.effect === 'noop' || traits.effect === 'read')) traits.effect = 'write';
-  if (traits.effect === 'noop' || traits.effect === 'read' || line.includes('--dry-run')) return { ...traits, outside: false };
+  if (traits.effect === 'noop' || traits.effect === 'read' || line.includes('--dry-run'))
+    return Object.assign(traits, { outside: false });
   traits.highRisk ||=
     command.name === 'rm'
       ? / -[a-zA-Z]{0,4}[rR]| --recursive/.test(line) && command.args.some((arg) => precious.test(arg))

@@ -34,6 +34,7 @@ const plain: Setting = {
   env: [],
   writes: [],
   reads: [],
+  heredoc: undefined,
   background: false,
   guarded: false,
   looped: false,
@@ -114,6 +115,8 @@ function addCommand(words: string[], outer: Setting, depth: number, found: Comma
 }
 
 const substitutes = /[`(]/;
+/** A word without these is its own value, and asking the parser for it would have the word read a second time. */
+const quoting = /["'\\$`({]/;
 
 function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command[]): void {
   if (depth > limits.shellDepth || found.length >= limits.shellCommands) return;
@@ -128,7 +131,7 @@ function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command
       inner = redirected(setting, node.redirects);
       if (assignments.length > 0) inner = { ...inner, env: inner.env.concat(assignments.map(({ text }) => text)) };
       addCommand(
-        words.map((word) => (word.type === 'Word' ? word.value : word.text)),
+        words.map((word) => (word.type === 'Word' && quoting.test(word.text) ? word.value : word.text)),
         inner,
         depth,
         found,

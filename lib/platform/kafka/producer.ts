@@ -55,7 +55,7 @@ export class Producer {
     for (const [partition, records] of partitions) {
       const queue = this.#queues.get(partition) ?? [];
       this.#queues.set(partition, queue);
-      for (const piece of split(records)) acks.push(new Promise((resolve, reject) => queue.push({ ...piece, resolve, reject })));
+      for (const piece of split(records)) acks.push(new Promise((resolve, reject) => queue.push({ resolve, reject, ...piece })));
     }
     queueMicrotask(() => this.#pump());
     await Promise.all(acks);
