@@ -21,6 +21,10 @@ const commands: Record<string, () => Promise<Command>> = {
   rules: async () => (await import('./rules.ts')).rulesCommand(),
   alert: async () => (await import('./alert.ts')).alertCommand(),
   setup: async () => (await import('./setup.ts')).setupCommand(),
+
+  'dead-letters': async () => (await import('./dead-letters.ts')).deadLettersCommand(),
+  rebuild: async () => (await import('./rebuild.ts')).rebuildCommand(),
+  repartition: async () => (await import('./repartition.ts')).repartitionCommand(),
 };
 
 const program = new Command('debtwatch').description(

@@ -209,6 +209,13 @@ export const limits = {
   /** Idle calls between two looks at whether the Store still has a partition's last commit: about two seconds. */
   idlesPerCheck: 8,
 
+  // Recovery
+
+  /** Sessions held in memory while they move to another shard. */
+  movedSessions: 50,
+  /** Dead letters held in memory while they are sent again. Each can be 1 MB. */
+  resentLetters: 200,
+
   // Gateway
 
   /** One request, after any decompression. */

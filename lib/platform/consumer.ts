@@ -129,6 +129,8 @@ export class GroupConsumer implements Consumer {
         logger.warn(`${gap}. It goes on from ${first}.`);
       }
       this.#offsets.set(partition, held ? offset : first);
+      // A rebuild goes by the group's offset, so it must not stay behind on a quiet partition.
+      if (stored !== undefined && stored > (committed[partition] ?? 0)) this.#uncommitted.set(partition, stored);
     }
   }
 

@@ -1,5 +1,5 @@
 import { Fatal, type Log } from './log.ts';
-import type { Shard, Store } from './store.ts';
+import type { Shard, Store, Write } from './store.ts';
 
 const version = 1;
 
@@ -57,8 +57,9 @@ export class Directory {
     return kinds;
   }
 
-  /** Puts entries from the topic back in the Store. */
+  /** Makes these entries from the topic all that the Store has of their kind. */
   async restore(kind: string, entries: Map<string, unknown>): Promise<void> {
-    await this.shard.write([...entries].map(([id, value]) => ['set', kind, id, JSON.stringify({ version, value })]));
+    const writes = [...entries].map(([id, value]): Write => ['set', kind, id, JSON.stringify({ version, value })]);
+    await this.shard.write([['drop', kind], ...writes]);
   }
 }

@@ -1,4 +1,5 @@
 import { limits } from '../core/limits.ts';
+import { Layout } from './layout.ts';
 import { Ledger } from './ledger.ts';
 import { type Claimant, Fatal, type LogRecord, type Topic } from './log.ts';
 import type { Runtime, Service } from './runtime.ts';
@@ -130,18 +131,11 @@ export class Owner<W extends Worker> implements Claimant {
     this.ends = (await this.runtime.log.bounds(this.job.topic)).map(({ end }) => end);
   }
 
-  /** State is kept by partition, so under another count a key would find someone else's shard. */
   private async checkLayout(): Promise<void> {
-    const { topic, recover } = this.job;
-    if (recover) return;
-    const layout = this.runtime.store.shard('layout');
-    const [[stored]] = await Promise.all([layout.fields('partitions', [topic]), this.look()]);
-    this.partitions = Number(stored ?? this.ends.length);
-    if (stored === undefined) await layout.write([['set', 'partitions', topic, `${this.partitions}`]]);
-    if (this.partitions !== this.ends.length) {
-      throw new Fatal(
-        `The ${topic} topic has ${this.ends.length} partitions, but its state is laid out for ${this.partitions}. Stop every service and run "debtwatch repartition".`,
-      );
-    }
+    if (this.job.recover) return;
+    await this.look();
+    const { length } = this.ends;
+    await new Layout(this.runtime).check(this.job.topic, length);
+    this.partitions = length;
   }
 }

@@ -18,7 +18,8 @@ import type { Reading } from './inbox.ts';
 import { type Lifetimes, Visit } from './visit.ts';
 
 export interface Arrived {
-  record: LogRecord;
+  /** It names its partition when that is not the shard's own, as after a change in the partition count. */
+  record: LogRecord & { partition?: number };
   reading: Reading;
   /** The partition's log time, which never runs backwards even if a broker's clock does. */
   logMs: number;
@@ -137,7 +138,10 @@ export class Batch {
   }
 
   private reject({ record }: Arrived, reason: string): void {
-    this.outbox.push({ topic: 'dead-letters', record: deadLetter('events', this.around.partition, record, reason) });
+    this.outbox.push({
+      topic: 'dead-letters',
+      record: deadLetter('events', record.partition ?? this.around.partition, record, reason),
+    });
     this.tally.deadLetters += 1;
   }
 

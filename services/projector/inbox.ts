@@ -33,8 +33,8 @@ export class Inbox {
     );
   }
 
-  /** Rejects only when the registry or the Store is out of reach. */
-  async read(records: LogRecord[], partition: number, partitions: number): Promise<Reading[]> {
+  /** Rejects only when the registry or the Store is out of reach. A record has to be where one of `counts` puts it. */
+  async read(records: LogRecord[], partition: number, ...counts: number[]): Promise<Reading[]> {
     await this.codec.prepare(records);
     const keys = await this.runtime.keys.all(
       new Set(
@@ -48,8 +48,8 @@ export class Inbox {
       try {
         const message = fromAvro(this.codec.decode(record.value));
         const reading = this.trusted(message, record, signerOf(record, message, keys));
-        const home = 'key' in reading ? partitionOf(reading.key, partitions) : partition;
-        if (home === partition) return reading;
+        if (!('key' in reading) || counts.some((count) => partitionOf(reading.key, count) === partition)) return reading;
+        const home = partitionOf(reading.key, counts[0] as number);
         throw new Error(`the session belongs on partition ${home}: the key must be tenant/session, and the partitioner murmur2`);
       } catch (error) {
         return { kind: 'unreadable', reason: (error as Error).message };

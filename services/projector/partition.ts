@@ -9,7 +9,7 @@ import type { Write } from '../../lib/platform/store.ts';
 import { type Arrived, Batch, type Surroundings } from './batch.ts';
 import { type Budget, SessionCache } from './cache.ts';
 import { PartitionGauges } from './gauges.ts';
-import type { Inbox } from './inbox.ts';
+import type { Inbox, Reading } from './inbox.ts';
 
 /** What a replica's partitions share. */
 export interface Shared {
@@ -49,6 +49,20 @@ export class PartitionProjector implements Worker {
 
   async handle(records: LogRecord[]): Promise<void> {
     const readings = await this.shared.inbox.read(records, this.around.partition, this.shared.partitions);
+    // A record that seems to be on the wrong partition may be the first sign that the topic has gained some.
+    const doubtful = readings.some(({ kind }) => kind === 'unreadable');
+    if (doubtful && (await this.shared.runtime.log.bounds('events')).length !== this.shared.partitions)
+      throw new Error('the partition count has changed');
+    await this.fold(records, readings);
+    const { metrics } = this.shared.runtime;
+    const latency = metrics.histogram(
+      'fold_latency_seconds',
+      "From the log taking a batch's first record to its signals being published.",
+    );
+    latency.observe(Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000);
+  }
+
+  async fold(records: LogRecord[], readings: Reading[]): Promise<void> {
     let arrivals: Arrived[] = [];
     for (const [i, reading] of readings.entries()) {
       const record = records[i] as LogRecord;
@@ -65,12 +79,6 @@ export class PartitionProjector implements Worker {
     }
     const last = arrivals.at(-1)?.record;
     if (last) await this.project(arrivals, last.offset + 1);
-    const { metrics } = this.shared.runtime;
-    const latency = metrics.histogram(
-      'fold_latency_seconds',
-      "From the log taking a batch's first record to its signals being published.",
-    );
-    latency.observe(Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000);
   }
 
   /** A timer fires only when log time reaches it. A tick brings that time, and queues behind any backlog, so lag fakes no silence. */

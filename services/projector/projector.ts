@@ -6,14 +6,18 @@ import { Budget } from './cache.ts';
 import { Tally } from './counters.ts';
 import { exposeGauges } from './gauges.ts';
 import { Inbox } from './inbox.ts';
-import { PartitionProjector } from './partition.ts';
+import { PartitionProjector, type Shared } from './partition.ts';
 
-/** A replica that has not joined its group yet. */
-export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Promise<Owner<PartitionProjector>> {
+export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promise<Shared> {
   const codecs = { signals: new Codec(runtime.registry, 'signals'), memory: new Codec(runtime.registry, 'memory') };
   for (const codec of Object.values(codecs)) await codec.register();
   const partitions = await runtime.log.partitions('events');
-  const shared = { runtime, inbox: new Inbox(runtime), budget: new Budget(), codecs, partitions, wallClockMs };
+  return { runtime, inbox: new Inbox(runtime), budget: new Budget(), codecs, partitions, wallClockMs };
+}
+
+/** A replica that has not joined its group yet. */
+export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Promise<Owner<PartitionProjector>> {
+  const shared = await sharedOf(runtime, wallClockMs);
   const owner = new Owner(runtime, {
     service: 'projector',
     topic: 'events',

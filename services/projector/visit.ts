@@ -16,7 +16,24 @@ import { type Share, shareOf } from './gauges.ts';
 export type Lifetimes = Pick<Settings, 'sessionIdleMs' | 'sessionEndedMs' | 'auditMs'>;
 
 const deservesAudit = (session: Session) => session.head.kept || incidents.size(session) > 0 || memories.size(session) > 0;
-const listedDoubt = (session: Session) => (session.head.phase === 'expired' ? 0 : doubtOf(session));
+export const listedDoubt = (session: Session) => (session.head.phase === 'expired' ? 0 : doubtOf(session));
+
+/** The writes that take all of a session out of its shard. */
+export function erasure(key: string, session: Session): Write[] {
+  const listed: Listed = [session.tenant, session.id, session.head.agent];
+  const writes: Write[] = [
+    ['drop', keys.state(key)],
+    ['drop', keys.timeline(key)],
+    ['unrank', keys.wakes, key],
+  ];
+  writes.push(...listing('sessions', listed), ...listing('indebted', listed));
+  for (const { kind, subject } of incidents.all(session)) {
+    const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
+    writes.push(...listing('incidents', entry), ...listing('open', entry));
+  }
+  for (const hash of cited.all(session)) writes.push(['unset', keys.vault(session.tenant, hash), session.id]);
+  return writes;
+}
 
 /** One session's part in one batch: what is folded into it, and the writes that follow. It does no I/O. */
 export class Visit {
@@ -70,7 +87,7 @@ export class Visit {
     const { session } = stored;
     const listed: Listed = [session.tenant, session.id, session.head.agent];
     if (this.gone) {
-      this.erase(writes, listed);
+      for (const write of erasure(key, session)) writes.push(write);
       return;
     }
     save(session, this.savedEvents, writes);
@@ -91,17 +108,6 @@ export class Visit {
     for (const evidence of this.output.evidence) {
       writes.push(['set', keys.vault(session.tenant, evidence.hash), session.id, JSON.stringify(evidence)]);
     }
-  }
-
-  private erase(writes: Write[], listed: Listed): void {
-    const { session } = this.stored;
-    writes.push(['drop', keys.state(this.key)], ['drop', keys.timeline(this.key)], ['unrank', keys.wakes, this.key]);
-    writes.push(...listing('sessions', listed), ...listing('indebted', listed));
-    for (const { kind, subject } of incidents.all(session)) {
-      const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
-      writes.push(...listing('incidents', entry), ...listing('open', entry));
-    }
-    for (const hash of cited.all(session)) writes.push(['unset', keys.vault(session.tenant, hash), session.id]);
   }
 
   /** When a live or ended session expires, or an expired one goes. */

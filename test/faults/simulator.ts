@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { limits } from '../../lib/core/limits.ts';
+import { Layout } from '../../lib/platform/layout.ts';
 import { Fatal } from '../../lib/platform/log.ts';
 import { createLogger } from '../../lib/platform/logger.ts';
 import { shardName } from '../../lib/platform/owner.ts';
@@ -37,6 +38,7 @@ async function replica() {
   const log = through(['partitions', 'bounds', 'committed', 'append'], () => self.world.log);
   self.runtime = runtimeOf({ log, store, registry, settings, logger: createLogger('silent') });
   await self.runtime.keys.own();
+  await new Layout(self.runtime).setCount('events', partitions.length);
   self.owner = await projectorOf(self.runtime, () => self.world.log.clockMs);
   return self;
 }

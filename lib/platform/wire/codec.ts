@@ -17,6 +17,16 @@ Tap.prototype.readLong = function () {
   return readLong.call(this);
 };
 
+// It also allocates an array at its declared length, before reading any item.
+const arrays = avsc.types.ArrayType.prototype as unknown as { _read(tap: Tap): unknown[] };
+const readArray = arrays._read;
+arrays._read = function (tap) {
+  const { pos } = tap;
+  if (Math.abs(readLong.call(tap)) > tap.buf.length - pos) throw new Error('truncated buffer');
+  tap.pos = pos;
+  return readArray.call(this, tap);
+};
+
 const typeOf = (schema: object) => avsc.Type.forSchema(schema as avsc.Schema, { wrapUnions: 'auto' });
 
 /** Confluent's frame: a zero byte, then the schema id in four. */

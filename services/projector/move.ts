@@ -1,0 +1,124 @@
+import { cited } from '../../lib/core/evidence.ts';
+import { incidents } from '../../lib/core/incidents.ts';
+import { limits } from '../../lib/core/limits.ts';
+import type { Session } from '../../lib/core/session.ts';
+import { Layout } from '../../lib/platform/layout.ts';
+import { partitionOf } from '../../lib/platform/partition.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import { keys, type Listed, listing, load } from '../../lib/platform/sessions/layout.ts';
+import type { Shard, Write } from '../../lib/platform/store.ts';
+import { PartitionGauges, shareOf } from './gauges.ts';
+import { sharedOf } from './projector.ts';
+import { type Progress, ReplayLedger, replayAcross } from './replay.ts';
+import { erasure, listedDoubt } from './visit.ts';
+
+interface Found {
+  key: string;
+  session: Session;
+  fields: Map<string, string>;
+}
+
+/** Visits a shard's sessions, every one of which has a wake. `visit` says whether the session is still there afterwards. */
+async function eachSession(shard: Shard, visit: (found: Found) => Promise<boolean> | boolean): Promise<void> {
+  for (let skip = 0; ; ) {
+    const page = (await shard.ranking(keys.wakes, { skip, limit: limits.movedSessions })).map(({ member }) => member);
+    if (page.length === 0) return;
+    const maps = await shard.maps(page.map(keys.state));
+    const stays = page.map((key, i) => {
+      const fields = maps[i] as Map<string, string>;
+      const session = load(key, fields);
+      return !session || visit({ key, session, fields });
+    });
+    skip += (await Promise.all(stays)).filter(Boolean).length;
+  }
+}
+
+/** The original goes last, so a move that is cut short is simply made again. */
+async function move({ key, session, fields }: Found, from: Shard, to: Shard): Promise<void> {
+  await to.write([['drop', keys.timeline(key)]]);
+  for (let seq = 0; seq < session.seen.count; seq += limits.pageItems)
+    await to.write([['push', keys.timeline(key), ...(await from.slice(keys.timeline(key), seq, limits.pageItems))]]);
+  for (const hash of cited.all(session)) {
+    const [copy] = await from.fields(keys.vault(session.tenant, hash), [session.id]);
+    if (copy) await to.write([['set', keys.vault(session.tenant, hash), session.id, copy]]);
+  }
+  const listed: Listed = [session.tenant, session.id, session.head.agent];
+  const writes: Write[] = [
+    ['set', keys.state(key), ...[...fields].flat()],
+    ['rank', keys.wakes, Number(fields.get('wake')), key],
+    ...listing('sessions', listed, session.head.firstLogMs),
+    ...listing('indebted', listed, listedDoubt(session) || undefined),
+  ];
+  for (const { kind, subject, state, logMs } of incidents.all(session)) {
+    const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
+    writes.push(...listing('incidents', entry, logMs), ...listing('open', entry, state === 'open' ? logMs : undefined));
+  }
+  await to.write(writes);
+  await from.write(erasure(key, session));
+}
+
+async function recountGauges(shard: Shard): Promise<void> {
+  const gauges = new PartitionGauges();
+  await eachSession(shard, ({ session }) => {
+    gauges.move(session, shareOf(undefined), shareOf(session));
+    return true;
+  });
+  const writes: Write[] = [['drop', keys.gauges]];
+  gauges.save(writes);
+  await shard.write(writes);
+}
+
+/**
+ * Moves each session to its shard under the event topic's new partition count, then folds all that was still unfolded, wherever
+ * it lies. It can be run again after an interruption.
+ */
+export async function moveSessions(
+  runtime: Runtime,
+  before: number,
+  progress: { moved: Progress; folded: Progress },
+): Promise<void> {
+  const layout = new Layout(runtime);
+  const [shared, bounds] = await Promise.all([sharedOf(runtime), runtime.log.bounds('events')]);
+  const count = bounds.length;
+  // Fewer partitions than before means that the topic was replaced.
+  const all = Array.from({ length: Math.max(before, count) }, (_, partition) => new ReplayLedger(runtime, partition));
+  const ledgers = all.slice(0, count);
+  for (const ledger of all) await ledger.claim();
+  for (const { shard, partition } of all) {
+    await eachSession(shard, async (found) => {
+      const home = ledgers[partitionOf(found.key, count)] as ReplayLedger;
+      if (home.partition === partition) return true;
+      await move(found, shard, home.shard);
+      progress.moved(1);
+      return false;
+    });
+  }
+
+  const states = await Promise.all(all.map(({ shard }) => shard.fields(keys.partition, ['logMs', 'rules', 'sources'])));
+  const [logMs = '0', rules] = states.slice(0, before).sort(([a = 0], [b = 0]) => Number(a) - Number(b))[0] ?? [];
+  const starts = bounds.map(({ first, end }, partition) => {
+    const { offset = first } = ledgers[partition] as ReplayLedger;
+    return offset > end ? first : Math.max(offset, first);
+  });
+  for (const ledger of ledgers) {
+    await recountGauges(ledger.shard);
+    const reached: number[] | undefined = JSON.parse(states[ledger.partition]?.[2] ?? 'null') ?? undefined;
+    // Every shard now has sessions of the partition that was furthest behind, and so starts from its time and its rules.
+    const start: Write[] = [
+      ['set', keys.partition, 'logMs', logMs],
+      rules ? ['set', keys.partition, 'rules', rules] : ['unset', keys.partition, 'rules'],
+    ];
+    const sources = starts.map((offset, partition) => Math.max(offset, reached?.[partition] ?? 0));
+    await ledger.commit(
+      reached ? [] : [...start, ['set', keys.partition, 'sources', JSON.stringify(sources)]],
+      [],
+      starts[ledger.partition],
+    );
+    ledger.sources = sources;
+  }
+  const ends = bounds.map(({ end }) => end);
+  await replayAcross(shared, ledgers, ends, [count, before, ...(await layout.counts('events'))], progress.folded);
+  await layout.setBoundary(ends);
+  for (const { shard } of ledgers) await shard.write([['unset', keys.partition, 'sources']]);
+  for (const { shard } of all.slice(count)) await shard.clear();
+}

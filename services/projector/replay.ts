@@ -1,0 +1,108 @@
+import { Ledger, type Outgoing } from '../../lib/platform/ledger.ts';
+import { merged, type Placed } from '../../lib/platform/merge.ts';
+import { shardName } from '../../lib/platform/owner.ts';
+import { partitionOf } from '../../lib/platform/partition.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import { keys, sessionFormat } from '../../lib/platform/sessions/layout.ts';
+import type { Write } from '../../lib/platform/store.ts';
+import type { Reading } from './inbox.ts';
+import { PartitionProjector, type Shared } from './partition.ts';
+
+/** A projector's ledger outside its consumer group. */
+export class ReplayLedger extends Ledger {
+  readonly partition: number;
+  /** What the records lead to was published when they were first folded. */
+  silent = false;
+  /** While it takes records from every partition: how far it is in each. Its own offset then stands still. */
+  sources: number[] | undefined;
+
+  constructor({ log, store }: Runtime, partition: number) {
+    super(log, store.shard(shardName('projector', partition)), sessionFormat);
+    this.partition = partition;
+  }
+
+  override commit(writes: Write[], outbox: Outgoing[] = [], offset = this.offset): Promise<void> {
+    const progress: Write[] = this.sources ? [['set', keys.partition, 'sources', JSON.stringify(this.sources)]] : [];
+    return super.commit([...writes, ...progress], this.silent ? [] : outbox, this.sources ? this.offset : offset);
+  }
+}
+
+/** Told of every batch, with its number of records. */
+export type Progress = (records: number) => void;
+
+/** Folds a partition's own records up to an offset, exactly as a running projector does. */
+export async function replayOwn(shared: Shared, ledger: ReplayLedger, to: number, progress: Progress): Promise<void> {
+  const from = ledger.offset as number;
+  if (from >= to) return;
+  const projector = await PartitionProjector.open(shared, ledger, ledger.partition);
+  for await (const records of shared.runtime.log.range('events', ledger.partition, from, to)) {
+    await projector.handle(records);
+    progress(records.length);
+  }
+  await ledger.commit([], [], to);
+  projector.close();
+}
+
+interface Read {
+  record: Placed;
+  reading: Reading;
+}
+
+async function readAll({ inbox }: Shared, records: Placed[], counts: number[]): Promise<Read[]> {
+  const readings = new Map<Placed, Reading | undefined>();
+  for (const partition of new Set(records.map((record) => record.partition))) {
+    const own = records.filter((record) => record.partition === partition);
+    for (const [i, reading] of (await inbox.read(own, partition, ...counts)).entries()) readings.set(own[i] as Placed, reading);
+  }
+  return records.map((record) => ({ record, reading: readings.get(record) as Reading }));
+}
+
+/** Cuts a batch so that new rules stand alone, since they take a commit of their own. */
+function atRules(all: Read[]): Read[][] {
+  const parts: Read[][] = [[]];
+  for (const read of all) {
+    if (read.reading.kind === 'rules') parts.push([read], []);
+    else parts.at(-1)?.push(read);
+  }
+  return parts.filter((part) => part.length > 0);
+}
+
+/**
+ * Folds records that were partitioned by any of `counts` into the shards where their sessions live now. It goes by log time
+ * across partitions, so that no timer fires for want of an event that lies on another. Each ledger starts from its `sources`.
+ */
+export async function replayAcross(shared: Shared, ledgers: ReplayLedger[], to: number[], counts: number[], progress: Progress) {
+  const projectors = await Promise.all(ledgers.map((ledger) => PartitionProjector.open(shared, ledger, ledger.partition)));
+  const from = to.map((end, partition) => Math.min(end, ...ledgers.map(({ sources }) => sources?.[partition] ?? end)));
+  for await (const records of merged(shared.runtime.log, 'events', from, to)) {
+    for (const part of atRules(await readAll(shared, records, counts))) {
+      const last = part.at(-1) as Read;
+      const homes = part.map(({ record, reading }) =>
+        'key' in reading ? partitionOf(reading.key, to.length) : record.partition,
+      );
+      const fold = async (ledger: ReplayLedger, n: number) => {
+        const sources = ledger.sources as number[];
+        const isNew = ({ record }: Read) => record.offset >= (sources[record.partition] ?? 0);
+        if (!part.some(isNew)) return;
+        let own = [last];
+        // New rules are not marked as taken until the next commit, and taking them twice changes nothing.
+        if (last.reading.kind !== 'rules') {
+          own = part.filter((read, i) => homes[i] === ledger.partition && isNew(read));
+          own.push({ record: last.record, reading: { kind: 'tick' } });
+          for (const { record } of part.filter(isNew)) sources[record.partition] = record.offset + 1;
+        }
+        await projectors[n]?.fold(
+          own.map(({ record }) => record),
+          own.map(({ reading }) => reading),
+        );
+      };
+      await Promise.all(ledgers.map(fold));
+    }
+    progress(records.length);
+  }
+  for (const [n, ledger] of ledgers.entries()) {
+    ledger.sources = undefined;
+    await ledger.commit([], [], to[ledger.partition]);
+    projectors[n]?.close();
+  }
+}

@@ -1,0 +1,65 @@
+import { type AppliedRules, rulesHistory } from '../../lib/platform/applied-rules.ts';
+import { Layout } from '../../lib/platform/layout.ts';
+import type { Runtime } from '../../lib/platform/runtime.ts';
+import { keys } from '../../lib/platform/sessions/layout.ts';
+import type { Write } from '../../lib/platform/store.ts';
+import { sharedOf } from './projector.ts';
+import { type Progress, ReplayLedger, replayAcross, replayOwn } from './replay.ts';
+
+type Bounds = { first: number; end: number };
+
+/** Puts in force the latest rules whose record has left one of these partitions. Later ones are met on the way. */
+function rulesAtStart(history: AppliedRules[], bounds: Bounds[], partitions: number[]): Write[] {
+  const isGone = (offset: number | undefined, { first, end }: Bounds) =>
+    offset !== undefined && (offset < first || offset >= end);
+  const rules = history.findLast(({ ends }) =>
+    partitions.some((partition) => isGone(ends[partition], bounds[partition] as Bounds)),
+  );
+  return rules ? [['set', keys.partition, 'rules', JSON.stringify(rules.file)]] : [];
+}
+
+/**
+ * Brings every shard to where the projectors' group had read, and publishes nothing, since they already have. The shards in
+ * `afresh` are emptied first. The others keep their sessions, which may be older than anything on the log.
+ */
+export async function restoreSessions(runtime: Runtime, afresh: number[], progress: Progress): Promise<void> {
+  const { log, directory } = runtime;
+  const layout = new Layout(runtime);
+  const [shared, bounds, committed] = await Promise.all([
+    sharedOf(runtime),
+    log.bounds('events'),
+    log.committed('events', 'projector'),
+  ]);
+  const [history, counts, known] = await Promise.all([
+    rulesHistory(directory),
+    layout.counts('events'),
+    layout.boundary(bounds.length),
+  ]);
+  const ledgers = bounds.map((_, partition) => new ReplayLedger(runtime, partition));
+  const mixed = afresh.length > 0 && counts.some((count) => count !== bounds.length);
+  for (const ledger of ledgers) {
+    const { partition } = ledger;
+    const { first, end } = bounds[partition] as Bounds;
+    if (afresh.includes(partition)) await ledger.shard.clear();
+    await ledger.claim();
+    const { offset = -1 } = ledger;
+    const sources = mixed && afresh.includes(partition) ? [...bounds.keys()] : [partition];
+    if (offset < first || offset > end) await ledger.commit(rulesAtStart(history, bounds, sources), [], first);
+  }
+
+  if (mixed) {
+    const boundary = bounds.map(({ first, end }, partition) => Math.max(first, Math.min(known?.[partition] ?? end, end)));
+    const emptied = ledgers.filter(({ partition }) => afresh.includes(partition));
+    // With no boundary the Store was lost before a repartition, so some of these records have never been folded.
+    for (const ledger of emptied)
+      Object.assign(ledger, { sources: bounds.map(({ first }) => first), silent: known !== undefined });
+    await replayAcross(shared, emptied, boundary, [bounds.length, ...counts], progress);
+    for (const { shard } of emptied) await shard.write([['unset', keys.partition, 'sources']]);
+    if (!known) await layout.setBoundary(boundary);
+  }
+  for (const ledger of ledgers) {
+    const to = committed[ledger.partition] ?? 0;
+    ledger.silent = true;
+    if (to <= (bounds[ledger.partition] as Bounds).end) await replayOwn(shared, ledger, to, progress);
+  }
+}
