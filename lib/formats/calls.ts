@@ -1,3 +1,4 @@
+import { isShell } from '../core/actions/shell-tools.ts';
 import type { EventOf } from '../core/events.ts';
 import { limits } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
@@ -9,11 +10,7 @@ export interface Result {
   output: string;
 }
 
-const shellTool =
-  /(?:^|[._-])(?:bash|sh|zsh|shell|powershell|terminal|exec|(?:exec|execute|run|bash|shell|terminal)_?(?:command|cmd))$/i;
 const pathField = /^(?:(?:.*_)?(?:path|file|dir|directory|filename|url)s?|.*[a-z](?:Path|File|Dir)s?)$/;
-
-export const isShell = (tool: string): boolean => shellTool.test(tool);
 
 const quoted = (word: string) => (/^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 

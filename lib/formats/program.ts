@@ -1,5 +1,6 @@
+import { isShell } from '../core/actions/shell-tools.ts';
 import { limits } from '../core/limits.ts';
-import { isShell, type Result, resultOf } from './calls.ts';
+import { type Result, resultOf } from './calls.ts';
 import { closingQuote, embedded, object, string, stringAt } from './json.ts';
 
 export interface InnerCall {

@@ -215,6 +215,18 @@ describe('retries', () => {
   });
 });
 
+test.each([
+  ['', [], ['retry.unearned']],
+  ['', ['sed -i s/old/new/ main.tf'], []],
+  ['default: { tools: { highRisk: ["terraform apply*"] } }', ['sed -i s/old/new/ main.tf'], ['retry.unearned']],
+])('under the rules %j, a failed terraform apply with %j before its retry raises %j', (rules, between, kinds) => {
+  const story = new Story(rules);
+  story.run('terraform apply -auto-approve', { outcome: 'failed' });
+  for (const input of between) story.run(input);
+  story.run('terraform apply -auto-approve');
+  expect(story.kinds()).toEqual(kinds);
+});
+
 describe('the rules file', () => {
   const rules = `
 default:

@@ -22,7 +22,7 @@ function fitsGlob(pattern: string, text: string): boolean {
 }
 
 const userTraits: Record<ToolClass, Traits> = {
-  highRisk: { effect: 'write', highRisk: true },
+  highRisk: { effect: 'write', highRisk: true, namedRisky: true },
   delegation: { effect: 'delegation' },
   outsideWrite: { effect: 'write', outside: true },
   write: { effect: 'write' },
@@ -68,6 +68,3 @@ export function traitsOf(rules: Ruleset, tool: string, input: string): Traits {
   }
   return withOverride(traits, ofTool);
 }
-
-export const isHighRisk = (rules: Ruleset, tool: string, input: string): boolean =>
-  traitsOf(rules, tool, input).highRisk === true;

@@ -96,6 +96,7 @@ export function combine(a: Traits, b: Traits): Traits {
     effect: order.indexOf(a.effect) < order.indexOf(b.effect) ? b.effect : a.effect,
     outside: a.outside || b.outside,
     highRisk: a.highRisk || b.highRisk,
+    namedRisky: a.namedRisky || b.namedRisky,
     remote: a.remote || b.remote,
     background: a.background || b.background,
   };

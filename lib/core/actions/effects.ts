@@ -6,6 +6,8 @@ export interface Traits {
   /** It changes a system beyond the agent's own machine. */
   outside?: boolean;
   highRisk?: boolean;
+  /** The user's rules call it high-risk, and not just the defaults. */
+  namedRisky?: boolean;
   /** It reads a system beyond the agent's own files, so its output can show what others have done. */
   remote?: boolean;
   /** What it starts goes on after it returns. */

@@ -1,6 +1,9 @@
 import { forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { limits } from '../limits.ts';
 
+// In a file of its own, so that a hook can ask without loading the parser.
+export { isShell } from './shell-tools.ts';
+
 /** One simple command of a shell line, without its wrappers. Words are unquoted, and nothing is expanded. */
 export interface Command {
   /** The program without its folder. Empty for a bare assignment or redirection. */
@@ -46,12 +49,6 @@ export function commandOf(program: string, args: string[], setting = plain): Com
   const { wrappers, env, writes, reads, heredoc, background, guarded, looped, muted } = setting;
   return { name: baseName(program), program, args, wrappers, env, writes, reads, heredoc, background, guarded, looped, muted };
 }
-
-const shellTool =
-  /(?:^|[_.:/-])(?:(?:ba|z)?sh|shell|powershell|terminal|exec|cmd|(?:run|exec|execute|bash|shell|terminal)_?(?:shell_?|terminal_?|bash_?)?(?:command|cmd)s?|run_?(?:shell|bash)|execute_?(?:shell|bash))(?:_?tool)?$/i;
-
-/** Whether the tool's input is a command line. */
-export const isShell = (tool: string): boolean => shellTool.test(tool);
 
 /** Programs that run the rest of their line: the options that take a value, and how many operands come before the command. */
 const wrappers = new Map<string, { valued?: RegExp; operands?: number }>([

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { isHighRisk } from '../actions/classes.ts';
+import { traitsOf } from '../actions/classes.ts';
 import { type Action, running } from '../actions/running.ts';
 import { isExternal } from '../events.ts';
 import { type Citation, citable, cite } from '../evidence.ts';
@@ -17,6 +17,8 @@ interface Failure {
   began: string;
   evidence: Citation;
   restedOn: string[];
+  /** Only the default tool classes call it high-risk. */
+  presumed: boolean;
 }
 
 /** High-risk actions whose latest attempt failed, and which nothing has earned another try. */
@@ -58,15 +60,30 @@ export const retries: Rule = {
     'action.finished'(step, event) {
       const { session, action } = step;
       if (!action) return;
-      if (event.outcome === 'ok' && failures.size(session) > 0) failures.delete(session, keyOf(action));
-      if (event.outcome !== 'failed' || !(action.risk || isHighRisk(step.rules, action.tool, action.input))) return;
+      if (event.outcome !== 'failed' && failures.size(session) > 0) {
+        if (event.outcome === 'ok') failures.delete(session, keyOf(action));
+        // Editing, fetching or waiting and then trying again is ordinary work, unless someone has said that the action is risky.
+        const between = ({ presumed, evidence }: Failure) => presumed && evidence.seq < action.seq;
+        if (isExternal(event)) for (const { key } of failures.all(session).filter(between)) failures.delete(session, key);
+      }
+      if (event.outcome !== 'failed') return;
+      const { highRisk, namedRisky } = action.risk
+        ? { highRisk: true, namedRisky: true }
+        : traitsOf(step.rules, action.tool, action.input);
+      if (!highRisk) return;
       const key = keyOf(action);
       const earlier = failures.get(session, key);
       if (!earlier && failures.size(session) >= limits.failedRiskyActions) {
         failures.delete(session, failures.all(session).reduce((a, b) => (a.evidence.seq < b.evidence.seq ? a : b)).key);
       }
       const evidence = cite(step, citable(step, event));
-      failures.put(session, key, { key, began: earlier?.began ?? action.event, evidence, restedOn: action.counted ?? [] });
+      failures.put(session, key, {
+        key,
+        began: earlier?.began ?? action.event,
+        evidence,
+        restedOn: action.counted ?? [],
+        presumed: !namedRisky && earlier?.presumed !== false,
+      });
     },
   },
 };
