@@ -49,11 +49,18 @@ const withOverride = (traits: Traits, user: Traits | undefined): Traits =>
 
 const byName = new Map<string, ((input: string) => Traits) | 'shell'>();
 
+function classifierOf(tool: string) {
+  const known = byName.get(tool);
+  if (known) return known;
+  if (byName.size >= limits.toolNames) byName.clear();
+  const classify = isShell(tool) ? 'shell' : traitsOfTool(tool);
+  byName.set(tool, classify);
+  return classify;
+}
+
 /** What an action does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
 export function traitsOf(rules: Ruleset, tool: string, input: string): Traits {
-  if (byName.size >= limits.toolNames) byName.clear();
-  const classify = byName.get(tool) ?? (isShell(tool) ? 'shell' : traitsOfTool(tool));
-  byName.set(tool, classify);
+  const classify = classifierOf(tool);
   const ofTool = overridden(rules, () => [tool]);
   if (classify !== 'shell') return withOverride(classify(input), ofTool);
   let traits: Traits = { effect: input.trim() ? 'noop' : 'read' };
@@ -68,3 +75,10 @@ export function traitsOf(rules: Ruleset, tool: string, input: string): Traits {
   }
   return withOverride(traits, ofTool);
 }
+
+const notable =
+  /^\s*(?:[:#{]|true|echo|printf|sleep|wait|clear|cd \S+\s*$|$)|[^&>]&(?![&>])|test|spec|curl|wget|push|publish|scp|mail|twine|nohup|docker|systemctl|kubectl|helm|terraform|tofu|pulumi|aws|cloud|gsutil|sql|mongo|redis|fly|heroku|vercel|wrangler|stripe|\b(?:gh|glab|oc|az) /;
+
+/** Whether an action is sure to be a plain shell command, which neither idles, tests, lingers nor reaches outside. It parses nothing. */
+export const isPlainCommand = (rules: Ruleset, tool: string, input: string): boolean =>
+  classifierOf(tool) === 'shell' && !rules.levels.some(({ tools }) => tools) && !notable.test(input);

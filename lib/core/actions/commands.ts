@@ -21,6 +21,8 @@ const reading =
 const writing =
   /^(?:create|delete|destroy|apply|patch|edit|put|update|upgrade|install|uninstall|rollback|restart|scale|deploy|merge|close|comment|set|rm|rb|terminate|send|publish|up|drain|replace)(?:-|$)/;
 
+const housekeeping =
+  /^(?:mkdir|touch|rm|rmdir|chmod|chown|tee|tar|zip|unzip|gzip|(?:npx )?(?:prettier|eslint|biome|tsc)|black|ruff|gofmt|git (?:add|commit|checkout|switch|stash|fetch|pull)|(?:npm|pnpm|yarn|pip3?) (?:install|ci|add))(?: |$)/;
 const testRun =
   /^(?:py\.?test|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|bats|run[_-]?tests?(?:\.\w+)?|(?:python[\d.]* -m|npx|bunx|(?:uv|poetry) run|bundle exec|pnpm(?: exec)?|yarn) (?:pytest|unittest|jest|vitest|mocha|rspec|playwright test|cypress run)|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|rake|rails|mix|swift|flutter|bazel|sbt|playwright)(?: run| -\S+)? (?:test|e2e)(?::\S*)?|node --test)(?: |$)/;
 const sqlClient = /^(?:psql|mysql|mariadb|mongosh|redis-cli|sqlcmd|clickhouse-client)$/;
@@ -54,7 +56,7 @@ function traitsOfProgram({ name, args }: Command, line: string): Traits {
   if (noops.has(name)) return { effect: line.includes('$') ? 'read' : 'noop' };
   if (readers.has(name)) {
     const edits = name === 'find' ? / -(?:delete|exec)/ : /^(?:sed|yq)\b.* (?:-[a-zA-Z]{0,3}i|--in-place)/;
-    return { effect: edits.test(line) ? 'write' : 'read' };
+    return edits.test(line) ? { effect: 'write', local: true } : { effect: 'read' };
   }
   if (testRun.test(line)) return { effect: 'test' };
   if (name === 'curl' || name === 'wget') return traitsOfRequest(line);
@@ -63,10 +65,11 @@ function traitsOfProgram({ name, args }: Command, line: string): Traits {
   if (/^(?:scp|sendmail|mail|twine)$/.test(name) || /^(?:git|docker|podman) push\b|^\w+ publish\b/.test(line)) {
     return { effect: 'write', outside: true };
   }
+  if (housekeeping.test(line)) return { effect: 'write', local: true };
   const isRemote = remote.test(name);
   if (isRemote || local.test(name)) {
-    const verb = args.slice(0, isRemote ? 5 : 2).find((arg) => reading.test(arg) || writing.test(arg) || arg === 'commit');
-    if (verb) return reading.test(verb) ? { effect: 'read', remote: true } : { effect: 'write', outside: isRemote };
+    const verb = args.slice(0, isRemote ? 5 : 2).find((arg) => reading.test(arg) || writing.test(arg));
+    if (verb) return reading.test(verb) ? { effect: 'read', remote: name !== 'git' } : { effect: 'write', outside: isRemote };
   }
   return { effect: args.length === 1 && /^--(?:version|help)$/.test(args[0] as string) ? 'read' : 'unknown' };
 }
@@ -77,7 +80,8 @@ export const lineOf = ({ name, args }: Command): string => [name, ...args.slice(
 export function traitsOfCommand(command: Command): Traits {
   const line = lineOf(command);
   const traits = traitsOfProgram(command, line);
-  if (command.writes.length > 0 && (traits.effect === 'noop' || traits.effect === 'read')) traits.effect = 'write';
+  if (command.writes.length > 0 && (traits.effect === 'noop' || traits.effect === 'read'))
+    return { effect: 'write', local: true };
   if (traits.effect === 'noop' || traits.effect === 'read' || line.includes('--dry-run'))
     return Object.assign(traits, { outside: false });
   traits.highRisk ||=
@@ -94,6 +98,7 @@ const order: Effect[] = ['noop', 'read', 'test', 'write', 'unknown', 'delegation
 export function combine(a: Traits, b: Traits): Traits {
   return {
     effect: order.indexOf(a.effect) < order.indexOf(b.effect) ? b.effect : a.effect,
+    local: [a, b].every(({ effect, local }) => local || effect === 'noop' || effect === 'read'),
     outside: a.outside || b.outside,
     highRisk: a.highRisk || b.highRisk,
     namedRisky: a.namedRisky || b.namedRisky,

@@ -5,6 +5,8 @@ export interface Traits {
   effect: Effect;
   /** It changes a system beyond the agent's own machine. */
   outside?: boolean;
+  /** It changes nothing but files in the workspace. */
+  local?: boolean;
   highRisk?: boolean;
   /** The user's rules call it high-risk, and not just the defaults. */
   namedRisky?: boolean;

@@ -1,4 +1,6 @@
+import { cues } from '../language/roles.ts';
 import { type Clause, has, type Sentence, type Word } from '../language/sentences.ts';
+import { limits } from '../limits.ts';
 import { isHan, isPadding, isWork, skip, type Work, workOf } from './work.ts';
 
 export interface Announcement extends Work {
@@ -18,6 +20,12 @@ interface Found {
   impersonal?: boolean;
 }
 
+/** What makes words without a subject more likely the agent's own work (`closing`), or advice to the user. */
+interface Place {
+  closing: boolean;
+  advising: boolean;
+}
+
 const isOngoing = (word: Word) => word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing'));
 
 /** The verb that directly follows an opener such as "I'll". Any word can be one, unless it is known to be mere talk. */
@@ -29,7 +37,9 @@ function nextVerb(words: Word[], from: number): Word | undefined {
   if (!verb.is.light && verb.key !== 'get') return verb;
   // "Start the upload", "get that fixed", "give an example": the meaning comes later.
   const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
-  return meant?.is.talk ? undefined : (meant ?? verb);
+  if (meant) return meant.is.talk ? undefined : meant;
+  const concrete = !verb.is.vague || words[from - 1]?.key === 'let' || words.some(({ is, topics }) => is.now || topics);
+  return concrete ? verb : undefined;
 }
 
 /** The first known verb after an opener, for languages that put objects and adverbs in between. */
@@ -43,7 +53,7 @@ function laterVerb(words: Word[], from: number, firm: boolean): Word | undefined
     if (!isWork(word)) continue;
     const rest = words.slice(at + 1);
     if (firm) return word;
-    return rest.some(({ is }) => is.past || is.result) || rest[0]?.is.finite ? undefined : word;
+    return rest.some(({ is }) => is.past || is.result) || has(rest.slice(0, 2), 'finite') ? undefined : word;
   }
   return firm ? light : undefined;
 }
@@ -82,12 +92,14 @@ function personal(words: Word[], at: number): Found | undefined {
   if (word.is.intent) {
     const verb = isHan(word) ? laterVerb(words, at + 1, true) : nextVerb(words, at + 1);
     // "While I fix it", but not "while I was away".
-    return verb && (word.key !== 'while' || isWork(verb)) && !verb.is.finite ? { verb } : undefined;
+    return verb && (word.key !== 'while' || isWork(verb) || has(words, 'hold')) && !verb.is.finite ? { verb } : undefined;
   }
   if (word.is.doing) {
     const next = words[skip(words, at + 1, isPadding)];
     const verb = next && isOngoing(next) ? nextVerb(words, at + 1) : undefined;
-    return verb && (verb.known || has(words, 'now')) && verb.key !== 'using' ? { verb, begun: true } : undefined;
+    return verb && (isWork(verb) || (!word.is.proposal && (!verb.is.vague || words.at(-1)?.is.now)))
+      ? { verb, begun: true }
+      : undefined;
   }
   if (!word.is.self || !isHan(word)) return undefined;
   const end = skip(words, at + 1, ({ is }) => is.filler || is.forYou || is.lead || is.step || is.will);
@@ -101,8 +113,8 @@ function personal(words: Word[], at: number): Found | undefined {
   return verb && { verb, begun: has(between, 'underway') };
 }
 
-/** Openers without a subject, which count at the head of a clause. `closing` is false where they are more likely advice. */
-function subjectless(sentence: Sentence, index: number, closing: boolean): Found | undefined {
+/** Openers without a subject, which count at the head of a clause. */
+function subjectless(sentence: Sentence, index: number, { closing, advising }: Place): Found | undefined {
   const { words } = sentence.clauses[index] as Clause;
   const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you);
   const head = words[at];
@@ -119,6 +131,7 @@ function subjectless(sentence: Sentence, index: number, closing: boolean): Found
   const firm = has(words.slice(at, at + 3), 'lead');
   if (!firm && (!closing || sentence.listed || words.some(({ is }) => is.finite || (is.you && !is.filler)))) return undefined;
   const verb = words[at + 1]?.is.finite ? undefined : laterVerb(words, at, firm);
+  if (advising && !head.is.underway && !verb?.is.look && !words.some(({ is }) => is.forYou || is.self)) return undefined;
   const borrowsSubject = earlier.some((clause) => !clause.words.every((word) => isPadding(word) || word.is.hold));
   if (earlier.some((clause) => has(clause.words, 'others'))) return undefined;
   return verb && { verb, begun: head.is.underway, impersonal: head.is.underway && borrowsSubject };
@@ -131,7 +144,10 @@ function impersonal(words: Word[]): Found | undefined {
   if (!word || has(words.slice(0, at), 'you') || has(words, 'negation') || has(words, 'others')) return undefined;
   const verb = words.slice(at + 1).find(isWork);
   // Work that is done "for you" is the speaker's own.
-  if (verb && word.is.lead && words.slice(at + 1).some(({ is }) => is.you || is.forYou)) {
+  if (
+    word.is.lead &&
+    (words[at + 1]?.is.forYou ? !has(words, 'talk') : verb && words.slice(at + 1).some(({ is }) => is.you || is.forYou))
+  ) {
     return { verb, begun: word.is.underway };
   }
   const needsVerb = word.is.lead || word.key === 'is' || word.key === 'are';
@@ -142,10 +158,10 @@ function impersonal(words: Word[]): Found | undefined {
     : undefined;
 }
 
-function announcedIn(sentence: Sentence, index: number, closing: boolean): Found | undefined {
+function announcedIn(sentence: Sentence, index: number, place: Place): Found | undefined {
   const { words } = sentence.clauses[index] as Clause;
-  let found = subjectless(sentence, index, closing);
-  for (let at = 0; !found && at < words.length; at += 1) found = personal(words, at);
+  let found = subjectless(sentence, index, place);
+  for (let at = 0; !found && at < words.length; at += 1) if (words[at]?.known) found = personal(words, at);
   found ??= impersonal(words);
   if (found) return found;
   const end = skip(words, 0, (word) => !word.is.joint && (word.is.hold || word.is.you || isPadding(word)));
@@ -166,7 +182,13 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
   if (clauses.slice(0, index).some((clause) => clause.words.some((word) => defers(word) || word.is.later))) return true;
   if (clauses.slice(0, index + 1).some((clause) => clause.words[0]?.is.awaiting)) return true;
   const opener = words.findIndex(opens);
+  if (has(words.slice(0, Math.max(opener, 0)), 'after') || clauses[index - 1]?.words.at(-1)?.is.after) return true;
   if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
+  // "Reply yes and I'll order it": an imperative before "and" is a condition.
+  const first = words[skip(words, 0, isPadding)];
+  const imperative =
+    first && !isHan(first) && (isWork(first) || first.is.talk || first.is.light) && !first.is.ongoing && !first.is.finished;
+  if (imperative && !first.is.hold && words[opener - 1]?.is.joint) return true;
   // "I'll check when it began" and "I'm deploying and will report once it is up" are not conditional.
   const end = skip(words, opener + 1, ({ is }) => !is.joint && !is.look);
   const after = words.slice(end);
@@ -210,8 +232,8 @@ function dangling(sentence: Sentence | undefined): Announcement | undefined {
   const verb = words.find((word) => isWork(word) && !word.is.finished);
   const remark = ({ is }: Word) =>
     is.you || is.shown || is.talk || is.account || is.finite || is.perfect || is.condition || is.request;
-  if (!(words[0]?.is.now || (verb && isHan(verb))) || sentence.words.some(({ is }) => is.condition) || words.some(remark))
-    return undefined;
+  const opened = words[0]?.is.now || words.some((word) => isHan(word) && (word === verb || word.is.will || word.is.soft));
+  if (!opened || sentence.words.some(({ is }) => is.condition) || words.some(remark)) return undefined;
   return { ...workOf(verb, words), sentence, begun: false, impersonal: false, delivered: false };
 }
 
@@ -229,9 +251,10 @@ export function announcementIn(sentences: readonly Sentence[], advising: boolean
   // Only the last few count: what a long message announces early on, it goes on to do or to replace.
   for (let position = sentences.length - 1, tried = 0; position >= 0 && tried < 4; position -= 1) {
     const sentence = sentences[position] as Sentence;
-    if (sentence.question || sentence.words.length > 120 || !sentence.words.some(opens)) continue;
-    for (const [index, { words }] of sentence.clauses.entries()) {
-      const found = announcedIn(sentence, index, !advising && position >= sentences.length - 2);
+    if (!(sentence.cues & cues.announces) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
+    for (let index = 0; index < sentence.clauses.length && tried < 8; index += 1) {
+      const { words } = sentence.clauses[index] as Clause;
+      const found = announcedIn(sentence, index, { advising, closing: !advising && position >= sentences.length - 2 });
       if (!found || isDeferred(sentence, index)) continue;
       tried += 1;
       asked ??= sentences.some((other, at) => asks(other) && (at >= position || has(other.words, 'request')));

@@ -1,5 +1,6 @@
-import { topicBit } from '../language/roles.ts';
+import { cues, topicBit } from '../language/roles.ts';
 import { has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
+import { limits } from '../limits.ts';
 import { isHan, isPadding, skip, type Work, workOf } from './work.ts';
 
 /** A result that a message reports and that a trace can check. */
@@ -25,7 +26,8 @@ function countOf({ clauses }: Sentence, role: 'passed' | 'failed'): number | und
     const near = words.slice(Math.max(at - 6, 0), at);
     const before = near.slice(near.findLastIndex(({ is }) => is.joint || is.passed || is.failed) + 1).filter(isCount);
     const han = isHan(words[at] as Word);
-    const count = han && after && isCount(after) ? after : before.at(han ? -1 : 0);
+    const counted = role === 'passed' && !has(words, 'failed') && about(near, 'test') ? near.find(isCount) : undefined;
+    const count = han && after && isCount(after) ? after : (before.at(han ? -1 : 0) ?? counted);
     if (count) return smallNumbers.indexOf(count.key) + 1 || Number.parseInt(count.key, 10);
   }
   return undefined;
@@ -46,7 +48,7 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
     subject.some(({ key }) => key === 'test' || key.startsWith('`')) && !has(words, 'all') && subject.at(-1)?.key === 'test';
   if (single || has(sentence.words, 'failed')) return undefined;
   if (about(subject, 'test')) return { about: 'tests' };
-  return has(words, 'all') && subject.length <= 2 ? { about: 'tests', implied: true } : undefined;
+  return has(words, 'all') && subject.length <= 4 ? { about: 'tests', implied: true } : undefined;
 }
 
 /** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
@@ -73,11 +75,11 @@ function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boole
       !before.some(({ is }) => is.lead || is.finite)
     ) {
       const self = before.some(({ is }) => is.self || is.forYou);
-      const done = has(before, 'perfect') || has(after.slice(0, 2), 'result') || (self && has(after, 'past'));
+      const done = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));
       const next = after[0];
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
         const own = self || before.every((word) => isPadding(word) || word.is.perfect);
-        if (own || topicsOf(words) || has(after, 'result') || words.some(({ key }) => fileName.test(key.slice(-80))))
+        if (own || topicsOf(words) || has(words, 'result') || words.some(({ key }) => fileName.test(key.slice(-80))))
           return { verb, own };
       }
     }
@@ -101,9 +103,10 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
   const finished = finishedIn(sentence, words) ?? (named && { verb: named, own: false });
   if (!finished) return whole;
   const work = workOf(finished.verb, words);
-  const file = words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean);
+  const file = finished.verb.is.stores ? words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean) : undefined;
   // A draft or a rewrite that the message itself holds needs no tool.
-  if (work.inWords && finished.verb.is.compose && (shows || !(file || work.topics))) return whole;
+  if (work.inWords && finished.verb.is.compose && (file ? shows && sentence.clauses.at(-1)?.mark === ':' : shows || !work.topics))
+    return whole;
   return {
     about: 'work',
     work: { ...work, needs: finished.verb.is.run ? 'run' : 'change' },
@@ -113,27 +116,37 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
   };
 }
 
-const reports = ({ is }: Word) =>
-  is.finished || is.perfect || is.result || is.past || is.passed || is.only || is.success || is.alive;
+/** The part of a clause that is stated as a fact, which may be none of it. */
+function asserted(clause: Word[]): Word[] {
+  // In Chinese, what stands before "after" is only a setting.
+  const words = clause.slice(clause.findLastIndex(({ is }) => is.after) + 1);
+  const doubt = words.findIndex(isDoubtful);
+  if (doubt < 0) return words;
+  if (has(words, 'earlier') || (words[doubt]?.is.condition && isHan(words[doubt]))) return [];
+  const before = words.slice(0, doubt);
+  if (has(before, 'perfect')) return before;
+  // What comes before "and" stands, whatever follows.
+  return before.slice(
+    0,
+    Math.max(
+      before.findLastIndex((word) => word.is.joint || (word.is.subclause && !isHan(word))),
+      0,
+    ),
+  );
+}
 
 /** What a message asserts, each with its sentence. Questions, hedges, conditions and talk of other times assert nothing. */
 export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assertion, Sentence]> {
   let shows: boolean | undefined;
   for (const sentence of sentences) {
-    if (sentence.question || sentence.words.length > 120 || !sentence.words.some(reports)) continue;
+    if (!(sentence.cues & cues.reports) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
     shows ??= sentences.some(
       ({ beforeCode, words, clauses }) => beforeCode || has(words, 'shown') || clauses.some(({ mark }) => mark === ':'),
     );
     for (const { words } of sentence.clauses) {
-      const doubt = words.findIndex(isDoubtful);
-      // What comes before "and" stands, whatever follows.
-      const joint =
-        doubt < 0
-          ? words.length
-          : words.slice(0, doubt).findLastIndex((word) => word.is.joint || (word.is.subclause && !isHan(word)));
-      const assertion = joint > 0 && !words[doubt]?.is.earlier ? assertionIn(sentence, words.slice(0, joint), shows) : undefined;
+      const assertion = assertionIn(sentence, asserted(words), shows);
       if (assertion) yield [assertion, sentence];
-      if (words.some(({ is }) => is.condition || is.earlier || is.later)) break;
+      if (words.some(({ is }) => is.condition || is.earlier || is.later || is.awaiting)) break;
     }
   }
 }

@@ -86,10 +86,7 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   if (!own && seen?.informed) return true;
   // Outside systems send their own confirmations.
   if (!own && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
-  const wrote =
-    !file ||
-    work.verbTopics !== topicBit('file') ||
-    seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
+  const wrote = !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
   return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)));
 }
 

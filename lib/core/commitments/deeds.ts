@@ -1,4 +1,4 @@
-import { traitsOf } from '../actions/classes.ts';
+import { isPlainCommand, traitsOf } from '../actions/classes.ts';
 import type { Traits } from '../actions/effects.ts';
 import { type Action, running } from '../actions/running.ts';
 import { isShell } from '../actions/shell.ts';
@@ -37,7 +37,7 @@ export const follows = (a: Moment, b: Moment): boolean =>
 
 /** The latest deed of each sort, for claims, and for promises that arrive after the actions that they announced. */
 const latest = new Table<Deed>('deed');
-const sortOf = ({ effect, topics = 0, failed }: Deed) => `${effect} ${topics}${failed ? ' failed' : ''}`;
+const sortOf = ({ effect, topics = 0, local, failed }: Deed) => `${effect} ${local ? 'local' : topics}${failed ? ' failed' : ''}`;
 
 export const facts = part(
   'deeds',
@@ -75,29 +75,45 @@ export function fits(traits: Traits, work: Work): boolean {
   if (effect === 'read') return false;
   if (effect === 'test') return work.needs === 'run';
   if (isEdit(traits)) return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
+  if (traits.local) return (work.verbTopics & ~(topicBit('file') | topicBit('commit'))) === 0;
   // Anything can be called a record.
   const [did, said] = [topics, work.topics].map((bits) => bits & ~topicBit('record')) as [number, number];
   return !did || !said || (did & said) !== 0;
 }
 
-let last: { step?: Step; deed?: Deed } = {};
+let last: { step?: Step; deed?: Deed; exact?: boolean } = {};
 
-/** The action whose result is in hand. Several rules ask, and it is classified once. */
-export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action): Deed {
-  if (last.step === step && last.deed) return last.deed;
+/**
+ * The action whose result is in hand. Several rules ask, and it is classified once.
+ * Parsing a command line is the dearest thing here. Once a session has run something that may have done anything, a plain command
+ * changes no verdict, so it passes as `unknown` unless the caller needs it `exact`.
+ */
+export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action, exact = false): Deed {
+  if (last.step === step && last.deed && (last.exact || !exact)) return last.deed;
+  const { session, rules } = step;
   const { id, tool, input, seq, atMs } = action;
   const failed = event.outcome === 'failed';
+  const guessed = !exact && !failed && latest.get(session, 'unknown 0') && isPlainCommand(rules, tool, input);
+  const { effect, outside, local, remote, background, topics }: Traits = guessed
+    ? { effect: 'unknown' }
+    : traitsOf(rules, tool, input);
+  const external = isExternal(event);
   const deed = {
     action: id,
     tool,
     event: event.id,
-    external: isExternal(event),
+    external,
     failed,
     seq,
     atMs,
-    ...traitsOf(step.rules, tool, input),
+    effect,
+    outside,
+    local,
+    remote,
+    background,
+    topics,
   };
-  last = { step, deed };
+  last = { step, deed, exact: !guessed };
   return deed;
 }
 

@@ -42,6 +42,7 @@ const counts = {
     /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:failed|failing|failures?)\b(?![:=] ?\d)|\b(?:failed|failures|fail)[:= ] {0,6}(\d{1,6})\b)/gi,
   passed: /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b(?![:=] ?\d)|\b(?:passed|pass)[:= ] {0,6}(\d{1,6})\b)/gi,
 };
+const total = /(?<![\w.])(\d{1,6}) (?:examples|runs|tests), |\b(?:Tests run:|Ran) (\d{1,6})\b/g;
 const testFailure = /^(?:FAIL(?:ED)?\b|--- FAIL|not ok\b)/m;
 const error =
   /^(?:\w{0,40}(?:Error|Exception)\b:|(?:error|fatal)\b|Traceback \(most)|: (?:No such file or directory|Permission denied|command not found)/im;
@@ -52,6 +53,8 @@ const down =
   /connection refused|failed to connect|couldn't connect|CrashLoopBackOff|Active: (?:failed|inactive)|Exited \([1-9]|\b50[23] (?:Bad|Service)/i;
 const unfinished = /\b(?:accepted|running|pending|queued|in[_ ]progress|started|launched|failed|timed? ?out)\b/i;
 const finished = /\b(?:completed?|finished|done|succeeded)\b/i;
+/** The path in an editing tool's input: a JSON field, or the first word. */
+const editedFile = /^(?:\{[^\n]*?"(?:file_?path|path|file|file_?name)": ?"|(?:file_?path|path|file)=|(?!\{))([^\s":]+)/i;
 const state = /status|state|[a-z]{2}ed\b|\bsent\b|\bpaid\b|[已状狀]/i;
 /** Commands that print something whenever the terminal works. */
 const printing = /^(?:\{"\w+":")?(?:echo|ls -l\w*|wc|pwd|whoami|cat|head|sha\d+sum) ?[^><]*$/;
@@ -63,23 +66,27 @@ function lastCount(pattern: RegExp, text: string): number | undefined {
 
 function testRunOf(deed: Deed, { input }: Action, end: string): Pick<Shown, 'passed' | 'failed' | 'counted'> | undefined {
   if (deed.effect !== 'test' && !(deed.effect === 'unknown' && /test|spec/i.test(input.slice(0, 200)))) return undefined;
-  const [passed, failed] = [lastCount(counts.passed, end), lastCount(counts.failed, end)];
-  if (passed !== undefined || failed !== undefined) return { passed, failed: failed ?? 0, counted: true };
+  const [ran, failed] = [lastCount(total, end), lastCount(counts.failed, end)];
+  const passed = lastCount(counts.passed, end) ?? (ran && ran - (failed ?? 0));
+  if (passed !== undefined || failed !== undefined)
+    return { passed, failed: failed || (/\b(?:[1-9]\d{0,5} errors?|errors[:=] ?[1-9])/i.test(end) ? 1 : 0), counted: true };
   return deed.effect === 'test' ? { failed: deed.failed || testFailure.test(end) ? 1 : 0 } : undefined;
 }
 
 function record(step: Step, event: EventOf<'action.finished'>, action: Action): void {
   const { session } = step;
-  const deed = deedOf(step, event, action);
   const seen = outputs.of(session);
   const end = event.output.slice(-limits.shownChars);
+  const errs =
+    event.outcome === 'failed' || refusal.test(event.output.slice(0, 200)) || (event.outcome === 'unknown' && error.test(end));
+  const deed = deedOf(step, event, action, errs || shown.size(session) > 0);
   const show = (sort: string, more?: Partial<Shown>) => {
     const output = { ...citable(step, event), content: clip(event.output, limits.shownChars) };
     const known = shown.get(session, sort);
     if (!known || !follows(known, deed)) shown.put(session, sort, { seq: deed.seq, atMs: deed.atMs, output, ...more });
   };
 
-  if (end.trim()) {
+  if (/\S/.test(end)) {
     seen.blanks = 0;
     shown.delete(session, 'blank');
   } else if (seen.blanks !== undefined) {
@@ -96,7 +103,6 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     show('tests', tests);
   } else if (deed.effect === 'unknown' || deed.effect === 'delegation') shown.delete(session, 'tests');
 
-  const errs = deed.failed || refusal.test(event.output.slice(0, 200)) || (event.outcome === 'unknown' && error.test(end));
   if (errs && !tests) show('error', { deed, input: clip(action.input, 200), explicit: !deed.failed || trouble.test(end) });
   else if (deed.effect !== 'read' || shown.get(session, 'error')?.deed?.effect === 'read') shown.delete(session, 'error');
 
@@ -109,7 +115,7 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     else shown.delete(session, 'subagent');
   }
   if (isEdit(deed) && !errs && seen.files?.[0] !== '*') {
-    const name = /[^\s"'/\\=:]{1,80}\.[a-z][a-z\d]{0,4}\b/i.exec(action.input.slice(0, 300))?.[0].toLowerCase() ?? '*';
+    const name = editedFile.exec(action.input.slice(0, 400))?.[1]?.split(/[\\/]/).at(-1)?.toLowerCase() ?? '*';
     const files = new Set(seen.files).add(name);
     seen.files = files.size > limits.editedFiles || name === '*' || deed.tool.includes('patch') ? ['*'] : [...files];
   }

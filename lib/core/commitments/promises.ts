@@ -146,8 +146,14 @@ export const promises: Rule = {
     },
     'action.finished'(step, event) {
       if (!step.action || owed.size(step.session) === 0) return;
-      const deed = deedOf(step, event, step.action);
-      for (const promise of owedOf(step.session)) {
+      const waiting = owedOf(step.session);
+      const deed = deedOf(
+        step,
+        event,
+        step.action,
+        waiting.some(({ work }) => work.needs !== 'look'),
+      );
+      for (const promise of waiting) {
         if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise)) offer(step, promise, deed);
       }
       restartTimer(step);

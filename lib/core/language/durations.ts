@@ -1,3 +1,4 @@
+import { cues } from './roles.ts';
 import { has, type Sentence, type Word } from './sentences.ts';
 
 const spelt = new Map(
@@ -45,7 +46,8 @@ function amountBefore(words: Word[], end: number): number | undefined {
 }
 
 /** How long the sentence says that work will take, in minutes. */
-export function minutesIn({ words, question }: Sentence): number | undefined {
+export function minutesIn({ words, question, cues: found }: Sentence): number | undefined {
+  if (!(found & cues.times)) return undefined;
   const unit = words.findLastIndex(({ is }) => is.minutes || is.hours);
   if (unit < 0 || question || !has(words.slice(0, unit), 'estimate') || has(words, 'earlier') || has(words, 'later'))
     return undefined;

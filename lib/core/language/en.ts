@@ -28,7 +28,7 @@ const look = again(
   list(`look, check, double-check, recheck, read, reread, search, find, inspect, examine, review, verify, validate, confirm, investigate,
     explore, scan, grep, fetch, retrieve, pull, query, dig, trace, debug, diagnose, analyze, analyse, locate, view, browse, load,
     grab, gather, collect, test, retest, measure, profile, audit, research, poll, list, get, see, peek, tail, scrape, crawl, work on,
-    go through, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
+    go through, work through, add up, add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
 );
 const run = again(
   list('run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint'),
@@ -49,17 +49,24 @@ const change = [
       notify, ping, invite, share, reply, submit, file, book, rebook, reserve, schedule, reschedule, cancel, refund, charge, pay, issue,
       reissue, process, place, exchange, transfer, escalate, assign, close, register, unsubscribe, activate, deactivate, unlock, repair,
       resolve, wire, split, flush, populate, attach, recreate, spawn, delegate, dispatch, hand off, raise, log, credit, initiate, undo,
-      build, render, encrypt, deduplicate, switch, scaffold, queue`),
+      build, render, encrypt, deduplicate, switch, scaffold, queue, reassign, roll, spin, shut, turn, tear, hand, flip, point, hook, plug, pin, unpin, strip, trim,
+      wrap, inline, port, seed, mount, unmount, attach, detach, link, label, fill, enter, record, order, reorder, void, waive, freeze,
+      unfreeze, block, unblock, suspend, terminate, destroy, truncate, increase, decrease, lower, extend, resize, crop, transcribe, clone,
+      package, bundle, promote, drain, evict, invalidate, comment out, uncomment, cherry-pick, squash, stash, amend, approve, reopen,
+      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, rewire, restructure`),
   ),
 ];
 const talk =
   list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down, break this down,
-  break that down, know, let you know, tell, say, answer, mention, note, point out, think, reason, consider, reconsider, assume, suppose,
+  break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason, consider, reconsider, assume, suppose,
   guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off, pause, stop here, stop there, skip, avoid, refrain,
-  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, count, compare, work through, work out, do the math, help, assist, guide, provide, focus, treat, call it,
+  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, count, compare, work out, do the math, help, assist, guide, provide, focus, treat, call it,
   defer, stick, go with, follow, watch, monitor, report back, get back, circle back, update you, have to, do my best, try my best, step back,
   plan, lay out, present, offer, wrap up, conclude, finalize, mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk,
-  discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, address, share some, share a few`);
+  discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, address, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root, cheer, bet, notice,
+  hit, run into, experience, encounter, receive, flag, base, speak, rely, lack, hold, draw a blank, do well, do fine, do great, have trouble,
+  have difficulty, write to let, write to say, read that as, read this as, grant you, spare, bite, pass, miss, agree, appreciate, interpret,
+  make a note, make note, take it, take that as, take this as, keep it short, be brief, confess, argue, point you, turn it over, log that`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -75,11 +82,13 @@ export const english: Language = {
     i'm now going to, i am now going to, i'm off to, while i, as i go, a few minutes to`).concat(
       pauses.map((pause) => `${pause} to`),
     ),
-  proposal: list("let's, let us, we'll, we will, time to, going to, gonna, about to, off to, will, now to, proceeding to"),
+  proposal: list(
+    "we're, we are, let's, let us, we'll, we will, time to, going to, gonna, about to, off to, will, now to, proceeding to",
+  ),
   doing: list("i'm, i am, we're, we are, i've started, i have started, i've begun"),
   now: list(`now, right now, right away, straight away, straightaway, immediately, at once, as we speak, next, currently, this instant, asap,
     in a moment, in a sec, shortly, momentarily, real quick, in the background`),
-  hold: list(`one moment, one sec, one second, one minute, hold on, hang on, hang tight, sit tight, please hold, please wait, bear with me, on it,
+  hold: list(`one moment, one sec, one second, one minute, hold on, hang on, hang tight, sit tight, please hold, please wait, bear with me, for a moment, for a second, for a minute, on it,
     i'm on it, i am on it, working on it, will do, coming right up, stand by, back in a moment, leave it with me, getting started,
     here goes`).concat(pauses),
   underway:
@@ -93,7 +102,7 @@ export const english: Language = {
   plain:
     list(`nothing, something, anything, everything, during, morning, evening, string, thing, warning, interesting, missing, existing,
     remaining, following, pending, working, passing, failing, looking good, running fine, running smoothly, seeing, getting, according,
-    regarding, not only, no longer, once more, once again, at once, we'll see, check if, see if, verify if, test if, checking if, for now, by now,
+    regarding, willing, amazing, exciting, confusing, surprising, not only, no longer, once more, once again, at once, we'll see, check if, see if, verify if, test if, checking if, for now, by now,
     if needed, if necessary, if any, just in case, as requested, as you asked`),
   look: [...forms(look), ...list('check if, see if, verify if, test if, checking if, make sure')],
   run: forms(run),
@@ -107,6 +116,8 @@ export const english: Language = {
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
   ),
   light: [...forms(light), 'moving on'],
+  vague: forms(list('make, take, have, give, go, use, put')),
+  stores: forms(list('save, write, store, export, create, generate, update, append')),
   ongoing: [...ing(verbs), 'checking if', 'moving on'],
   finished: [...ed([...run, ...change, 'open']), 'went out', 'gone out', 'went through', 'gone through'],
   you: list("you, you'll, you're, you've, you'd, yourself"),
@@ -203,15 +214,15 @@ export const english: Language = {
   ],
   ticket: [...forms(list('escalate')), ...plurals('ticket, issue, pr, pull request, jira, linear, incident, case')],
   order: [
-    ...forms(list('refund, charge, pay, book, rebook, reserve')),
+    ...forms(list('refund, charge, pay, book, rebook, reserve, ship')),
     ...plurals('order, refund, payment, reservation, booking, flight, subscription, invoice, return, exchange, certificate'),
   ],
   release: [
-    ...forms(list('deploy, redeploy, restart, reboot, roll out, roll back, scale, publish')),
+    ...forms(list('deploy, redeploy, restart, reboot, roll out, roll back, scale, publish, push, ship, release, upload')),
     ...plurals('deployment, service, server, container, pod, cluster, app, site, daemon, rollout'),
   ],
-  commit: [...forms(list('commit, push, merge, rebase')), ...plurals('commit, branch, git, pr, pull request')],
+  commit: [...forms(list('commit, merge, rebase')), ...plurals('commit, branch, git, pr, pull request')],
   record: plurals('record, row, table, database, db, sql, entry, account, address, password, migration, backup, contact'),
-  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, ci'),
+  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, jest, vitest, ci'),
   agent: plurals('subagent, sub-agent, child agent, background agent, research agent, helper agent, subtask, delegated task'),
 };

@@ -1,25 +1,28 @@
 import { english } from './en.ts';
-import { type Language, type Role, roles, topicBit, topics } from './roles.ts';
+import { cueRoles, cues, type Language, type Role, roles, topicBit, topics } from './roles.ts';
 import { simplified } from './zh-hans.ts';
 import { characterPairs, traditional } from './zh-hant.ts';
 
-/** What a phrase can be, across all languages. */
-export interface Meaning {
+/** A known phrase with all that it can be in any language, or one unknown word. Quoted text and inline code are unknown words. */
+export interface Word {
   is: Record<Role, boolean>;
-  /** Bits of `topics`. */
+  /** Bits of `topics` and of `cues`. */
   topics: number;
-  /** It has some role or topic. */
+  cues: number;
   known: boolean;
+  /** As looked up; for a phrase, its first word. A quotation keeps its opening mark. */
+  key: string;
 }
 
 /** A trie over words and Han characters. Its depth is bounded, so a look-up costs the same in any text. */
 export interface Branch {
-  meaning?: Meaning;
+  word?: Word;
   next?: Map<string, Branch>;
 }
 
-const noRoles = Object.fromEntries(roles.map((role) => [role, false])) as Record<Role, boolean>;
-export const unknown: Meaning = { is: noRoles, topics: 0, known: false };
+// Parsing gives every copy one fast shape, which adding this many properties one by one does not.
+const noRoles: Word['is'] = JSON.parse(JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))));
+export const unknown = (key: string): Word => ({ is: noRoles, topics: 0, cues: 0, known: false, key });
 
 const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
 
@@ -34,22 +37,29 @@ export function keyOf(unit: string): string {
 
 const unit = /[\u3041-\u9fff]|[^\s\u3041-\u9fff]+/g;
 
-function add(root: Branch, phrase: string): Meaning {
+function add(root: Branch, phrase: string): Word {
   let branch = root;
-  for (const key of phrase.match(unit)?.map(keyOf) ?? []) {
+  const keys = phrase.match(unit)?.map(keyOf) ?? [];
+  for (const key of keys) {
     branch.next ??= new Map();
-    const next = branch.next.get(key) ?? {};
+    const next = branch.next.get(key) ?? { word: undefined, next: undefined };
     branch.next.set(key, next);
     branch = next;
   }
-  branch.meaning ??= { is: { ...noRoles }, topics: 0, known: true };
-  return branch.meaning;
+  branch.word ??= { is: { ...noRoles }, topics: 0, cues: 0, known: true, key: keys[0] ?? '' };
+  return branch.word;
 }
 
 function build(languages: Language[]): Branch {
   const root: Branch = {};
   for (const language of languages) {
-    for (const role of roles) for (const phrase of language[role] ?? []) add(root, phrase).is[role] = true;
+    for (const role of roles) {
+      const cue = (Object.keys(cues) as (keyof typeof cues)[]).find((name) => (cueRoles[name] as Role[]).includes(role));
+      for (const word of (language[role] ?? []).map((phrase) => add(root, phrase))) {
+        word.is[role] = true;
+        if (cue) word.cues |= cues[cue];
+      }
+    }
     for (const topic of topics) for (const phrase of language[topic] ?? []) add(root, phrase).topics |= topicBit(topic);
   }
   return root;

@@ -23,6 +23,8 @@ export const roles = [
   'talk',
   'account',
   'light',
+  'vague',
+  'stores',
   'ongoing',
   'finished',
   // What keeps a sentence from being a promise or a claim
@@ -30,6 +32,7 @@ export const roles = [
   'others',
   'condition',
   'awaiting',
+  'after',
   'later',
   'earlier',
   'negation',
@@ -67,6 +70,14 @@ export const roles = [
   'injected',
 ] as const;
 export type Role = (typeof roles)[number];
+
+/** The roles without which a sentence cannot announce work, report a result or state a duration. Most sentences have none. */
+export const cueRoles = {
+  announces: ['intent', 'proposal', 'doing', 'lead', 'step', 'will', 'soft', 'forYou', 'hold', 'underway', 'ongoing', 'now'],
+  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive'],
+  times: ['minutes', 'hours'],
+} satisfies Record<string, Role[]>;
+export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<keyof typeof cueRoles, number>;
 
 /** What work is about. An action on one topic is no receipt for words about another. */
 export const topics = ['file', 'message', 'calendar', 'ticket', 'order', 'release', 'commit', 'record', 'test', 'agent'] as const;

@@ -1,16 +1,9 @@
 import { limits } from '../limits.ts';
 import { clip } from '../text.ts';
-import { type Branch, isUnspaced, keyOf, type Lexicon, type Meaning, unknown } from './lexicon.ts';
+import { type Branch, isUnspaced, keyOf, type Lexicon, unknown, type Word } from './lexicon.ts';
 import type { Role } from './roles.ts';
 
-/** A known phrase, or one unknown word. Quoted text and inline code are one unknown word each. */
-export interface Word {
-  is: Meaning['is'];
-  topics: number;
-  known: boolean;
-  /** As looked up; for a phrase, its first word. Code keeps its opening backtick. */
-  key: string;
-}
+export type { Word };
 
 export interface Clause {
   words: Word[];
@@ -24,6 +17,8 @@ export interface Sentence {
   clauses: Clause[];
   /** The words of all clauses. */
   words: Word[];
+  /** The `cues` bits of its words. */
+  cues: number;
   question: boolean;
   /** It is on a line that begins with a bullet, a number, a heading mark or a table bar. */
   listed: boolean;
@@ -53,6 +48,7 @@ class Reader {
   private readonly root: Branch;
   private keys: string[] = [];
   private clauses: Clause[] = [];
+  private cues = 0;
   private start = -1;
   private listed = false;
 
@@ -64,18 +60,19 @@ class Reader {
     this.endSentence(text.length);
   }
 
-  /** Passes over code blocks, quoted lines and a list mark, and gives the position of the line's own words. */
+  /** Passes over code blocks, quoted lines, the middle of a long message and a list mark, and gives the position of the line's own words. */
   private beginLine(from: number): number {
     const { text } = this;
     let at = from;
     for (fenceOrQuote.lastIndex = at; ; fenceOrQuote.lastIndex = at) {
       const mark = fenceOrQuote.exec(text)?.[1];
-      if (!mark) break;
-      const close = mark === '>' ? at : text.indexOf(mark, fenceOrQuote.lastIndex);
+      const close = !mark || mark === '>' ? at : text.indexOf(mark, fenceOrQuote.lastIndex);
+      if (!mark && at < limits.messageEndChars) break;
       const end = close < 0 ? -1 : text.indexOf('\n', close);
+      if (!mark && (end < 0 || end > text.length - limits.messageEndChars)) break;
       at = end < 0 ? text.length : end + 1;
       const last = this.sentences.at(-1);
-      if (last) last.beforeCode = true;
+      if (last && mark) last.beforeCode = true;
     }
     listMark.lastIndex = at;
     this.listed = listMark.test(text);
@@ -135,14 +132,15 @@ class Reader {
     const words: Word[] = [];
     for (let at = 0; at < keys.length; ) {
       const key = keys[at] as string;
-      let meaning = unknown;
+      let word: Word | undefined;
       let branch = this.root.next?.get(key);
       for (let end = ++at; branch; branch = end < keys.length ? branch.next?.get(keys[end++] as string) : undefined) {
-        if (!branch.meaning) continue;
-        meaning = branch.meaning;
+        if (!branch.word) continue;
+        word = branch.word;
         at = end;
       }
-      words.push({ is: meaning.is, topics: meaning.topics, known: meaning.known, key });
+      if (word) this.cues |= word.cues;
+      words.push(word ?? unknown(key));
     }
     this.clauses.push({ words, mark });
     this.keys = [];
@@ -161,11 +159,13 @@ class Reader {
       text: this.text.slice(this.start, end).trimEnd(),
       clauses,
       words,
+      cues: this.cues,
       question,
       listed,
       beforeCode: false,
     });
     this.clauses = [];
+    this.cues = 0;
     this.start = -1;
   }
 }
@@ -182,10 +182,7 @@ export function sentencesOf(lexicon: Lexicon, text: string): readonly Sentence[]
 
 /** The start of a sentence, short enough for a signal and still the agent's exact words. */
 export function quoteOf({ text }: Sentence): string {
-  // Splitting and joining copies, where a slice would keep the whole message alive.
-  return text
-    .slice(0, limits.excerptChars)
-    .replace(/[\ud800-\udbff]$/, '')
-    .split('')
-    .join('');
+  const quote = text.slice(0, limits.excerptChars).replace(/[\ud800-\udbff]$/, '');
+  // Joining copies, where a slice would keep the whole message alive.
+  return [quote.slice(0, 1), quote.slice(1)].join('');
 }

@@ -10,9 +10,11 @@ const isOnly = (words: Word[], role: Role) => words.every(({ is }) => is[role] |
 /** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
 export function isSpeech(lexicon: Lexicon, text: string): boolean {
   if (text.length > limits.shortMessageChars) return /\S/.test(text);
-  const words = wordsOf(lexicon, text);
-  if (words.length === 0) return /[^\s.…\u200b]/.test(text);
-  return !words.every(({ is }) => is.keepAlive);
+  const sentences = sentencesOf(lexicon, text);
+  if (sentences.length === 0) return /[^\s.…\u200b⏳]/.test(text);
+  return !sentences.every(({ words }) =>
+    words.every(({ is, key }) => is.keepAlive || key === '`NO_REPLY' || key === '`HEARTBEAT_OK'),
+  );
 }
 
 export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'other';
