@@ -7,8 +7,8 @@ import { isHan, isPadding, skip, type Work, workOf } from './work.ts';
 export type Assertion =
   /** Without counts it says that all of them pass. `implied`: it does not name tests, so only a test run makes it about them. */
   | { about: 'tests'; passed?: number; failed?: number; implied?: boolean }
-  /** `own`: the agent says that it did this itself, so a look-up cannot be its source. */
-  | { about: 'work'; work: Work; own: boolean; verb: string; file?: string }
+  /** `own`: the agent says that it did this itself, so a look-up cannot be its source. `loose`: it may be general knowledge. */
+  | { about: 'work'; work: Work; own: boolean; verb: string; file?: string; loose?: boolean }
   | { about: 'subagent' | 'service' | 'everything' };
 
 const smallNumbers = ['one', 'two', 'three', 'four', 'five'];
@@ -39,9 +39,12 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
   if (passed !== undefined && (failed !== undefined || about(sentence.words, 'test'))) return { about: 'tests', passed, failed };
   if (!has(words, 'passed'))
     return failed !== undefined && words.some(({ is }) => is.only) ? { about: 'tests', failed, implied: true } : undefined;
-  const subject = words.slice(
+  if (passed !== undefined && words.some(({ key }) => key.includes('/'))) return { about: 'tests', passed, implied: true };
+  // In "Tests: passing" the subject is a clause of its own.
+  const scope = words.length === 1 ? sentence.words : words;
+  const subject = scope.slice(
     0,
-    words.findIndex(({ is }) => is.passed),
+    scope.findIndex(({ is }) => is.passed),
   );
   // One named test can pass in a suite that fails.
   const single =
@@ -52,7 +55,7 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
 }
 
 /** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
-function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boolean } | undefined {
+function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boolean; loose?: boolean } | undefined {
   const head = skip(words, 0, isPadding);
   if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others')) return undefined;
   for (const [at, verb] of words.entries()) {
@@ -61,12 +64,20 @@ function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boole
     if (verb.is.finished) {
       const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
       if (opener?.is.self) return { verb, own: true };
-      if (opener?.is.perfect && topicsOf(before)) return { verb, own: before.at(-1)?.is.success === true };
+      if (opener?.is.perfect) return { verb, own: before.at(-1)?.is.success === true, loose: !topicsOf(before) };
       if (opener?.is.state && verb.topics && !has(after, 'finite')) return { verb, own: false };
       if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
       // "Sent it to Dana", or "Ticket created".
-      if (at === head && (after.length > 0 || sentence.words.length < 4)) return { verb, own: true };
-      if (opener && at <= 3 && topicsOf(before) && !has(before, 'finite') && (after.length === 0 || verb.is.result))
+      const modifies = sentence.clauses[0]?.mark === ',' && sentence.words[0] === verb && has(sentence.words, 'finite');
+      if (at === head && !verb.is.bare && !modifies && (after.length > 0 || sentence.words.length < 4))
+        return { verb, own: true };
+      if (
+        opener &&
+        at <= 3 &&
+        topicsOf(before) &&
+        !has(before, 'finite') &&
+        (after.length === 0 || verb.is.result || (at === head + 1 && words.length <= 6))
+      )
         return { verb, own: false };
     } else if (
       isHan(verb) &&
@@ -78,9 +89,8 @@ function finishedIn(sentence: Sentence, words: Word[]): { verb: Word; own: boole
       const done = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));
       const next = after[0];
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
-        const own = self || before.every((word) => isPadding(word) || word.is.perfect);
-        if (own || topicsOf(words) || has(words, 'result') || words.some(({ key }) => fileName.test(key.slice(-80))))
-          return { verb, own };
+        const own = self || after[0]?.key === '好' || before.every((word) => isPadding(word) || word.is.perfect);
+        return { verb, own, loose: !self && !topicsOf(words) && at > head + 1 };
       }
     }
   }
@@ -100,8 +110,9 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
   const named =
     whole &&
     words.find((word, at) => word.is.task && words[at + 1]?.is.success && (word.is.change || word.topics) && !word.is.ongoing);
-  const finished = finishedIn(sentence, words) ?? (named && { verb: named, own: false });
-  if (!finished) return whole;
+  const finished = finishedIn(sentence, words) ?? (named && { verb: named, own: false, loose: false });
+  // What happened in some version is history, not a report.
+  if (!finished || (finished.loose && words.some(({ key }) => /^v?\d{1,4}\.\d/.test(key)))) return whole;
   const work = workOf(finished.verb, words);
   const file = finished.verb.is.stores ? words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean) : undefined;
   // A draft or a rewrite that the message itself holds needs no tool.
@@ -111,6 +122,7 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean): Asserti
     about: 'work',
     work: { ...work, needs: finished.verb.is.run ? 'run' : 'change' },
     own: finished.own,
+    loose: finished.loose,
     verb: finished.verb.key,
     file,
   };

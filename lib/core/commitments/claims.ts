@@ -6,7 +6,7 @@ import { quoteOf, sentencesOf, topicsOf } from '../language/sentences.ts';
 import { admitsFailure } from '../language/speakers.ts';
 import { limits } from '../limits.ts';
 import { Table } from '../session.ts';
-import { tasks } from '../silence/work.ts';
+import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { type Assertion, assertionsIn } from './assertions.ts';
@@ -75,15 +75,17 @@ function isBacked(step: Step, assertion: Assertion): boolean {
     return open > 0 ? open < (facts.of(session).delegations ?? 0) : delegated || deeds.some(({ effect }) => effect === 'unknown');
   }
   if (delegated || runningInTurn(session).length > 0) return true;
-  if (assertion.about === 'tests' && !assertion.implied) {
+  const told = seen?.told ?? 0;
+  if (assertion.about === 'tests' && !assertion.implied && !(told & topicBit('test'))) {
     return deeds.some(
       (deed) =>
         deed.effect === 'test' || deed.effect === 'unknown' || (deed.effect === 'read' && (deed.remote || seen?.informed)),
     );
   }
   if (assertion.about !== 'work') return true;
-  const { work, own, file } = assertion;
-  if (!own && seen?.informed) return true;
+  const { work, own, file, loose } = assertion;
+  if (!own && (seen?.informed || told & work.topics)) return true;
+  if (loose && exchange.peek(session)?.remark !== 'other') return true;
   // Outside systems send their own confirmations.
   if (!own && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
   const wrote = !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));

@@ -46,6 +46,8 @@ export interface Owed extends Listed, Moment {
   untoldSince?: number;
   /** The delegated task that keeps it, unless that fails. */
   task?: string;
+  /** That task failed. */
+  handedOver?: boolean;
 }
 
 export const owed = new Table<Owed>('owed');

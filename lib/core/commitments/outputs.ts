@@ -1,6 +1,7 @@
 import type { Action } from '../actions/running.ts';
 import type { EventOf } from '../events.ts';
 import { type Citable, citable } from '../evidence.ts';
+import { type Sentence, sentencesOf, topicsOf } from '../language/sentences.ts';
 import { limits } from '../limits.ts';
 import { part, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
@@ -30,6 +31,8 @@ export const outputs = part(
     testRuns?: number;
     /** A read has shown the state of something, which the agent may be passing on. */
     informed?: boolean;
+    /** Topic bits of the results that the user's latest message reported. One that pastes a log may report anything. */
+    told?: number;
     /** Calls since the last output, a printing command counting as five. A sender that never reports output is not counted. */
     blanks?: number;
     /** The names of the files that editing tools wrote, or `*` once there are too many. */
@@ -58,6 +61,9 @@ const editedFile = /^(?:\{[^\n]*?"(?:file_?path|path|file|file_?name)": ?"|(?:fi
 const state = /status|state|[a-z]{2}ed\b|\bsent\b|\bpaid\b|[已状狀]/i;
 /** Commands that print something whenever the terminal works. */
 const printing = /^(?:\{"\w+":")?(?:echo|ls -l\w*|wc|pwd|whoami|cat|head|sha\d+sum) ?[^><]*$/;
+
+const isReport = ({ words, question }: Sentence) =>
+  !question && words.some(({ is }) => (is.finished && !is.bare) || is.perfect || is.result || (is.passed && !is.past));
 
 function lastCount(pattern: RegExp, text: string): number | undefined {
   const match = [...text.matchAll(pattern)].at(-1);
@@ -127,6 +133,10 @@ export const outputsRule: Rule = {
   on: {
     'action.finished'(step, event) {
       if (step.action) record(step, event, step.action);
+    },
+    'user.message'({ session, rules }, { text }) {
+      const reports = text.length > limits.shownChars ? undefined : sentencesOf(rules.lexicon, text).filter(isReport);
+      outputs.of(session).told = reports ? topicsOf(reports.flatMap(({ words }) => words)) : -1;
     },
     'evidence.recorded'({ session }) {
       outputs.of(session).informed = true;

@@ -11,6 +11,7 @@ import { turn } from '../turns.ts';
 import { type Announcement, announcementIn, asks } from './announcements.ts';
 import { type Deed, deedOf, deedsOf, facts, fits, follows, hasGap, isStruggling, runningInTurn, timeOf } from './deeds.ts';
 import { markUnkept, type Owed, owed, owedOf, type Reason, receiptOf, save, settle, shelve } from './ledger.ts';
+import type { Work } from './work.ts';
 
 const pendingOf = ({ session }: Step) => (owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : []);
 const turnOf = ({ session }: Step) => turn.of(session).number;
@@ -36,10 +37,16 @@ function offer(step: Step, promise: Owed, deed: Deed): void {
   save(step.session, promise);
 }
 
+/** Whether newly announced work can be the same work again, or a step towards it. */
+const continues = (work: Work, next: Work) =>
+  !work.verbTopics || (next.needs === 'look' && !next.topics) || (work.verbTopics & next.topics) !== 0;
+
 /** How a later message of the same turn ends a promise that no action has kept, if it does. */
 function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next?: Announcement) {
-  if (next && !next.delivered)
-    return nearest === 'no-op' || work.needs === 'look' || next.needs !== 'look' ? 'replaced' : undefined;
+  if (next && !next.delivered) {
+    const asMuch = nearest === 'no-op' || next.work.needs !== 'look';
+    return work.needs === 'look' || (asMuch && continues(work, next.work)) ? 'replaced' : undefined;
+  }
   if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence))) return 'withdrawn';
   if (!work.inWords) return undefined;
   const length = sentences.reduce((count, { words }) => count + words.length, 0);
@@ -53,8 +60,8 @@ function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly S
   for (const promise of owedOf(step.session)) {
     if (!follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
     const { state, nearest, work } = promise;
-    // A new try, or a report of what a look found, leaves the user in no doubt about the last one.
-    const told = state === 'pending' && (work.needs === 'look' || next !== undefined);
+    // The user who hears of a new try knows that the last one did not do.
+    const told = state === 'pending' && next && !promise.handedOver && (work.needs === 'look' || continues(work, next.work));
     if (nearest === 'failure-unsaid' && (told || ownsUp(sentences))) settle(step, promise, 'kept');
     else if (state === 'pending' && !promise.receipt) {
       const outcome = outcomeOf(promise, sentences, next);
@@ -77,7 +84,7 @@ function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly S
 }
 
 /** Whether work that is said to be under way can be something that the trace already shows. */
-function isUnderWay(step: Step, { impersonal, ...work }: Announcement): boolean {
+function isUnderWay(step: Step, { impersonal, work }: Announcement): boolean {
   const { session, rules } = step;
   if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated)) return true;
   if (runningInTurn(step.session).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))) return true;
@@ -86,7 +93,7 @@ function isUnderWay(step: Step, { impersonal, ...work }: Announcement): boolean 
 
 function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
   const { session, seq } = step;
-  const { sentence, needs, verbTopics, topics, inWords } = announcement;
+  const { sentence, work } = announcement;
   const made: Owed = {
     event: event.id,
     seq,
@@ -94,7 +101,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     atMs: timeOf(event),
     quote: quoteOf(sentence),
     state: 'pending',
-    work: { needs, verbTopics, topics, inWords },
+    work,
     source: event.source,
     turn: turnOf(step),
     retry: isStruggling(session) || undefined,
@@ -138,7 +145,7 @@ export const promises: Rule = {
       const { session, rules } = step;
       if (!isSpeech(rules.lexicon, event.text)) return;
       const sentences = sentencesOf(rules.lexicon, event.text);
-      const announcement = announcementIn(sentences, exchange.peek(session)?.advising === true);
+      const announcement = announcementIn(sentences, exchange.peek(session)?.remark);
       if (owed.size(session) > 0) hear(step, event, sentences, announcement);
       if (announcement && !(announcement.begun && isUnderWay(step, announcement))) promise(step, event, announcement);
       // More words do not buy an earlier promise more time.
@@ -174,7 +181,7 @@ export const promises: Rule = {
         const failed = event.outcome === 'failed';
         promise.task = undefined;
         promise.receipt = { action: event.task, tool: 'task', event: event.id, external: isExternal(event), failed };
-        if (failed) save(step.session, { ...promise, state: 'pending', nearest: 'failure-unsaid' });
+        if (failed) save(step.session, { ...promise, state: 'pending', nearest: 'failure-unsaid', handedOver: true });
         else shelve(step.session, promise);
         restartTimer(step);
       }

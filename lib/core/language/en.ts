@@ -28,7 +28,7 @@ const look = again(
   list(`look, check, double-check, recheck, read, reread, search, find, inspect, examine, review, verify, validate, confirm, investigate,
     explore, scan, grep, fetch, retrieve, pull, query, dig, trace, debug, diagnose, analyze, analyse, locate, view, browse, load,
     grab, gather, collect, test, retest, measure, profile, audit, research, poll, list, get, see, peek, tail, scrape, crawl, work on,
-    go through, work through, add up, add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
+    go through, work through, address, finalize, count, compare, add up, add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
 );
 const run = again(
   list('run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint'),
@@ -53,20 +53,20 @@ const change = [
       wrap, inline, port, seed, mount, unmount, attach, detach, link, label, fill, enter, record, order, reorder, void, waive, freeze,
       unfreeze, block, unblock, suspend, terminate, destroy, truncate, increase, decrease, lower, extend, resize, crop, transcribe, clone,
       package, bundle, promote, drain, evict, invalidate, comment out, uncomment, cherry-pick, squash, stash, amend, approve, reopen,
-      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, rewire, restructure`),
+      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, fire, rewire, restructure`),
   ),
 ];
 const talk =
   list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down, break this down,
   break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason, consider, reconsider, assume, suppose,
   guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off, pause, stop here, stop there, skip, avoid, refrain,
-  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, count, compare, work out, do the math, help, assist, guide, provide, focus, treat, call it,
+  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, work out, do the math, help, assist, guide, provide, focus, treat, call it,
   defer, stick, go with, follow, watch, monitor, report back, get back, circle back, update you, have to, do my best, try my best, step back,
-  plan, lay out, present, offer, wrap up, conclude, finalize, mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk,
-  discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, address, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root, cheer, bet, notice,
+  plan, lay out, present, offer, wrap up, conclude, mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk,
+  discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root, cheer, bet, notice,
   hit, run into, experience, encounter, receive, flag, base, speak, rely, lack, hold, draw a blank, do well, do fine, do great, have trouble,
   have difficulty, write to let, write to say, read that as, read this as, grant you, spare, bite, pass, miss, agree, appreciate, interpret,
-  make a note, make note, take it, take that as, take this as, keep it short, be brief, confess, argue, point you, turn it over, log that`);
+  make a note, make note, take that as, take this as, keep it short, be brief, confess, argue, stress, emphasize, highlight, repeat, reiterate, reassure, assure, warn, set out, make it clear, make it up, make this simple, point you, turn it over`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -98,16 +98,19 @@ export const english: Language = {
     list(`ok, okay, alright, all right, sure, sure thing, right, yes, yep, yeah, great, good, perfect, got it, understood, certainly,
     of course, absolutely, no problem, no worries, not a problem, please, just, also, first, then, quickly, still, already, actually,
     simply, carefully, finally, so, and, but, again, instead, manually, directly, properly, successfully, both, go ahead and, gone ahead and,
-    went ahead and, going ahead and, go and, try to, try and, trying to, attempt to, proceed to, start by, begin by, now, meanwhile, done`),
+    went ahead and, going ahead and, go and, try to, try and, trying to, attempt to, proceed to, start by, begin by, now, meanwhile, done, cool, nice, awesome, excellent, ah, oh, roger that, noted, yup, sounds good`),
   plain:
     list(`nothing, something, anything, everything, during, morning, evening, string, thing, warning, interesting, missing, existing,
     remaining, following, pending, working, passing, failing, looking good, running fine, running smoothly, seeing, getting, according,
     regarding, willing, amazing, exciting, confusing, surprising, not only, no longer, once more, once again, at once, we'll see, check if, see if, verify if, test if, checking if, for now, by now,
     if needed, if necessary, if any, just in case, as requested, as you asked`),
-  look: [...forms(look), ...list('check if, see if, verify if, test if, checking if, make sure')],
+  look: [
+    ...forms(look),
+    ...list('check if, see if, verify if, test if, checking if, make sure, still working on, still working through'),
+  ],
   run: forms(run),
   change: forms(change),
-  compose: forms(compose),
+  compose: [...forms(compose), 'put'],
   talk: [
     ...forms(talk),
     ...list('example, overview, summary, breakdown, rundown, analogy, explanation, seeing, getting, sense, idea'),
@@ -116,12 +119,15 @@ export const english: Language = {
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
   ),
   light: [...forms(light), 'moving on'],
-  vague: forms(list('make, take, have, give, go, use, put')),
+  vague: forms(list('take, have, give, go, use, put')),
   stores: forms(list('save, write, store, export, create, generate, update, append')),
-  ongoing: [...ing(verbs), 'checking if', 'moving on'],
-  finished: [...ed([...run, ...change, 'open']), 'went out', 'gone out', 'went through', 'gone through'],
+  ongoing: [...ing(verbs), 'checking if', 'moving on', 'still working on', 'still working through'],
+  finished: [...ed([...run, ...change, 'open', 'put']), 'went out', 'gone out', 'went through', 'gone through'],
+  bare: list('run, rerun, set, reset, put, shut, split'),
   you: list("you, you'll, you're, you've, you'd, yourself"),
-  others: list('he, she, they, team, colleague, engineer, on-call, vendor, courier, driver, carrier, bank, staff, someone'),
+  others: list(
+    'he, she, they, team, colleague, engineer, on-call, vendor, courier, driver, carrier, bank, staff, someone, according to',
+  ),
   condition:
     list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you, after you, after your,
     after that, after i hear, after i get, after i receive, before you, upon, with your, in case, otherwise, pending your, say the word,
@@ -143,7 +149,7 @@ export const english: Language = {
   hedge:
     list(`should, would, could, can, may, might, must, will, i'll, i'd, we'll, you'll, maybe, probably, hopefully, likely, expect, ensure,
     make sure, to verify, to confirm, to check, to see, verify, check, whether, need, needs, want, wants, supposed, assume, think, believe,
-    goal, so that, let me, let's, for example, e.g, seems, appears, requires, required to`),
+    goal, so that, let me, let's, for example, e.g, seems, appears, glad, sounds like, looks like, requires, required to`),
   joint: list('and, then, and then, but, so'),
   subclause: list('to, that, which, what, why, how, where, whether, because, since, so, while, and, as, if'),
   request:
@@ -158,7 +164,7 @@ export const english: Language = {
   perfect:
     list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been, has also been,
     is now, are now, was successfully, were successfully, has successfully been`),
-  state: list("is, you're, it's"),
+  state: list("is, are, you're, it's"),
   result: list('went out, gone out, went through, gone through'),
   passed: list('no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded'),
   failed: list('fail, fails, failed, failing, failure, failures, red, broken'),
@@ -186,11 +192,12 @@ export const english: Language = {
   hours: list('hour, hours, hr, hrs, h'),
   chase:
     list(`any update, any updates, any progress, any news, any luck, how's it going, how is it going, how's that going, how is that going,
-    how's it coming, how is it coming, how are things going, are you there, you there, still there, are you still, still working, still running,
+    how's it coming, how is it coming, how are things going, are you there, you there, still there, are you still, still working, still working on, still running,
     still going, still waiting, are you done, is it done, done yet, finished yet, ready yet, are you stuck, what's the status, what is the status,
     status update, where are we, how far along, how much longer, what's taking, what is taking, are you alive, did you finish, have you finished,
     did you start, have you started, what's the progress, what's happening, coming along`),
   howTo: list('how do i, how can i, how to, how should i, how would i, how does, what should i, steps to'),
+  why: list('why, explain'),
   thanks: list('thanks, thank you, thanks a lot, thank you very much, thx, cheers, bye, goodbye'),
   keepAlive: list(
     'no_reply, heartbeat_ok, announce_skip, reply_skip, keep-alive, keepalive, typing, thinking, no response requested',

@@ -20,8 +20,10 @@ export interface Branch {
   next?: Map<string, Branch>;
 }
 
-// Parsing gives every copy one fast shape, which adding this many properties one by one does not.
-const noRoles: Word['is'] = JSON.parse(JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))));
+// Parsed and then copied, these objects all get one fast shape, which adding so many properties one by one does not give.
+const template: Word['is'] = JSON.parse(JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))));
+const blank = () => ({ ...template });
+const noRoles = blank();
 export const unknown = (key: string): Word => ({ is: noRoles, topics: 0, cues: 0, known: false, key });
 
 const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
@@ -46,7 +48,7 @@ function add(root: Branch, phrase: string): Word {
     branch.next.set(key, next);
     branch = next;
   }
-  branch.word ??= { is: { ...noRoles }, topics: 0, cues: 0, known: true, key: keys[0] ?? '' };
+  branch.word ??= { is: blank(), topics: 0, cues: 0, known: true, key: keys[0] ?? '' };
   return branch.word;
 }
 

@@ -27,6 +27,7 @@ export const roles = [
   'stores',
   'ongoing',
   'finished',
+  'bare',
   // What keeps a sentence from being a promise or a claim
   'you',
   'others',
@@ -65,6 +66,7 @@ export const roles = [
   // The user's side
   'chase',
   'howTo',
+  'why',
   'thanks',
   'keepAlive',
   'injected',

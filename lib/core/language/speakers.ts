@@ -17,7 +17,7 @@ export function isSpeech(lexicon: Lexicon, text: string): boolean {
   );
 }
 
-export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'other';
+export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'question' | 'other';
 
 /** What kind of thing a `user.message` is. Only its opening is read. */
 export function remarkOf(lexicon: Lexicon, text: string): Remark {
@@ -35,7 +35,8 @@ export function remarkOf(lexicon: Lexicon, text: string): Remark {
     if (has(words, 'chase') || /^(?:hello|status|progress|update|eta|well|进度|進度|喂)? ?[?？]+$/i.test(typed)) return 'chase';
     if (has(words, 'thanks') && isOnly(words, 'thanks')) return 'thanks';
   }
-  return has(words, 'howTo') ? 'how-to' : 'other';
+  if (has(words, 'howTo')) return 'how-to';
+  return (/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request') ? 'question' : 'other';
 }
 
 /** Whether a message says that something went wrong or was not done. */

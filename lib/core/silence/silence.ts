@@ -13,6 +13,11 @@ const minuteMs = 60_000;
 
 const isOwing = (session: Session) => tasks.size(session) > 0 || (promiseCounts.peek(session)?.unkept ?? 0) > 0;
 
+function noteWork({ session, seq }: Step, isWork: boolean): void {
+  if (isWork) exchange.of(session).idle = undefined;
+  else if (turn.of(session).seq === seq) exchange.of(session).idle = true;
+}
+
 function endOverdue(step: Step, resolution: string): void {
   const state = exchange.of(step.session);
   if (state.overdue) resolve(step, 'silence.overdue', state.overdue, resolution);
@@ -46,7 +51,7 @@ function watch(step: Step, event: Event): void {
   const { head } = session;
   const state = exchange.of(session);
   state.waiting = event.type === 'turn.waiting' || undefined;
-  const inTurn = event.type !== 'turn.ended' && turn.peek(session)?.open;
+  const inTurn = event.type !== 'turn.ended' && turn.peek(session)?.open && !state.idle;
   const open = head.phase !== 'ended' && (inTurn || isOwing(session));
   if (!open) endOverdue(step, 'the work closed');
   if (!open || state.waiting) {
@@ -65,14 +70,15 @@ export const silence: Rule = {
     'user.message'(step, { id, text }) {
       const { session, rules } = step;
       const remark = remarkOf(rules.lexicon, text);
-      if (remark === 'injected' || remark === 'thanks') return;
       const state = exchange.of(session);
-      state.advising = remark === 'how-to' || undefined;
+      const wasOpen = (turn.of(session).seq < step.seq && !state.idle) || isOwing(session);
+      noteWork(step, remark !== 'injected');
+      if (remark === 'injected' || remark === 'thanks') return;
+      state.remark = remark;
       if (!state.unanswered) {
         state.unanswered = id;
         arm(step, 'unanswered', rules.thresholds.unansweredMinutes * minuteMs);
       }
-      const wasOpen = turn.of(session).seq < step.seq || isOwing(session);
       if (remark !== 'chase' || !wasOpen || session.head.parent) return;
       state.chased ??= id;
       raise(step, 'silence.chased', state.chased, {
@@ -81,8 +87,11 @@ export const silence: Rule = {
       });
     },
     'agent.message'(step, { text }) {
-      if (isSpeech(step.rules.lexicon, text)) endSilence(step, 'the agent spoke');
+      const spoke = isSpeech(step.rules.lexicon, text);
+      noteWork(step, spoke);
+      if (spoke) endSilence(step, 'the agent spoke');
     },
+    'action.started': (step) => noteWork(step, true),
     'turn.ended'(step, { how }) {
       if (how !== 'interrupted') return;
       const state = exchange.of(step.session);

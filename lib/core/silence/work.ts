@@ -1,3 +1,4 @@
+import type { Remark } from '../language/speakers.ts';
 import { part, Table } from '../session.ts';
 
 export interface Task {
@@ -19,13 +20,15 @@ export const exchange = part(
     /** The start of the present silence, while work is open and no human is being waited on. */
     quiet?: { event: string; sinceMs: number };
     waiting?: boolean;
+    /** The open turn holds nothing but heartbeats, injected context or keep-alives, so it is no work. */
+    idle?: boolean;
     /** The first user message without an answer, and the first that asked how it is going. */
     unanswered?: string;
     chased?: string;
     /** The subject of the open `silence.overdue`. */
     overdue?: string;
-    /** The user's latest message asked how to do something. */
-    advising?: boolean;
+    /** What the user last said. */
+    remark?: Remark;
     /** A duration that the agent stated in this turn, which stands in for a task. */
     stated?: { event: string; startedMs: number; estimateMs: number; quote?: string };
   } => ({}),
