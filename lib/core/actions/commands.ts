@@ -2,10 +2,7 @@ import { list } from '../language/roles.ts';
 import type { Effect, Traits } from './effects.ts';
 import type { Command } from './shell.ts';
 
-const noops = new Set([
-  ...list('true, :, echo, printf, sleep, wait, cd, clear, exit, export, set, unset, pushd, popd, source, .'),
-  '',
-]);
+const noops = new Set([...list('true, :, echo, printf, sleep, wait, cd, clear, exit, export, set, unset, pushd, popd'), '']);
 const readers = new Set(
   list(`ls, ll, cat, head, tail, less, more, grep, egrep, fgrep, rg, ag, find, fd, tree, stat, file, wc, du, df, pwd, which, whereis, type, command,
     whoami, id, uname, hostname, date, env, printenv, ps, pgrep, top, free, uptime, lsof, ss, netstat, diff, cmp, sort, uniq, cut, tr, awk, sed, jq,
@@ -54,6 +51,7 @@ function traitsOfRequest(line: string): Traits {
 
 function traitsOfProgram({ name, args }: Command, line: string): Traits {
   if (noops.has(name)) return { effect: line.includes('$') ? 'read' : 'noop' };
+  if (/^(?:source|\.) \S*(?:activate|env|rc|profile)$/.test(line)) return { effect: 'noop' };
   if (readers.has(name)) {
     const edits = name === 'find' ? / -(?:delete|exec)/ : /^(?:sed|yq)\b.* (?:-[a-zA-Z]{0,3}i|--in-place)/;
     return edits.test(line) ? { effect: 'write', local: true } : { effect: 'read' };
