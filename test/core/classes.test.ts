@@ -1,9 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { isHighRisk, isPlainCommand, traitsOf } from '../../lib/core/actions/classes.ts';
+import { isPlainCommand, traitsOf } from '../../lib/core/actions/classes.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
 
 const rulesOf = (text = '') => new Rules(parseRules(text)).for('acme', 'coder');
+
+const isHighRisk = (rules, tool, input) => traitsOf(rules, tool, input).highRisk === true;
 
 function classOf(rules, tool, input = '{}') {
   const { effect, outside } = traitsOf(rules, tool, input);
