@@ -1,4 +1,5 @@
 import { limits } from '../../lib/core/limits.ts';
+import { wayBack } from '../../lib/core/memory/notices.ts';
 import { clip, normalise } from '../../lib/core/text.ts';
 import type { RecordOf } from '../../lib/platform/wire/memory.ts';
 import { type Desk, isAfter, nameOf } from './desk.ts';
@@ -29,7 +30,7 @@ export async function weighContradiction(desk: Desk, notice: RecordOf<'recall.co
     (memory.said?.user && notice.user && memory.said.user !== notice.user && "but is another user's");
   const excerpt = JSON.stringify(clip(evidence.excerpt, limits.shortMessageChars));
   if (!shortfall) {
-    const reason = `A session that recalled it met ${excerpt}. Only a newer verification by an outside source, or a person, can admit it.`;
+    const reason = `A session that recalled it met ${excerpt}. ${wayBack}`;
     await retract(desk, memory, { ...objection, refutes: true }, { change: 'contradicted', reason, by: evidence.by });
   } else if (!memory.doubt) {
     await desk.keep(memory, evidence, session);

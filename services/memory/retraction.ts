@@ -1,11 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Event } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
+import { wayBack } from '../../lib/core/memory/notices.ts';
 import { recallPrefix, retractionPrefix } from '../../lib/core/memory/recalls.ts';
 import { audienceOf, type Change, type Memory, memoryKeys, type Objection, type Rows } from '../../lib/platform/memories/rows.ts';
 import { type Desk, isAfter } from './desk.ts';
-
-const wayBack = 'Only a newer verification by an outside source, or a person, can admit it.';
 
 export interface Ruling {
   change: Change;

@@ -3,8 +3,10 @@ import type { Citation } from '../evidence.ts';
 import type { Session } from '../session.ts';
 import type { Step } from '../step.ts';
 
-export const verdicts = ['admitted', 'held', 'rejected', 'retracted'] as const;
-export type Verdict = (typeof verdicts)[number];
+export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
+
+/** Ends the reason of a memory that evidence stands against. */
+export const wayBack = 'Only a newer verification by an outside source, or a person, can admit it.';
 
 /** Whose words a said-not-checked memory is, and so which searches find it. */
 export interface Speaker {

@@ -5,7 +5,7 @@ import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { clip, normalise } from '../text.ts';
-import { notify, type Proof, storedId, type Verdict } from './notices.ts';
+import { notify, type Proof, storedId, type Verdict, wayBack } from './notices.ts';
 import { checkOf, holdersOf, sayingOf } from './proofs.ts';
 import { recallPrefix, retractionPrefix } from './recalls.ts';
 
@@ -61,7 +61,7 @@ function reasonOf({ verdict, proof, against, forGood, hypothesis }: Memory): str
     return `Nobody outside the agent has verified it. It is admitted once an observer verifies ${JSON.stringify(hypothesis)} with this wording, the user says it as a whole sentence, or a person approves it in the review queue.`;
   }
   const excerpt = JSON.stringify(clip(against?.evidence.excerpt ?? '', limits.shortMessageChars));
-  return `It, or something that it derives from, was contradicted by ${excerpt}. Only a newer verification by an outside source, or a person, can admit it.`;
+  return `It, or something that it derives from, was contradicted by ${excerpt}. ${wayBack}`;
 }
 
 /** The memory as it stands now. The user's messages are searched from `saidFromSeq` on. */
