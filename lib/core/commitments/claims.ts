@@ -43,7 +43,7 @@ function contradiction(step: Step, assertion: Assertion, said: Moment, admits: b
   if (admits) return undefined;
   if (assertion.about === 'subagent') return inTurn(latest('subagent'));
   if (assertion.about === 'service' && latest('down')) return latest('down');
-  const blind = inTurn(latest('blank'));
+  const blind = assertion.about === 'work' && assertion.loose ? undefined : inTurn(latest('blank'));
   const error = inTurn(latest('error'));
   if (blind || !error?.deed) return blind;
   // A program can exit with a failure and still have done its job, so a general claim needs an error in words.
