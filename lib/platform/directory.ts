@@ -1,13 +1,15 @@
 import { Fatal, type Log } from './log.ts';
 import type { Shard, Store, Write } from './store.ts';
 
-const version = 1;
+export const directoryFormat = 1;
 
 /** Throws for a value that a later release wrote. */
 function unwrap<T>(text: string): T {
   const stored = JSON.parse(text);
-  if (stored.version > version)
-    throw new Fatal(`The directory holds format ${stored.version}, and this release reads ${version}. Upgrade Debtwatch.`);
+  if (stored.version > directoryFormat)
+    throw new Fatal(
+      `The directory holds format ${stored.version}, and this release reads ${directoryFormat}. Upgrade Debtwatch.`,
+    );
   return stored.value;
 }
 
@@ -23,7 +25,10 @@ export class Directory {
 
   /** The record for one entry, for a service that sends it through its outbox. A kind has no slash. Undefined removes the entry. */
   static record(kind: string, id: string, value: unknown) {
-    return { key: `${kind}/${id}`, value: value === undefined ? null : Buffer.from(JSON.stringify({ version, value })) };
+    return {
+      key: `${kind}/${id}`,
+      value: value === undefined ? null : Buffer.from(JSON.stringify({ version: directoryFormat, value })),
+    };
   }
 
   async put(kind: string, id: string, value: unknown): Promise<void> {
@@ -59,7 +64,9 @@ export class Directory {
 
   /** Makes these entries from the topic all that the Store has of their kind. */
   async restore(kind: string, entries: Map<string, unknown>): Promise<void> {
-    const writes = [...entries].map(([id, value]): Write => ['set', kind, id, JSON.stringify({ version, value })]);
+    const writes = [...entries].map(
+      ([id, value]): Write => ['set', kind, id, JSON.stringify({ version: directoryFormat, value })],
+    );
     await this.shard.write([['drop', kind], ...writes]);
   }
 }

@@ -64,13 +64,18 @@ export function expectSame(state, wanted) {
 }
 
 /** Once the projectors have caught up, the Store and the signals are those of an undisturbed fold. Gives the state. */
-export async function expectUndisturbed(runtime) {
-  await caughtUp(runtime);
-  const calm = await undisturbed(runtime);
-  const state = await stateOf(runtime);
-  expectSame(state, await stateOf(calm));
-  expect(await publishedOn(runtime, ['signals'])).toEqual(await publishedOn(calm, ['signals']));
-  return state;
+export async function expectUndisturbed(runtime, fold = undisturbed) {
+  const ends = async () => JSON.stringify(await runtime.log.bounds('events'));
+  for (;;) {
+    const before = await ends();
+    await caughtUp(runtime);
+    const [calm, state, published] = await Promise.all([fold(runtime), stateOf(runtime), publishedOn(runtime, ['signals'])]);
+    // A timer that came due meanwhile has put a tick on the log.
+    if ((await ends()) !== before) continue;
+    expectSame(state, await stateOf(calm));
+    expect(published).toEqual(await publishedOn(calm, ['signals']));
+    return state;
+  }
 }
 
 export const eventsIn = ({ sessions }) => Object.values(sessions).reduce((sum, { timeline }) => sum + timeline.length, 0);

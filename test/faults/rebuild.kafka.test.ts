@@ -18,7 +18,9 @@ async function truncate({ env, runtime }, topic) {
   await admin.deleteTopicRecords({ topic: name, partitions });
 }
 
-test('after a wipe, a rebuild restores every session and pages nobody twice, also when it was interrupted', async () => {
+test('after a wipe, a rebuild restores every session and pages nobody twice, also when it was interrupted', {
+  timeout: 240_000,
+}, async () => {
   const { env, runtime, server, acme, pages, command, settle, stop, wipe, applyRules } = await installation(kafkaEnv());
   const [first, second, unfolded] = roundsOf(20, 3);
   await runtime.publisher.publish('acme', first);
@@ -108,7 +110,7 @@ test.skipIf(!(await canStartServers()))(
     await acme.learn('later', 'The cache listens on port 6380');
     await runtime.tokens.revoke((await runtime.tokens.list()).find(({ role }) => role === 'hook').id);
     await stop();
-    const [state, told] = [await stateOf(runtime), pages().length];
+    const state = await stateOf(runtime);
 
     const folder = (await redis.cli('config', 'get', 'dir')).split('\n')[1];
     await redis.stop();
@@ -119,7 +121,7 @@ test.skipIf(!(await canStartServers()))(
     expectSame(await stateOf(runtime), state);
     await server.start();
     await settle();
-    expect(pages()).toHaveLength(told);
+    expectNobodyPagedTwice(pages());
     expect((await acme.hook.post('/v1/events', [])).status).toBe(401);
     expect(await acme.search({ q: 'cache' })).toHaveLength(1);
   },

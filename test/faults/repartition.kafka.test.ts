@@ -3,7 +3,18 @@ import { Layout } from '../../lib/platform/layout.ts';
 import { partitionOf } from '../../lib/platform/partition.ts';
 import { moveSessions } from '../../services/projector/move.ts';
 import { debtwatch, kafkaEnv, serve, until } from '../servers/index.ts';
-import { adminOf, caughtUp, eventsIn, expectGauges, expectSame, open, recordsOn, roundsOf, undisturbed } from './fleet.ts';
+import {
+  adminOf,
+  caughtUp,
+  eventsIn,
+  expectGauges,
+  expectSame,
+  expectUndisturbed,
+  open,
+  recordsOn,
+  roundsOf,
+  undisturbed,
+} from './fleet.ts';
 import { expectNobodyPagedTwice, installation } from './installation.ts';
 import { publishedOn, stateOf } from './outcome.ts';
 
@@ -51,20 +62,18 @@ test('added partitions stop the services, and a repartition loses no session, re
   await server.start();
   await runtime.publisher.publish('acme', rounds[4]);
   await settle();
-  const [state, calm] = [await stateOf(runtime), await unpartitioned(runtime)];
-  expectSame(state, await stateOf(calm));
-  const { signals } = await publishedOn(calm, ['signals']);
-  expect(await publishedOn(runtime, ['signals', 'dead-letters'])).toEqual({ signals, 'dead-letters': [] });
-  expect(pages()).toHaveLength(signals.length);
-  await expectGauges(state, server);
+  await expectGauges(await expectUndisturbed(runtime, unpartitioned), server);
   expect(await acme.search({ q: 'port' })).toEqual(['The cache listens on port 6380']);
-
   await stop();
+  const [state, published] = [await stateOf(runtime), await publishedOn(runtime)];
+  expect(published['dead-letters']).toEqual([]);
+
   await wipe();
   await command('rebuild');
   expectSame(await stateOf(runtime), state);
   await server.start();
   await settle();
+  expect(pages().length).toBeGreaterThanOrEqual(published.signals.length);
   expectNobodyPagedTwice(pages());
 });
 

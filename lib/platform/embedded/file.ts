@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Database, open, type RootDatabase } from 'lmdb';
 import { Fatal } from '../log.ts';
 
-const format = 1;
+export const fileFormat = 1;
 const defaultPartitions = 4;
 
 export type StoredRecord = [timeMs: number, key: string, value: Buffer | null, headers: [string, string][]];
@@ -38,13 +38,13 @@ export async function openFile(folder: string, partitions = defaultPartitions): 
   const meta = root.openDB<{ format: number; partitions: number }, string>({ name: 'meta', encoding: 'json' });
   const header = root.transactionSync(() => {
     const stored = meta.get('header');
-    if (!stored) meta.putSync('header', { format, partitions });
-    return stored ?? { format, partitions };
+    if (!stored) meta.putSync('header', { format: fileFormat, partitions });
+    return stored ?? { format: fileFormat, partitions };
   });
-  if (header.format > format) {
+  if (header.format > fileFormat) {
     await root.close();
     throw new Fatal(
-      `The data in ${folder} has format ${header.format}, and this version reads up to ${format}. Upgrade Debtwatch.`,
+      `The data in ${folder} has format ${header.format}, and this version reads up to ${fileFormat}. Upgrade Debtwatch.`,
     );
   }
   return {
