@@ -3,20 +3,7 @@ import { z } from 'zod';
 import { listNames } from '../language/roles.ts';
 import { limits } from '../limits.ts';
 import { kindNames, severities } from '../signals.ts';
-
-export const defaultThresholds = {
-  exposure: 5,
-  persistence: 1,
-  promiseMinutes: 10,
-  unansweredMinutes: 30,
-  overdueMinutes: 20,
-  /** Replaces `overdueMinutes` during a task estimated at between `shortTaskMinutes` and `longTaskMinutes`. */
-  shortTaskOverdueMinutes: 5,
-  shortTaskMinutes: 2,
-  longTaskMinutes: 10,
-  outsideWrites: 10,
-};
-export type Thresholds = typeof defaultThresholds;
+import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 export const toolClasses = ['read', 'write', 'outsideWrite', 'highRisk', 'delegation', 'noop'] as const;
 export type ToolClass = (typeof toolClasses)[number];

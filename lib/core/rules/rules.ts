@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { builtInLexicon, Lexicon } from '../language/lexicon.ts';
 import { type Kind, kinds, type Severity } from '../signals.ts';
-import { defaultThresholds, type Level, type RulesFile, type Thresholds } from './file.ts';
+import type { Level, RulesFile } from './file.ts';
+import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 /** Raised whenever a release changes what the built-in rules find. */
 const builtInVersion = 1;
