@@ -34,8 +34,10 @@ function commandOf(args: Json): string | undefined {
 export function inputOf(tool: string, args: unknown): string {
   const fields = embedded(args);
   if (!fields) return clip(typeof args === 'string' ? args : compact(args ?? {}), limits.textChars);
+  const command = isShell(tool) && commandOf(fields);
+  if (command) return clip(command, limits.textChars);
   const paths = Object.entries(fields).filter(([name]) => pathField.test(name));
-  return clip((isShell(tool) && commandOf(fields)) || compact({ ...Object.fromEntries(paths), ...fields }), limits.textChars);
+  return clip(compact(Object.fromEntries([...paths, ...Object.entries(fields)])), limits.textChars);
 }
 
 /** The words in a message's content, which is a string or a list of parts. Reasoning, images and calls are left out. */

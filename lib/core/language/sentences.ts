@@ -42,6 +42,9 @@ function isLetter(code: number): boolean {
 /** An apostrophe, hyphen, dot or slash between letters belongs to the word. */
 const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 && code <= 47);
 
+/** Zero outside the text, where `charCodeAt` would make the engine give up its fast code for every character. */
+const codeAt = (text: string, at: number) => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);
+
 class Reader {
   readonly sentences: Sentence[] = [];
   private readonly text: string;
@@ -83,7 +86,7 @@ class Reader {
     const { text } = this;
     const code = text.charCodeAt(at);
     if (code === 32) {
-      if (isUnspaced(text.charCodeAt(at - 1)) && isUnspaced(text.charCodeAt(at + 1))) this.endClause(',');
+      if (isUnspaced(codeAt(text, at - 1)) && isUnspaced(codeAt(text, at + 1))) this.endClause(',');
       return at + 1;
     }
     if (isLetter(code)) return this.readWord(at);
@@ -98,7 +101,7 @@ class Reader {
       const length = text.slice(at + 1, at + limits.excerptChars).indexOf(close);
       const quoted = text.slice(at, at + length + 1);
       if (length >= 0 && !quoted.includes('\n')) return this.push(quoted, at, at + length + 2);
-    } else if ('!?;。！？；…'.includes(char) || (char === '.' && !isLetter(text.charCodeAt(at + 1)))) {
+    } else if ('!?;。！？；…'.includes(char) || (char === '.' && !isLetter(codeAt(text, at + 1)))) {
       this.endSentence(at + 1, char === '?' || char === '？');
     } else if (',，()（）'.includes(char)) this.endClause(',');
     else if (char === ':' || char === '：') this.endClause(':');
@@ -111,12 +114,14 @@ class Reader {
     const { text } = this;
     let end = at;
     let bits = 0;
-    for (let code = text.charCodeAt(end); isLetter(code) || (joins(code) && isLetter(text.charCodeAt(end + 1))); ) {
+    for (; end < text.length; end += 1) {
+      const code = text.charCodeAt(end);
+      if (code >= 97 && code <= 122) continue;
+      if (!isLetter(code) && !(joins(code) && isLetter(codeAt(text, end + 1)))) break;
       bits |= code;
-      code = text.charCodeAt(++end);
     }
     const word = text.slice(at, end);
-    return this.push(bits < 128 ? word.toLowerCase() : keyOf(word), at, end);
+    return this.push(bits === 0 ? word : bits < 128 ? word.toLowerCase() : keyOf(word), at, end);
   }
 
   private push(key: string, start: number, end: number): number {

@@ -126,8 +126,8 @@ export function follow(call: Call, premise: Premise, refutation: Refutation | un
   if (refutation) refute(call, refutation, premise);
   else if (works && isExternal(event)) verify(step, hypothesis, cite(step, citable(step, event)));
   else {
-    if (acted.some((use) => !by.includes(use) && excuses?.(use, premise.name))) premise.excused = true;
-    if (acted.some(edits)) premise.edited = true;
-    if (acted.some(installed)) premise.installed = true;
+    if (!premise.excused && acted.some((use) => !by.includes(use) && excuses?.(use, premise.name))) premise.excused = true;
+    if (!premise.edited && acted.some(edits)) premise.edited = true;
+    if (!premise.installed && acted.some(installed)) premise.installed = true;
   }
 }
