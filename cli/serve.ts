@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { Argument, Command } from 'commander';
+import { limits } from '../lib/core/limits.ts';
 import { createServer } from '../lib/platform/http/server.ts';
 import type { Runtime, Service, StartService } from '../lib/platform/runtime.ts';
 import { dataOption, interruption, withRuntime } from './connect.ts';
@@ -7,7 +9,10 @@ import { dataOption, interruption, withRuntime } from './connect.ts';
 const services: Record<string, () => Promise<StartService>> = {
   gateway: async () => (await import('../services/gateway/gateway.ts')).startGateway,
 
-  projector: async () => (await import('../services/projector/projector.ts')).startProjector,
+  projector: async () => {
+    setFlagsFromString(`--heap-growing-percent=${limits.heapGrowthPercent}`);
+    return (await import('../services/projector/projector.ts')).startProjector;
+  },
 
   memory: async () => (await import('../services/memory/memory.ts')).startMemory,
 

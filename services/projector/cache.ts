@@ -8,7 +8,7 @@ export interface Stored {
   session: Session;
   /** Its score in `keys.wakes`: no later than the next thing that is due. */
   wakeMs: number;
-  /** Its share of the cache, while it is there. */
+  /** Its share of the cache. Zero if it has not come from there. */
   bytes: number;
 }
 
@@ -30,6 +30,8 @@ export class SessionCache {
   private readonly ledger: Ledger;
   private readonly budget: Budget;
   private bytes = 0;
+  private wasFull = false;
+  private newcomers = 0;
 
   constructor(ledger: Ledger, budget: Budget) {
     this.ledger = ledger;
@@ -54,7 +56,9 @@ export class SessionCache {
     return found;
   }
 
+  /** A full cache takes only some newcomers. With more live sessions than fit, each would otherwise push out one that is due sooner. */
   put(key: string, stored: Stored): void {
+    if (stored.bytes === 0 && this.wasFull && ++this.newcomers % limits.cacheNewcomers !== 0) return;
     stored.bytes = estimateBytes(stored.session);
     this.held.set(key, stored);
     this.grow(stored.bytes);
@@ -62,8 +66,9 @@ export class SessionCache {
 
   /** Evicts the least recently used, while the replica is over its limit and this partition over its share. Call it after a commit. */
   trim(): void {
+    this.wasFull = this.isOver(0.95 * limits.cachedSessionBytes);
     for (const [key, stored] of this.held) {
-      if (this.budget.bytes <= limits.cachedSessionBytes || this.bytes <= limits.cachedSessionBytes / this.budget.caches) return;
+      if (!this.isOver(limits.cachedSessionBytes)) return;
       this.remove(key, stored);
     }
   }
@@ -71,6 +76,10 @@ export class SessionCache {
   close(): void {
     this.grow(-this.bytes);
     this.budget.caches -= 1;
+  }
+
+  private isOver(bytes: number): boolean {
+    return this.budget.bytes > bytes && this.bytes > bytes / this.budget.caches;
   }
 
   private remove(key: string, stored: Stored): Stored {

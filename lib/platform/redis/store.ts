@@ -5,7 +5,9 @@ import { type Client, connectRedis } from './connect.ts';
 import { packWrites, scripts } from './scripts.ts';
 
 function pairs(flat: string[]): [string, string][] {
-  return Array.from({ length: flat.length / 2 }, (_, index) => [flat[2 * index] as string, flat[2 * index + 1] as string]);
+  const found: [string, string][] = [];
+  for (let at = 0; at < flat.length; at += 2) found.push([flat[at] as string, flat[at + 1] as string]);
+  return found;
 }
 
 function connected(client: Client): Client {
