@@ -24,7 +24,7 @@ export function post(url: string, token: string, body: Buffer | string): Promise
   });
 }
 
-const [senders, requestEvents, warmRequests, timedRequests] = [8, 100, 400, 1500];
+const [senders, requestEvents, warmRequests, timedRequests] = [8, 100, 300, 1000];
 
 export const gateway: Figure = () =>
   withInstallation(async (installation) => {

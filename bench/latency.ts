@@ -6,7 +6,7 @@ import { fleet, take, usual } from './fleet.ts';
 import { post, tokenFor } from './gateway.ts';
 import { tenant, withInstallation } from './installation.ts';
 
-const [eventsPerSecond, tickMs, warmTicks, timedTicks] = [5000, 10, 1000, 2500];
+const [eventsPerSecond, tickMs, warmTicks, timedTicks] = [5000, 10, 1000, 2000];
 
 /**
  * Sends the fleet at a steady rate, whatever the answers. Every other tick an agent vouches for its own progress, which raises a
@@ -17,7 +17,7 @@ const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
     const [hook, agent] = [await tokenFor(installation, 'hook'), await tokenFor(installation, 'agent')];
     const services = await Promise.all(roles.map((role) => listen(program, role, installation.env)));
     await Promise.all(services.map((service) => service.ready()));
-    const url = services[0]?.url;
+    const [url, , memoryUrl] = services.map((service) => service.url);
     const events = fleet(usual);
     const ticks = Array.from({ length: warmTicks + timedTicks }, () => {
       const batch = take(events, (eventsPerSecond * tickMs) / 1000);
@@ -50,7 +50,7 @@ const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
       } else if (tick % 4 === 1 && program === 'debtwatch') {
         const memory = JSON.stringify({ session, agent: 'coder', text: `Report ${tick} is built on Mondays` });
         requests.push(
-          post(`${url}/v1/memories`, agent, memory).then(() => timed && verdictMs.push(performance.now() - tickDueMs)),
+          post(`${memoryUrl}/v1/memories`, agent, memory).then(() => timed && verdictMs.push(performance.now() - tickDueMs)),
         );
       }
     }

@@ -89,7 +89,7 @@ export const projector: Figure = () =>
 
 /** The same number of events, as one session or as ten in a row, on one partition and after the same warm-up. */
 export const length: Figure = async () => {
-  const [warm, events] = [40_000, 100_000];
+  const [warm, events] = [30_000, 100_000];
   const ofLength = <T>(length: number, use: (run: () => ReturnType<typeof project>) => Promise<T>) =>
     withInstallation(async (installation) => {
       await installation.fill(fleet({ live: 1, length: 5000, seed: 2 }), warm);
@@ -103,7 +103,7 @@ export const length: Figure = async () => {
 
 /** Sessions get their first events, and then the same number of further events is timed. */
 export const sessions: Figure = async () => {
-  const [eventsEach, timed] = [8, 200_000];
+  const [eventsEach, timed] = [6, 150_000];
   const withLive = (live: number) =>
     withInstallation(async (installation) => {
       const total = live * eventsEach + timed;
