@@ -60,18 +60,22 @@ export function useResource<T>(key: string, load: (last?: T) => Promise<T>, live
   useEffect(() => {
     let current = true;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const next = () => {
-      if (live) timer = setTimeout(() => (document.hidden ? next() : run()), limits.consoleRefreshMs);
+    const next = (waitMs: number = limits.consoleRefreshMs) => {
+      // News could take away the row whose dialog someone is typing in.
+      const paused = () => document.hidden || document.querySelector('dialog[open]');
+      if (live) timer = setTimeout(() => (paused() ? next() : run()), waitMs);
     };
     const run = async () => {
       const last = latest.current.state.key === key ? latest.current.state.data : undefined;
+      const startedMs = performance.now();
       const result = await latest.current.load(last).then(
         (data) => ({ data }),
         (error: ApiError) => ({ data: error.status === 404 ? undefined : last, error }),
       );
       if (!current) return;
       setState({ key, ...result });
-      next();
+      // A filter that makes the server look through a whole index is asked less often.
+      next(Math.max(limits.consoleRefreshMs, 4 * (performance.now() - startedMs)));
     };
     run();
     return () => {

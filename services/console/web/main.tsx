@@ -1,6 +1,6 @@
 /*! Bundles Preact (MIT licence, © Jason Miller). The typeface is Inter (SIL Open Font License 1.1, © The Inter Project Authors). */
 import { render } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
 import type { Grant } from '../../../lib/platform/tokens.ts';
 import { Caller, request, storedToken, storeToken, useResource } from './api.ts';
 import { FleetPage } from './fleet/page.tsx';
@@ -12,8 +12,10 @@ import { SessionPage } from './session/page.tsx';
 import { SignIn, takeTokenFromAddress } from './sign-in.tsx';
 import { Empty, Loaded } from './states.tsx';
 import './styles/base.css';
+import './styles/shell.css';
 import './styles/lists.css';
 import './styles/session.css';
+import './styles/chart.css';
 import './styles/labelling.css';
 
 const sections = [
@@ -93,6 +95,14 @@ function App() {
     });
   }, []);
   const caller = useResource(token ?? '', async () => (token ? request<Grant>('/v1/whoami') : undefined));
+  const [failure] = useErrorBoundary((error) => reportError(error));
+  if (failure) {
+    return (
+      <Empty title="This page could not be shown">
+        <a href="/console/">Go to the fleet</a>
+      </Empty>
+    );
+  }
   return token ? <Loaded from={caller}>{(known) => known && <Shell caller={known} />}</Loaded> : <SignIn refusal={refusal} />;
 }
 

@@ -46,7 +46,7 @@ export function SignIn({ refusal }: { refusal?: Error }) {
           Sign in
         </button>
         <p class="muted">No token yet? Whoever runs Debtwatch can make one:</p>
-        <pre>debtwatch token create --tenant TENANT --role human --name YOU</pre>
+        <pre>{'debtwatch token create --tenant TENANT \\\n  --role human --name YOU'}</pre>
       </form>
     </main>
   );

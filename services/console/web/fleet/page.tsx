@@ -61,7 +61,7 @@ export function FleetPage() {
               label="State"
               options={[
                 ['', 'Open'],
-                ['resolved', 'Resolved and notices'],
+                ['resolved', 'Resolved, notices'],
                 ['lapsed', 'Lapsed'],
                 ['all', 'All'],
               ]}

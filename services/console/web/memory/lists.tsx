@@ -8,7 +8,10 @@ import type { Memory, Verdict } from './memory.ts';
 
 function Row(props: { tenant: string; id: string; text: string; badge: string; children: ComponentChildren }) {
   const spansTenants = useCaller().tenant === '*';
-  const open = () => setParameters({ memory: props.id, of: spansTenants ? props.tenant : undefined });
+  const open = () => {
+    setParameters({ memory: props.id, of: spansTenants ? props.tenant : undefined });
+    document.querySelector('.inspector')?.scrollIntoView({ block: 'nearest' });
+  };
   return (
     <li>
       <div class="grow">

@@ -69,7 +69,7 @@ export function Chart({ story, selection, move }: Props) {
   const first = Math.round(Math.max(0, Math.min(start, steps.length - count)));
   const scale = useMemo(() => scaleOf(steps.slice(first, first + count), widthPx), [steps, first, count, widthPx]);
   useKeys({ z: () => setZoomed(!zoomed) });
-  const peak = useMemo(() => steps.reduce((most, step) => Math.max(most, step.doubt), 0), [steps]);
+  const peak = useMemo(() => steps.reduce((most, step) => Math.max(most, step.doubt ?? 0), 0), [steps]);
   const kindsOfMark = useMemo(() => new Set(lanes.flatMap((lane) => lane.marks.map((mark) => mark.what))), [lanes]);
 
   const index = selection.step?.index ?? 0;

@@ -146,7 +146,7 @@ function StepView({ story, step }: Props) {
         {at && <span title={fullTime(at)}>{clock(at)}</span>}
         {tookMs >= 1000 && <span>took {duration(tookMs)}</span>}
         <span title={by}>reported by {event.source === 'agent' ? 'the agent' : `the ${event.source}`}</span>
-        <span>doubt {step.doubt}</span>
+        {step.doubt !== undefined && <span>doubt {step.doubt}</span>}
       </p>
       {refused && <p class="problem">Refused: {refused}.</p>}
       {event.type === 'action.started' ? (

@@ -20,7 +20,6 @@ export function Overview({ steps, first, count, peak, onMove }: Props) {
       steps.flatMap((step) => (wanted(step) ? `M${step.index + 0.5} ${y}v${length}` : [])).join('');
     const doubt = staircase(
       steps,
-      0,
       (step) => step.index,
       (level) => height - ((height - 12) * level) / (peak || 1),
     );

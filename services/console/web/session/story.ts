@@ -16,7 +16,8 @@ export interface Step {
   /** Each with the status and the wording that it had then. */
   restsOn: Standing[];
   changes: Standing[];
-  doubt: number;
+  /** Unknown in a later part of a long session, until it first changes there. */
+  doubt: number | undefined;
   incidents: Incident[];
   /** A long pause after the step. It is a silence when someone was waiting for the agent. */
   gap?: { ms: number; silence: boolean };
@@ -67,7 +68,7 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
   const [bySeq, byEvent, byAction] = [new Map<number, Step>(), new Map<string, Step>(), new Map<string, Step>()];
   const marks = new Map<string, Mark[]>();
   const stepAfter: Step[] = [];
-  let doubt = 0;
+  let doubt = timeline[0]?.seq === 0 ? 0 : undefined;
   for (const moment of timeline) {
     const { event } = moment;
     const running = 'action' in event && !moment.refused ? byAction.get(event.action) : undefined;

@@ -14,19 +14,24 @@ const Track = (props: { label: ComponentChildren; height: number; tone?: string;
   </div>
 );
 
-/** The outline of doubt as a staircase, from the level `before` the first step. */
-export function staircase(steps: Step[], before: number, x: (step: Step) => number, y: (doubt: number) => number): string {
-  const changes = steps.filter((step, n) => step.doubt !== (steps[n - 1]?.doubt ?? before));
-  return `M0 ${y(before)}${changes.map((step) => `H${x(step)}V${y(step.doubt)}`).join('')}`;
+/** The outline of doubt as a staircase, from the first step at which it is known. */
+export function staircase(steps: Step[], x: (step: Step) => number, y: (doubt: number) => number): string {
+  const changes = steps.filter((step, n) => step.doubt !== steps[n - 1]?.doubt);
+  const start = changes[0] ?? steps.at(-1);
+  return `M${start ? x(start) : 0} ${y(0)}${changes.map((step) => `H${x(step)}V${y(step.doubt ?? 0)}`).join('')}`;
 }
 
 export function DoubtTrack({ story, scale, peak }: { story: Story; scale: Scale; peak: number }) {
   const height = 64;
-  const before = story.steps[(scale.steps[0]?.index ?? 0) - 1]?.doubt ?? 0;
-  const line = `${staircase(scale.steps, before, scale.x, (doubt) => height - 1 - ((height - 12) * doubt) / (peak || 1))}H${scale.widthPx}`;
+  const line = `${staircase(
+    scale.steps,
+    (step) => (step === scale.steps[0] ? -2 : scale.x(step)),
+    (doubt) => height - 1 - ((height - 12) * doubt) / (peak || 1),
+  )}H${scale.widthPx}`;
   const label = (
     <span title="One for each unverified hypothesis and each action that rested on it. Only outside evidence lowers it.">
-      Doubt <b class="figure">{figure(story.report.doubt)}</b> <span class="muted">peak {figure(peak)}</span>
+      Doubt <b class="figure">{figure(story.report.doubt)}</b>{' '}
+      {peak > story.report.doubt && <span class="muted">peak {figure(peak)}</span>}
     </span>
   );
   return (
