@@ -94,6 +94,14 @@ describe('a verdict', () => {
     expect([status, run.ask(statement).verdict]).toEqual(['verified', 'held']);
   });
 
+  test('is refused once the memories of a session have too many sources between them', () => {
+    const run = new Run();
+    const basis = Array.from({ length: limits.references }, (_, n) => `h${n}`);
+    const fitting = limits.memorySources / basis.length;
+    for (let n = 0; n <= fitting; n++) run.agent('memory.requested', { memory: `m${n}`, text: `Fact ${n}`, basis });
+    expect([run.verdicts.length, run.report.refused.length]).toEqual([fitting, 1]);
+  });
+
   test('is not given twice under one memory id', () => {
     const run = new Run();
     run.agent('memory.requested', { memory: 'm', text: fact });

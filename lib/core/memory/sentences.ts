@@ -60,23 +60,35 @@ function spansOf(message: string): Span[] {
 /** A message's sentences, ready for several look-ups. */
 export class Sentences {
   private readonly message: string;
-  private readonly spans: (Span & { key: string })[];
+  /** The asserted sentences, normalised, with a line break wherever something else came between two. */
+  private readonly folded: string;
+  /** From a sentence's bounds in `folded` to those in the message. */
+  private readonly starts = new Map<number, number>();
+  private readonly ends = new Map<number, number>();
 
   constructor(message: string) {
     this.message = message;
-    this.spans = spansOf(message).map((span) => ({ ...span, key: normalise(message.slice(span.start, span.end)) }));
+    let folded = '';
+    let previousEnd = 0;
+    for (const { start, end, unasserted } of spansOf(message)) {
+      if (unasserted) continue;
+      const gap = message.slice(previousEnd, start);
+      const sentence = message.slice(start, end);
+      folded += gap.trim() ? '\n' : gap && ' ';
+      this.starts.set(folded.length, start);
+      this.ends.set(folded.length + normalise(sentence).length, end);
+      // The added letter keeps the final punctuation, which counts between two sentences.
+      folded += normalise(`${sentence}x`).slice(0, -1);
+      previousEnd = end;
+    }
+    this.folded = folded;
   }
 
   /** The message's own wording of a normalised statement, if that is one or more of its whole sentences in a row. */
   wordingOf(statement: string): string | undefined {
-    for (const [i, first] of this.spans.entries()) {
-      if (!first.key || !statement.startsWith(first.key)) continue;
-      for (let at = i, last = this.spans[at]; last && !last.unasserted; last = this.spans[++at]) {
-        const wording = this.message.slice(first.start, last.end);
-        const key = normalise(wording);
-        if (key === statement) return wording;
-        if (!statement.startsWith(key)) break;
-      }
+    for (const [at, start] of this.starts) {
+      const end = this.ends.get(at + statement.length);
+      if (end !== undefined && this.folded.startsWith(statement, at)) return this.message.slice(start, end);
     }
     return undefined;
   }

@@ -2,7 +2,7 @@ import { ancestry, declare, type Hypothesis, hypotheses, overflow, statements, v
 import { type Event, type EventOf, isExternal } from '../events.ts';
 import type { Citation } from '../evidence.ts';
 import { limits } from '../limits.ts';
-import { type Session, Table } from '../session.ts';
+import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { clip, normalise } from '../text.ts';
 import { notify, type Proof, storedId, type Verdict, wayBack } from './notices.ts';
@@ -28,6 +28,8 @@ interface Memory {
 }
 
 export const memories = new Table<Memory>('memory');
+/** The hypotheses that each memory derived from when it was requested, added up. */
+const sourcesOfAll = part('memory', () => ({ count: 0 }));
 const ownPrefix = 'memory:';
 
 export const memoriesOf = (session: Session) =>
@@ -138,6 +140,8 @@ function refusal(step: Step, event: EventOf<'memory.requested'>): string | undef
   const { memory: id, text, basis = [] } = event;
   if (memories.get(session, id)) return 'the memory id is already used in this session';
   if (memories.size(session) >= limits.sessionMemories) return `a session asks for at most ${limits.sessionMemories} memories`;
+  if ((sourcesOfAll.peek(session)?.count ?? 0) >= limits.memorySources)
+    return `a session's memories have at most ${limits.memorySources} sources between them`;
   if (!normalise(text)) return 'a memory needs more than punctuation';
   if (ancestry(session, basis).length >= limits.ancestors)
     return `a memory derives from fewer than ${limits.ancestors} hypotheses`;
@@ -181,6 +185,7 @@ export const verdictsRule: Rule = {
       const derivedFrom = [...new Set([...own.derivedFrom, ...basis])].filter(
         (parent) => !holders.some((holder) => holder.id === parent),
       );
+      sourcesOfAll.of(step.session).count += ancestry(step.session, derivedFrom).length;
       settle(
         step,
         { id, seq: step.seq, text, statement, hypothesis: own.id, derivedFrom, verdict: 'held', reason: '' },
