@@ -23,6 +23,7 @@ class EmbeddedShard implements Shard {
   }
 
   async maps(keys: string[]): Promise<Map<string, string>[]> {
+    this.#refresh();
     return keys.map((key) => {
       const start = keyOf(prefixOf(this.#name, key), tags.field);
       const entries = this.#state.getRange(under(start)).map((entry): [string, string] => {
@@ -34,6 +35,7 @@ class EmbeddedShard implements Shard {
   }
 
   async fields(key: string, fields: string[]): Promise<(string | undefined)[]> {
+    this.#refresh();
     const prefix = prefixOf(this.#name, key);
     return fields.map(bounded).map((field) => {
       const stored = this.#state.get(keyOf(prefix, tags.field, field));
@@ -82,7 +84,9 @@ class EmbeddedShard implements Shard {
     await this.#file.write(() => this.#state.putSync(this.#name, Buffer.from(revision)));
   }
 
-  commit(from: string, to: string, writes: Write[]): Promise<boolean> {
+  async commit(from: string, to: string, writes: Write[]): Promise<boolean> {
+    // Then nothing can be written, so there is no need to wait for a transaction.
+    if (from === to) return this.#state.get(this.#name)?.toString() === to;
     return this.#file.write(() => {
       const revision = this.#state.get(this.#name)?.toString();
       if (revision === to) return true;
@@ -95,6 +99,11 @@ class EmbeddedShard implements Shard {
 
   clear(): Promise<void> {
     return this.#file.write(() => this.#remove(this.#name));
+  }
+
+  /** A snapshot lasts until a timer fires, and may predate a token or a key that another process has just made. */
+  #refresh(): void {
+    this.#file.root.resetReadTxn();
   }
 
   #apply(write: Write): void {
