@@ -128,3 +128,17 @@ test('an answer that lies on a new partition keeps a timer on the old one from f
   const { signals } = await publishedOn(runtime, ['signals']);
   expect(signals.map((signal) => signal.split(' ')[0])).toEqual([`acme/${staying}`]);
 });
+
+test('a Store that is lost before its repartition is rebuilt from the records of both layouts', async () => {
+  const { env, runtime: before, command, stop, wipe } = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '2' }));
+  const [first, second] = roundsOf(10, 2);
+  await before.publisher.publish('acme', first);
+  await stop();
+  const runtime = await grow(env, 3, 'events');
+  await runtime.publisher.publish('acme', second);
+  await wipe();
+  await command('rebuild');
+  const calm = await unpartitioned(runtime);
+  expectSame(await stateOf(runtime), await stateOf(calm));
+  expect(await publishedOn(runtime, ['signals'])).toEqual(await publishedOn(calm, ['signals']));
+});

@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { Ledger } from '../../lib/platform/ledger.ts';
+import { MemoryLog } from './memory-log.ts';
+import { MemoryShard } from './memory-store.ts';
 import { simulate } from './simulator.ts';
 
 const [first, count] = [Number(process.env.FIRST_SEED ?? 1), Number(process.env.SEEDS ?? 200)];
@@ -32,4 +35,13 @@ test('without the fence, runs go wrong', async () => {
   let wrong = 0;
   for (let seed = 1; seed <= 20; seed++) if (!(await simulate(seed, { fenced: false })).agree) wrong += 1;
   expect(wrong).toBeGreaterThan(10);
+});
+
+test("a former owner cannot read its successor's state, which a rollback would let it commit", async () => {
+  const shard = new MemoryShard();
+  const [former, successor] = [1, 2].map(() => new Ledger(new MemoryLog(1), shard, 1));
+  await former.claim();
+  await successor.claim();
+  await successor.commit([['set', 'state', 'count', '1']], [], 1);
+  await expect(former.read((it) => it.maps(['state']))).rejects.toThrow('claimed by another replica');
 });
