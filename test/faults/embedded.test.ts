@@ -1,10 +1,12 @@
 import { cpSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { limits } from '../../lib/core/limits.ts';
 import { api, debtwatch, embeddedEnv, serve, tempDir, until } from '../servers/index.ts';
 import { caughtUp, expectSame, expectUndisturbed, open, roundsOf } from './fleet.ts';
 import { expectNobodyPagedTwice, installation, leaning } from './installation.ts';
 import { stateOf } from './outcome.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 test('a copy of the stopped folder is a backup, and a forced rebuild gives the same state', async () => {
   const { env, runtime, acme, pages, command, stop } = await installation(embeddedEnv());

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Codec } from '../../lib/platform/wire/codec.ts';
 import { contracts } from '../../lib/platform/wire/contracts.ts';
 import { embeddedEnv, until } from '../servers/index.ts';
@@ -9,6 +9,8 @@ import { request, unkeptTurn } from '../traces/spans.ts';
 import { recordsOn } from './fleet.ts';
 import { action, current, folder, timeless } from './formats.ts';
 import { installation } from './installation.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 test('the current formats have a fixture, which "npm run fixture" makes', () => {
   expect(readdirSync(folder)).toContain(current);

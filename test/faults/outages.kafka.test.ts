@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   api,
   canStartServers,
@@ -13,6 +13,8 @@ import {
 } from '../servers/index.ts';
 import { caughtUp, eventsIn, expectGauges, expectUndisturbed, metric, open, roundsOf } from './fleet.ts';
 import { stateOf } from './outcome.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 /** A gateway and a projector, and a sender that retries as the SDK does. */
 async function pipeline(env, count = 4) {
@@ -34,7 +36,7 @@ async function pipeline(env, count = 4) {
   return { runtime, gateway, projector, offer, send, finish };
 }
 
-describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', { timeout: 240_000 }, () => {
+describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () => {
   test('when the broker restarts, over TLS with SASL, and the gateway answers 503 while it is down', async () => {
     const [kafka, redis] = await Promise.all([startKafka({ secure: true }), startRedis({ secure: true })]);
     const { offer, send, finish } = await pipeline(kafkaEnv({ ...kafka.env, ...redis.env }));

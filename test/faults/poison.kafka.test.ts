@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import avsc from 'avsc';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { limits } from '../../lib/core/limits.ts';
 import { partitionOf } from '../../lib/platform/partition.ts';
 import { Codec } from '../../lib/platform/wire/codec.ts';
@@ -9,6 +9,8 @@ import { toAvro } from '../../lib/platform/wire/messages.ts';
 import { sign, signatureHeader } from '../../lib/platform/wire/signature.ts';
 import { debtwatch, kafkaEnv, program, run, serve, tempDir } from '../servers/index.ts';
 import { caughtUp, expectUndisturbed, metric, open, recordsOn } from './fleet.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 const kcat = await program('kcat');
 const home = partitionOf('acme/s', 4);

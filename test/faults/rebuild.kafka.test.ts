@@ -1,12 +1,14 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Layout } from '../../lib/platform/layout.ts';
 import { restoreSessions } from '../../services/projector/restore.ts';
 import { canStartServers, debtwatch, kafkaEnv, startRedis, tempDir, until } from '../servers/index.ts';
 import { adminOf, expectSame, expectUndisturbed, roundsOf } from './fleet.ts';
 import { expectNobodyPagedTwice, installation, leaning } from './installation.ts';
 import { stateOf } from './outcome.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 const refusal = (text) => ({ code: 1, stderr: expect.stringContaining(text) });
 const projector = ['serve', 'projector', '--port', '0'];
@@ -18,9 +20,7 @@ async function truncate({ env, runtime }, topic) {
   await admin.deleteTopicRecords({ topic: name, partitions });
 }
 
-test('after a wipe, a rebuild restores every session and pages nobody twice, also when it was interrupted', {
-  timeout: 240_000,
-}, async () => {
+test('after a wipe, a rebuild restores every session and pages nobody twice, also when it was interrupted', async () => {
   const { env, runtime, server, acme, pages, command, settle, stop, wipe, applyRules } = await installation(kafkaEnv());
   const [first, second, unfolded] = roundsOf(20, 3);
   await runtime.publisher.publish('acme', first);

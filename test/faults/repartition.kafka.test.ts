@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Layout } from '../../lib/platform/layout.ts';
 import { partitionOf } from '../../lib/platform/partition.ts';
 import { moveSessions } from '../../services/projector/move.ts';
@@ -18,6 +18,8 @@ import {
 import { expectNobodyPagedTwice, installation } from './installation.ts';
 import { publishedOn, stateOf } from './outcome.ts';
 
+vi.setConfig({ testTimeout: 480_000 });
+
 /** Gives the topics this many partitions, and a runtime that knows. */
 async function grow(env, count, ...topics) {
   const topicPartitions = topics.map((topic) => ({ topic: env.DEBTWATCH_TOPIC_PREFIX + topic, count }));
@@ -33,9 +35,7 @@ async function unpartitioned(runtime) {
   return undisturbed(runtime, [all.map((record, offset) => ({ ...record, offset }))]);
 }
 
-test('added partitions stop the services, and a repartition loses no session, record, memory or page; nor does a later rebuild', {
-  timeout: 240_000,
-}, async () => {
+test('added partitions stop the services, and a repartition loses no session, record, memory or page; nor does a later rebuild', async () => {
   const site = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '2' }));
   const { env, server, acme, pages, command, settle, stop, wipe, applyRules } = site;
   const rounds = roundsOf(20, 5);

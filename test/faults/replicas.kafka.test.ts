@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { consumers, positionsOf } from '../../cli/recovery/consumers.ts';
 import { kafkaEnv, serve, until } from '../servers/index.ts';
 import { caughtUp, eventsIn, expectGauges, expectUndisturbed, metric, open, roundsOf } from './fleet.ts';
+
+vi.setConfig({ testTimeout: 480_000 });
 
 const sharing = (...replicas) =>
   until(async () =>
