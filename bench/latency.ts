@@ -8,6 +8,9 @@ import { tenant, withInstallation } from './installation.ts';
 
 const [eventsPerSecond, tickMs, warmTicks, timedTicks] = [5000, 10, 1000, 2000];
 
+/** How the memory service says that it gave up waiting. */
+const noVerdict = /No verdict came in time/;
+
 /**
  * Sends the fleet at a steady rate, whatever the answers. Every other tick an agent vouches for its own progress, which raises a
  * signal at once, and every fourth it asks to keep a memory. Time counts from when a request was due, so a stall hides nothing.
@@ -49,9 +52,9 @@ const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
         requests.push(post(`${url}/v1/events`, agent, JSON.stringify([probe])));
       } else if (tick % 4 === 1 && program === 'debtwatch') {
         const memory = JSON.stringify({ session, agent: 'coder', text: `Report ${tick} is built on Mondays` });
-        requests.push(
-          post(`${memoryUrl}/v1/memories`, agent, memory).then(() => timed && verdictMs.push(performance.now() - tickDueMs)),
-        );
+        const note = (answer: string) =>
+          timed && verdictMs.push(noVerdict.test(answer) ? Number.POSITIVE_INFINITY : performance.now() - tickDueMs);
+        requests.push(post(`${memoryUrl}/v1/memories`, agent, memory).then(note));
       }
     }
     await Promise.all(requests);
