@@ -2,20 +2,24 @@ import { isExternal } from './events.ts';
 import { part, type Session } from './session.ts';
 import type { Rule } from './step.ts';
 
-const [timed, spoke, acted, outcomes, turnEnds, witnessed] = [1, 2, 4, 8, 16, 32];
+const [timed, spoke, acted, outcomes, turnEnds, witnessed, introduced] = [1, 2, 4, 8, 16, 32, 64];
 
 /** What the session's record has shown so far, as bits, and what its senders said that it lacks. */
 const coverage = part('coverage', (): { shown: number; gaps?: string[]; dropped?: number; advised?: number } => ({ shown: 0 }));
 
 export const coverageRule: Rule = {
   on: {
-    'session.started'({ session }, { parent, project, user, gaps }) {
+    'session.started'({ session }, event) {
       const { head } = session;
-      // The first word stands, or an agent could later claim another user's memories or shed its parent.
-      head.parent ??= parent;
+      const { parent, project, user, gaps } = event;
+      const seen = coverage.of(session);
+      // The first word stands, or an agent could later claim another user's memories. On a parent, a witness has the last.
+      if (isExternal(event) && !(seen.shown & introduced)) head.parent = parent;
+      else if (isExternal(event) || !(seen.shown & introduced)) head.parent ??= parent;
+      if (isExternal(event)) seen.shown |= introduced;
       head.project ??= project;
       head.user ??= user;
-      if (gaps?.length) coverage.of(session).gaps ??= gaps;
+      if (gaps?.length) seen.gaps ??= gaps;
     },
     'events.dropped'({ session }, { count }) {
       const seen = coverage.of(session);

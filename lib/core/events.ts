@@ -8,11 +8,13 @@ const id = z.string().min(1).max(limits.idChars);
 const ids = z.array(id).max(limits.references);
 const text = z.string().max(limits.textChars);
 const statement = z.string().max(limits.statementChars).regex(/\S/, 'must not be blank');
+const whole = z.int().max(limits.wholeNumber);
 const outcome = z.enum(['ok', 'failed', 'unknown']);
 
 const common = {
   id,
-  session: id,
+  // It picks the partition, so it has to come through UTF-8 unchanged.
+  session: id.regex(/^\P{Cs}*$/u, 'must not hold half of a surrogate pair'),
   agent: id,
   at: z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z' }).optional(),
   source: z.enum(sources).default('agent'),
@@ -55,11 +57,11 @@ export const eventFields = {
   'hypothesis.withdrawn': { hypothesis: id },
   'hypothesis.adopted': { hypothesis: id },
   'progress.verified': { evidence: id },
-  'task.started': { task: id, estimateMs: z.int().nonnegative().optional(), delegatedTo: id.optional() },
+  'task.started': { task: id, estimateMs: whole.nonnegative().optional(), delegatedTo: id.optional() },
   'task.finished': { task: id, outcome: outcome.optional() },
   'memory.requested': { memory: id, text: statement, basis: ids.optional() },
   'memory.recalled': { memory: id, text: statement },
-  'events.dropped': { count: z.int().positive() },
+  'events.dropped': { count: whole.positive() },
   'incident.dismissed': { kind: id, subject: id, reason: statement },
   'advice.given': { text: statement },
 } as const;

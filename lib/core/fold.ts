@@ -1,4 +1,4 @@
-import { finishAction } from './actions/running.ts';
+import { earlyResult, finishAction } from './actions/running.ts';
 import { doubtOf } from './debt/hypotheses.ts';
 import type { Event, EventType } from './events.ts';
 import { lapseAll } from './incidents.ts';
@@ -134,6 +134,8 @@ function apply(step: Step, event: Event): void {
   for (const after of afterwards) after(step, event);
   if (event.type === 'turn.ended') turn.of(session).open = false;
   else if (event.type === 'action.finished') finishAction(step, event);
+  const result = event.type === 'action.started' && earlyResult(step, event);
+  if (result) apply(step, result);
 }
 
 /** Why the session can take no more events. `fold` throws it. */

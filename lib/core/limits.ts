@@ -8,8 +8,10 @@ export const limits = {
   textChars: 256 * 1024,
   /** A statement or a memory is a few sentences, and is kept in the hot state. */
   statementChars: 4096,
-  /** Hypotheses named by one `dependsOn`, `derivedFrom` or `basis`. */
+  /** Hypotheses named by one `dependsOn`, `derivedFrom` or `basis`, and twins that one contradiction reaches at once. */
   references: 100,
+  /** A count or a duration. Thirty years in milliseconds, and well inside what Avro's reader takes. */
+  wholeNumber: 1e12,
 
   // One session
 
@@ -25,6 +27,8 @@ export const limits = {
   ancestors: 1000,
   /** Calls that never report a result are forgotten, oldest first. */
   runningActions: 256,
+  /** Actions kept to match an agent's report with a witness's, when one overtakes the other. */
+  crossedReports: 8,
   /** Failed high-risk actions that a retry is compared with. */
   failedRiskyActions: 100,
   /** The latest actions and counter-evidence listed on a hypothesis. The timeline has them all. */

@@ -2,7 +2,7 @@ import type { Event } from './events.ts';
 import { limits } from './limits.ts';
 import { clip } from './text.ts';
 
-const mark = '[redacted]';
+export const mark = '[redacted]';
 
 /** Secrets that their shape gives away. The first group, where there is one, is kept. */
 const secrets: RegExp[] = [
@@ -15,13 +15,16 @@ const secrets: RegExp[] = [
   /(hooks\.slack\.com\/services\/)[\w/]{20,}/g,
   /(?<!\d)\d{8,12}:AA[\w-]{33}/g,
   /(\b(?:authorization\\?["']?[:=] ?\\?["']?(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{0,200}\d)) )[\w.~+/=-]{8,}/gi,
-  // A value that is a variable, a call or a placeholder is code about a secret, and stays.
-  /((?:password|passwd|secret|token|(?:api|access|private|secret|account)[_-]?key|密码|密碼)(?:=|\\?["']? {0,3}[:=：] {0,3}\\?["']|(?:[:：] ?| = )(?=[^\s"']{0,60}\d)))(?![$<{[*%])[^\s"'\\,;&(){}[\]]{6,500}(?![^\s"'\\,;&)}\]])/gi,
+  /((?:--(?:password|token|api-key) |\bcurl\b[^\n]{0,200}? (?:-u|--user) [^\s:]{1,100}:|\bmysql\w{0,5} [^\n]{0,200}?(?<= )-p)["']?)(?![$<-])[^\s"'\\]{4,500}/g,
+  /(\b(?:set-)?cookie: ?[\w.-]{1,100}=)[^\n"'\\]{8,4000}/gi,
+  /(_(?:PASSWORD|SECRET|TOKEN|KEY): )(?![$<{[*%"'])[^\s"'\\]{8,500}(?=\r?\n|$)/g,
+  // A value that is a variable, a call or a placeholder is code about a secret, and stays. So does a count of tokens.
+  /((?:password|passwd|secret|token|(?:api|access|private|secret|account)[_-]?key|密码|密碼)(?:=|\\?["']? {0,3}[:=：] {0,3}\\?["']|(?:[:：] ?| = )(?=[^\s"']{0,60}\d)))(?![$<{[*%])(?!(?<=token\W{1,8})\d+\b)[^\s"'\\,;&(){}[\]]{6,500}(?![^\s"'\\,;&)}\]])/gi,
 ];
 
 /** One pass that most text fails, so that it meets no other pattern. */
 const suspect =
-  /passw|secret|token|key|bearer|authoriz|密[码碼]|:\/\/[^\s:/@]{0,200}:|A[KS]IA|gh[pousr]_|_pat_|glpat-|xox|xapp-|k_live|k_test|whsec_|AIza|ya29|sk-|npm_|hf_|dw_|pypi-|eyJ|slack\.com|:AA/i;
+  /passw|cookie:|curl |mysql|secret|token|key|bearer|authoriz|密[码碼]|:\/\/[^\s:/@]{0,200}:|A[KS]IA|gh[pousr]_|_pat_|glpat-|xox|xapp-|k_live|k_test|whsec_|AIza|ya29|sk-|npm_|hf_|dw_|pypi-|eyJ|slack\.com|:AA/i;
 
 export function redactText(text: string): string {
   if (!suspect.test(text)) return text;

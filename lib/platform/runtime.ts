@@ -25,7 +25,8 @@ export function runtimeOf(platform: Platform): Runtime {
   const keys = new Keys(directory);
   const metrics = new Metrics(settings.metricSeries);
   const publisher = new Publisher(log, registry, keys);
-  const intake = new Intake(publisher, metrics, settings.tenantEventsPerSecond);
+  const sessions = new SessionReader(log, store);
+  const intake = new Intake(publisher, sessions, metrics, settings.tenantEventsPerSecond);
   return {
     ...platform,
     metrics,
@@ -33,7 +34,7 @@ export function runtimeOf(platform: Platform): Runtime {
     tokens: new Tokens(directory),
     keys,
     publisher,
-    sessions: new SessionReader(log, store),
+    sessions,
     intake,
   };
 }

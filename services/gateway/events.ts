@@ -21,7 +21,7 @@ function parse(text: string, place: string): unknown {
 
 /** One event, an array of them, or JSON Lines: a first line that closes an object, with another object after it. */
 function valuesOf(body: string): unknown[] {
-  if (!/^\s*\{.*\}[ \t\r]*\n\s*\S/.test(body) || /^\s*\{.*\n\s*[,}\]]/.test(body)) {
+  if (!/^\s*\{[^\n]*\}[ \t\r]*\n\s*\S/.test(body) || /^\s*\{[^\n]*\n\s*[,}\]]/.test(body)) {
     const value = parse(body, 'the body');
     return Array.isArray(value) ? value : [value];
   }

@@ -149,6 +149,8 @@ describe('events', () => {
   test.each([
     [{ at: '2026-05-04T08:00:00' }, /^at: .*with a zone/],
     [{ type: 'turn.paused' }, /^type: "turn.paused" is not a known/],
+    [{ session: '\ud800' }, /^session: .*surrogate/],
+    [{ type: 'events.dropped', count: Number.MAX_SAFE_INTEGER }, /^count: /],
     [{ how: undefined }, /^how: /],
     [{ session: 'x'.repeat(300) }, /^session: /],
   ])('%j is malformed', (fields, message) => {

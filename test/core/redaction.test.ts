@@ -18,15 +18,22 @@ test.each([
   ['{"command":"echo \\"api_key\\": \\"SECRET\\""}', noise(20)],
   ['db:\n  password: SECRET\n', 'hunter22'],
   ['https://x.test/cb?access_token=SECRET&state=1', noise(20)],
+  ['psql --password SECRET -h db', 'opensesame'],
+  ['curl -s -u kim:SECRET https://x.test', 'opensesame'],
+  ['mysql -u root -pSECRET shop', 'opensesame'],
+  ['Cookie: sid=SECRET\nHost: x', noise(20)],
+  ['env:\n  DB_PASSWORD: SECRET\n', 'opensesame'],
   ['数据库密码：SECRET', 'hunter22'],
   ['before\nSECRET\nafter', `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${noise(64)}\n-----END RSA PRIVATE KEY-----`],
 ])('the secret in %j is replaced, and the rest stays', (template, secret) => {
-  expect(redactText(template.replace(/\bSECRET\b/, secret))).toBe(template.replace(/\bSECRET\b/, '[redacted]'));
+  expect(redactText(template.replace(/SECRET(?!_)/, secret))).toBe(template.replace(/SECRET(?!_)/, '[redacted]'));
 });
 
 test.each([
   'SyntaxError: Unexpected token: identifier',
   'max_tokens=100000',
+  'max_token: 128000',
+  'mysql -u root -p shop',
   'token = tokenizer.next()',
   'password=getpass()',
   'export API_KEY=$API_KEY',

@@ -19,7 +19,7 @@ beforeAll(async () => {
 });
 
 describe('POST /v1/events', () => {
-  const lines = (session) => [said(session, '1'), said(session, '2')].map((event) => JSON.stringify(event));
+  const lines = (session) => [said(session, '1', 'a\u2028b'), said(session, '2')].map((event) => JSON.stringify(event));
 
   test.each([
     ['an array', (s) => `[${lines(s)}]`],
@@ -113,6 +113,8 @@ describe('tokens', () => {
     await agent.send('coding', said('coding', '1'));
     await reader.report('coding');
     expect((await bound.post('/v1/events', said('coding', '2'))).status).toBe(403);
+    expect((await bound.post('/v1/events', { ...said('coding', '2'), agent: 'tester' })).body.field).toBe('session');
+    expect((await bound.post('/v1/events', { ...said('testing', '1'), agent: 'tester' })).status).toBe(202);
     expect((await bound.get('/v1/sessions/coding')).status).toBe(404);
   });
 

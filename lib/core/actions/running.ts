@@ -1,6 +1,6 @@
 import { type EventOf, isExternal } from '../events.ts';
 import { limits } from '../limits.ts';
-import { Table } from '../session.ts';
+import { type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { clip } from '../text.ts';
 
@@ -26,6 +26,27 @@ export interface Action {
 
 export const running = new Table<Action>('action');
 
+/** The latest actions whose result only the agent has reported, in case a witness's account follows. */
+const unwitnessed = new Table<Action>('unwitnessed');
+
+/** A witness's results that arrived before the agent's report of the start. */
+const early = new Table<{ id: string; seq: number; result: EventOf<'action.finished'> }>('early');
+
+/** Puts a row in a table that keeps only its latest ones. */
+function keep<Row extends { id: string; seq: number }>(table: Table<Row>, session: Session, row: Row, most: number): void {
+  if (!table.get(session, row.id) && table.size(session) >= most) {
+    table.delete(session, table.all(session).reduce((a, b) => (a.seq < b.seq ? a : b)).id);
+  }
+  table.put(session, row.id, row);
+}
+
+/** The action that an event is about. Only a witness reopens one that the agent has finished. */
+function actionOf(session: Session, event: EventOf<'action.started' | 'action.finished'>): Action | undefined {
+  const finished = unwitnessed.get(session, event.action);
+  if (finished && isExternal(event)) unwitnessed.delete(session, event.action);
+  return running.get(session, event.action) ?? (isExternal(event) ? finished : undefined);
+}
+
 const ownTool = /^(?:mcp__(?:\w+_)?)?debtwatch(?:__|[_.:/])/;
 
 /** Sets `step.action` for the rules that follow. */
@@ -34,23 +55,33 @@ export const actionsRule: Rule = {
     'action.started'(step, event) {
       if (ownTool.test(event.tool)) return;
       const { session, seq } = step;
-      const known = running.get(session, event.action);
-      if (!known && running.size(session) >= limits.runningActions) {
-        running.delete(session, running.all(session).reduce((a, b) => (a.seq < b.seq ? a : b)).id);
-      }
+      const known = actionOf(session, event);
       const reported = { tool: event.tool, input: clip(event.input, limits.inputChars), witnessed: isExternal(event) };
       if (known && reported.witnessed) Object.assign(known, reported);
       step.action = known ?? { id: event.action, event: event.id, seq, ...reported };
-      running.put(session, event.action, step.action);
+      keep(running, session, step.action, limits.runningActions);
     },
     'action.finished'(step, event) {
-      step.action = running.get(step.session, event.action);
+      const { session, seq } = step;
+      step.action = actionOf(session, event);
+      if (step.action || !event.at || !isExternal(event)) return;
+      const result = { ...event, output: clip(event.output, limits.timelineChars) };
+      keep(early, session, { id: event.action, seq, result }, limits.crossedReports);
     },
   },
 };
 
-/** An agent's word does not close an action that a witness opened: the witness's result still has to be heard. */
+/** The result of the action that has just started, if it came first. It counts for no more than the start's source. */
+export function earlyResult({ session }: Step, start: EventOf<'action.started'>): EventOf<'action.finished'> | undefined {
+  const result = early.get(session, start.action)?.result;
+  if (!result) return undefined;
+  early.delete(session, start.action);
+  return Date.parse(result.at ?? '') >= Date.parse(start.at ?? '') ? { ...result, source: start.source } : undefined;
+}
+
+/** An agent's word does not close an action for good: a witness's result still has to be heard. */
 export function finishAction({ session, action }: Step, event: EventOf<'action.finished'>): void {
-  if (action?.witnessed && !isExternal(event)) running.put(session, action.id, { ...action, settled: true });
-  else if (action) running.delete(session, action.id);
+  if (!action) return;
+  running.delete(session, action.id);
+  if (!isExternal(event)) keep(unwitnessed, session, { ...action, settled: true }, limits.crossedReports);
 }

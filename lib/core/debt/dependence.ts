@@ -2,6 +2,7 @@ import { running } from '../actions/running.ts';
 import type { EventOf } from '../events.ts';
 import { citable, cite } from '../evidence.ts';
 import { limits } from '../limits.ts';
+import { mark } from '../redaction.ts';
 import { part, type Session } from '../session.ts';
 import type { Rule } from '../step.ts';
 import { normalise } from '../text.ts';
@@ -45,7 +46,9 @@ export const dependence: Rule = {
       for (const id of named(session, event)) mention(step, id);
       const counted = new Set(action.counted);
       for (const hypothesis of premisesOf(session, event)) {
-        if (!counted.has(hypothesis.id)) lean(step, hypothesis, action, hypothesis.standing === 'contradicted');
+        // Another source may have reported the whole action already.
+        if (!counted.has(hypothesis.id) && !hypothesis.actions.includes(action.id))
+          lean(step, hypothesis, action, hypothesis.standing === 'contradicted');
         counted.add(hypothesis.id);
       }
       action.counted = [...counted];
@@ -55,7 +58,8 @@ export const dependence: Rule = {
     },
     'action.finished'(step, event) {
       const tests = step.action?.tests;
-      if (!tests || event.output.includes(tests.expect)) return;
+      // What was expected may be among what was redacted.
+      if (!tests || event.output.includes(tests.expect) || event.output.includes(mark)) return;
       const tested = hypotheses.get(step.session, tests.hypothesis);
       // A result says nothing about a statement that replaced the tested one in the meantime.
       const applies = tested

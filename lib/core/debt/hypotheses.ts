@@ -136,7 +136,9 @@ function restate(step: Step, hypothesis: Hypothesis, statement: string): void {
     old.holders = old.holders.filter((id) => id !== hypothesis.id);
   });
   update(step, hypothesis, { statement });
-  const { refutation } = editStatement(step, statement, (known) => known.holders.push(hypothesis.id));
+  const { refutation } = editStatement(step, statement, (known) => {
+    if (known.holders.length < limits.references) known.holders.push(hypothesis.id);
+  });
   if (refutation) markContradicted(step, hypothesis, refutation.seq, refutation.evidence);
 }
 

@@ -9,12 +9,13 @@ import { Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { clip } from '../text.ts';
 import { premisesOf } from './dependence.ts';
-import { ancestry } from './hypotheses.ts';
 
 interface Failure {
   key: string;
   /** The start of the first attempt in this run of failures, so that a retry loop is one notice. */
   began: string;
+  /** The latest attempt, if a witness reported its start. The agent's later report of it is no retry. */
+  witnessed?: string;
   evidence: Citation;
   restedOn: string[];
   /** Only the default tool classes call it high-risk. */
@@ -33,6 +34,9 @@ function forgive({ session }: Step): void {
 export const retries: Rule = {
   on: {
     'progress.verified': forgive,
+    'hypothesis.verified'({ session }, { hypothesis }) {
+      for (const { key, restedOn } of failures.all(session)) if (restedOn.includes(hypothesis)) failures.delete(session, key);
+    },
     'user.message'(step, event) {
       if (isExternal(event)) forgive(step);
     },
@@ -44,9 +48,8 @@ export const retries: Rule = {
         running.put(session, action.id, action);
       }
       const failure = action.seq === step.seq && failures.size(session) > 0 ? failures.get(session, keyOf(action)) : undefined;
-      if (!failure) return;
-      const premises = [...premisesOf(session, event), ...ancestry(session, failure.restedOn, () => true)];
-      if (premises.some(({ verification }) => (verification?.seq ?? -1) > failure.evidence.seq)) {
+      if (!failure || (failure.witnessed === action.id && !isExternal(event))) return;
+      if (premisesOf(session, event).some(({ verification }) => (verification?.seq ?? -1) > failure.evidence.seq)) {
         failures.delete(session, failure.key);
         return;
       }
@@ -80,6 +83,7 @@ export const retries: Rule = {
       failures.put(session, key, {
         key,
         began: earlier?.began ?? action.event,
+        witnessed: action.witnessed ? action.id : undefined,
         evidence,
         restedOn: action.counted ?? [],
         presumed: !namedRisky && earlier?.presumed !== false,

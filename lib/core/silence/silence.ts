@@ -112,6 +112,12 @@ export const silence: Rule = {
       });
     },
     'task.finished': ({ session }, { task }) => tasks.delete(session, task),
+    // A dismissal ends one silence, and the next is an incident of its own.
+    'incident.dismissed'({ session }, { kind, subject }) {
+      const state = exchange.of(session);
+      if (kind === 'silence.unanswered' && state.unanswered === subject) state.unanswered = undefined;
+      if (kind === 'silence.chased' && state.chased === subject) state.chased = undefined;
+    },
     'session.ended'(step) {
       for (const { id } of tasks.all(step.session)) tasks.delete(step.session, id);
       endSilence(step, 'the session ended');

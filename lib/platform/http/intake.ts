@@ -2,6 +2,7 @@ import { type Event, type Source, sources } from '../../core/events.ts';
 import { limits } from '../../core/limits.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Publisher } from '../publisher.ts';
+import type { SessionReader } from '../sessions/reader.ts';
 import type { Token } from '../tokens.ts';
 import { HttpError } from './requests.ts';
 
@@ -11,13 +12,15 @@ export const senders = [...sources];
 /** How a token's events get onto the log, whichever route they came by. */
 export class Intake {
   private readonly publisher: Publisher;
+  private readonly sessions: SessionReader;
   private readonly eventsPerSecond: number;
   /** For each tenant, the time by which its recent events will have been paid for at its rate. */
   private readonly paidUntilMs = new Map<string, number>();
   private readonly accepted;
   private readonly throttled;
 
-  constructor(publisher: Publisher, metrics: Metrics, eventsPerSecond: number) {
+  constructor(publisher: Publisher, sessions: SessionReader, metrics: Metrics, eventsPerSecond: number) {
+    this.sessions = sessions;
     this.publisher = publisher;
     this.eventsPerSecond = eventsPerSecond;
     this.accepted = metrics.counter('events_accepted_total', 'Events that the log has taken from this replica.');
@@ -35,6 +38,14 @@ export class Intake {
       if (source === 'agent' && event.backfill) event.backfill = undefined;
     }
     this.throttle(tenant, events.length);
+    if (caller.agent !== undefined) {
+      const heads = await Promise.all(
+        [...new Set(events.map(({ session }) => session))].map((id) => this.sessions.head(tenant, id)),
+      );
+      if (heads.some((head) => head && head.agent !== caller.agent)) {
+        throw new HttpError(403, "session: it is another agent's, and the token is bound", { field: 'session' });
+      }
+    }
     await this.publisher.publish(tenant, events, caller.name);
     this.accepted.inc(events.length);
   }

@@ -51,7 +51,7 @@ function isTest(call: Call, premise: Premise, by: Use[], indirect: boolean): boo
 
 /** Whether a use failed for want of the thing although the result does not say so. */
 function failedUnheard({ event, uses }: Call, premise: Premise, by: Use[]): boolean {
-  const bare = premise.kind === 'command' ? /^\s*$|^.{0,30}\b127\W*$|^Command not found$/ : /^\s*$/;
+  const bare = premise.kind === 'command' ? /^\s*$|^.{0,30}\b127\W*$|^Command not found$/ : /^\s*$|^exit (?:code|status):? \d+$/i;
   if (event.outcome === 'failed') return by.at(-1) === uses.at(-1) && bare.test(event.output.trim());
   // The complaint was thrown away or cut off, but only an install could have brought this program.
   const hidden = event.outcome === 'unknown' ? uses.length > 1 : by.every((use) => use.muted);
