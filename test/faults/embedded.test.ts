@@ -47,7 +47,7 @@ test("a token and Debtwatch's own key are rotated with no event lost or demoted,
   expect(new Set(sessions['acme/s'].timeline.map(({ event }) => event.source))).toEqual(new Set(['hook']));
 });
 
-/** A million take minutes, so CI sends enough to pass the limit several times. */
+/** A million take too long for CI, which sends enough to pass the limit several times. */
 const hypotheses = Number(process.env.HYPOTHESES ?? 5 * limits.sessionHypotheses);
 
 test(`a session that declares ${hypotheses} hypotheses is refused past the limit, within a 200 MB heap`, {

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { keys } from '../../lib/platform/sessions/layout.ts';
+import { leaning } from '../faults/installation.ts';
 import { api, debtwatch, embeddedEnv, openRuntime, serve, spawnDebtwatch, tempDir, until } from '../servers/index.ts';
 
 async function start(overrides = {}) {
@@ -25,14 +26,6 @@ async function start(overrides = {}) {
   return { env, server, runtime, human, metric, apply };
 }
 
-const leaning = (times) =>
-  Array.from({ length: times }, () => ({
-    type: 'action.started',
-    action: crypto.randomUUID(),
-    tool: 'bash',
-    input: './go',
-    dependsOn: ['h'],
-  }));
 const refuted = [
   { type: 'hypothesis.declared', hypothesis: 'h', statement: 'The lock is free' },
   { id: 'probe', type: 'evidence.recorded', content: 'held by job 7' },
