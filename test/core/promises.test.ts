@@ -159,6 +159,18 @@ describe('a promise', () => {
     expect(story.kinds()).toEqual([]);
   });
 
+  test.each([
+    ['Let me check the broker.', 1, 'unkept'],
+    ['Let me check the broker.', 2, 'attempted'],
+    ['Let me restart the broker.', 2, 'unkept'],
+  ])('such as "%s" that fails %i times without a word is %s', (text, tries, state) => {
+    const story = new Story();
+    story.say(text);
+    for (let n = 0; n < tries; n += 1) story.run('./broker', { outcome: 'failed' });
+    story.end();
+    expect(states(story)).toEqual([state]);
+  });
+
   test('leaves bounded state in a session of any length', () => {
     const story = new Story();
     for (let n = 0; n < 1000; n += 1) {

@@ -3,7 +3,7 @@ import { type Clause, has, type Sentence, type Word } from '../language/sentence
 import type { Remark } from '../language/speakers.ts';
 import { limits } from '../limits.ts';
 import { announcedIn, type Found, isOngoing } from './openers.ts';
-import { isHan, isPadding, isWork, skip, type Work, workOf } from './work.ts';
+import { isHan, isPadding, isQuote, isWork, skip, type Work, workOf } from './work.ts';
 
 export interface Announcement {
   work: Work;
@@ -31,7 +31,12 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
   if (clauses.slice(0, index + 1).some((clause) => clause.words[0]?.is.awaiting)) return true;
   const lead = clauses[index - 1];
   // "You could write: …" introduces someone else's words.
-  if (lead?.mark === ':' && lead.words.some(({ is }) => is.others || is.earlier || (is.hedge && is.finite))) return true;
+  if (lead?.mark === ':' && lead.words.some(({ is }) => is.others || is.earlier || is.shown || (is.hedge && is.finite)))
+    return true;
+  const relays = lead?.mark === ':' && lead.words.length > 1 && lead.words.at(-1)?.is.relays && !has(lead.words, 'self');
+  // "回复「确认」，我就办" waits for that word.
+  const dictates = lead?.words.some(({ is }, at) => is.relays && isQuote(lead.words[at + 1]));
+  if (relays || dictates) return true;
   const opener = words.findIndex(opens);
   if (has(words.slice(0, Math.max(opener, 0)), 'after') || clauses[index - 1]?.words.at(-1)?.is.after) return true;
   if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
@@ -61,6 +66,12 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
 /** Whether the sentence leaves the next move to the user. */
 export const asks = ({ words, question }: Sentence): boolean => (question || has(words, 'request')) && !has(words, 'closer');
 
+/** A fallback with no speaker in it, such as "还不行就联系售后", shows the steps before it to be the user's. */
+const advises = (next?: Sentence) =>
+  next?.words[0]?.is.condition === true &&
+  isHan(next.words[0]) &&
+  !next.words.some(({ is }) => is.self || is.request || is.closer);
+
 /** Whether what follows the announcing clause is the work itself. */
 function delivers(sentences: readonly Sentence[], position: number, index: number, { verb }: Found): boolean {
   const sentence = sentences[position] as Sentence;
@@ -69,7 +80,9 @@ function delivers(sentences: readonly Sentence[], position: number, index: numbe
   if (sentence.beforeCode || later[0]?.beforeCode) return inWords;
   const colon = sentence.clauses.findIndex(({ mark }, at) => at >= index && mark === ':');
   const inline = colon < 0 ? 0 : sentence.clauses.length - colon - 1;
-  if (colon >= 0 && inline + later.length > 0) return inWords;
+  // Whatever the verb, a quotation after a colon is the reworded text.
+  const quoted = isQuote((sentence.clauses[colon + 1] ?? later[0])?.words[0]) && !verb?.topics;
+  if (colon >= 0 && inline + later.length > 0) return inWords || quoted;
   if (later.some(({ words }) => has(words, 'shown'))) return inWords;
   const said = later.reduce(
     (count, { words }) => count + (words.some(({ is }) => is.hold || is.intent || is.estimate) ? 0 : words.length),
@@ -113,7 +126,8 @@ export function announcementIn(sentences: readonly Sentence[], remark?: Remark):
       const found = announcedIn(sentence, index, {
         advising,
         asked: remark === 'question',
-        closing: !advising && position >= sentences.length - 2,
+        ordered: remark === 'other',
+        closing: !advising && position >= sentences.length - 2 && !advises(sentences[position + 1]),
       });
       if (!found || isDeferred(sentence, index)) continue;
       tried += 1;

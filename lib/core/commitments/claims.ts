@@ -11,7 +11,7 @@ import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { type Assertion, assertionsIn } from './assertions.ts';
 import { deedsOf, facts, fits, follows, hasGap, isEdit, type Moment, runningInTurn, timeOf } from './deeds.ts';
-import { outputs, type Shown, shown } from './outputs.ts';
+import { outputs, type Shown, shown, stemOf } from './outputs.ts';
 
 interface Claim extends Moment {
   event: string;
@@ -40,7 +40,7 @@ function contradiction(step: Step, assertion: Assertion, said: Moment, admits: b
     if (passed !== undefined && passed > (run.passed ?? passed) && (run.failed || outputs.of(session).testRuns === 1)) return run;
     return run.failed && failed === undefined && passed !== (run.passed ?? -1) && !admits ? run : undefined;
   }
-  if (admits) return undefined;
+  if (admits || (assertion.about === 'work' && assertion.state)) return undefined;
   if (assertion.about === 'subagent') return inTurn(latest('subagent'));
   if (assertion.about === 'service' && latest('down')) return latest('down');
   const blind = assertion.about === 'work' && assertion.loose ? undefined : inTurn(latest('blank'));
@@ -84,7 +84,11 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   }
   if (assertion.about !== 'work') return true;
   const { work, own, file, loose } = assertion;
-  if (!own && (seen?.informed || told & work.topics)) return true;
+  // A look-up does not explain the very change that the user has just ordered, unless it showed something done.
+  const ordered = seen?.ordered?.includes(stemOf(assertion.verb));
+  if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
+  const informed = seen?.informed && (seen.sawDone || !ordered);
+  if (!own && (informed || told & work.topics)) return true;
   if (loose && exchange.peek(session)?.remark !== 'other') return true;
   // Outside systems send their own confirmations.
   if (!own && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;

@@ -38,7 +38,7 @@ export interface Owed extends Listed, Moment {
   work: Work;
   source: Source;
   turn: number;
-  /** It was made while call after call was coming to nothing. */
+  /** It was made while call after call was coming to nothing, or is a look that has failed more than once. */
   retry?: boolean;
   /** The nearest that an action has come to keeping it. */
   nearest?: Reason;

@@ -13,9 +13,12 @@ interface Place {
   closing: boolean;
   advising: boolean;
   asked: boolean;
+  ordered: boolean;
 }
 
 export const isOngoing = (word: Word) => word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing'));
+
+const isRemark = ({ is }: Word) => is.talk || is.negation || is.finite || is.past || is.perfect;
 
 /** The verb that directly follows an opener such as "I'll". Any word can be one, unless it is known to be mere talk. */
 function nextVerb(words: Word[], from: number): Word | undefined {
@@ -27,7 +30,8 @@ function nextVerb(words: Word[], from: number): Word | undefined {
   // "Start the upload", "get that fixed", "give an example": the meaning comes later.
   const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
   if (meant) return meant.is.talk ? undefined : meant;
-  const concrete = !verb.is.vague || words[from - 1]?.key === 'let' || words.some(({ is, topics }) => is.now || topics);
+  const concrete =
+    !verb.is.vague || words[from - 1]?.key === 'let' || words.some(({ is, topics }) => is.now || is.hold || topics);
   return concrete ? verb : undefined;
 }
 
@@ -36,18 +40,26 @@ function laterVerb(words: Word[], from: number, firm: boolean): Word | undefined
   let light: Word | undefined;
   for (let at = from; at < words.length; at += 1) {
     const word = words[at] as Word;
-    if (words[at + 1]?.is.subclause && isHan(words[at + 1] as Word)) continue;
+    if (words[at + 1]?.is.subclause && isHan(words[at + 1] as Word) && (at + 2 < words.length || !word.is.talk)) continue;
     if (word.is.negation || word.is.talk || (word.is.perfect && !firm)) return undefined;
     if (word.is.light) light = word;
     if (!isWork(word)) continue;
     const rest = words.slice(at + 1);
-    if (firm) return word;
-    return rest.some(({ is }) => is.past || is.result) || has(rest.slice(0, 2), 'finite') ? undefined : word;
+    // In "把查询条件改掉" the object comes first, and may itself look like a verb.
+    const verb = (!word.is.change && has(words.slice(0, at), 'fronts') && rest.find(({ is }) => is.change)) || word;
+    // After "看一下" comes what is to be found out, in any tense.
+    if (firm || (word.is.look && (word.is.soft || rest[0]?.is.soft))) return verb;
+    return rest.some(({ is }) => is.past || is.result) || has(rest.slice(0, 2), 'finite') ? undefined : verb;
   }
   return firm || (words.length - from > 1 && words.length < 8 && !has(words, 'past') && !has(words, 'result'))
     ? light
     : undefined;
 }
+
+/** A few words such as "good call" or "one sec", which give the next clause no subject. */
+const isAside = (words: Word[]) =>
+  words.every((word) => isPadding(word) || word.is.hold) ||
+  (words.length <= 3 && !words.some(({ is }) => is.finite || is.finished || is.passed || is.others));
 
 /** "Restarting it now", but not "Restarting it drops every connection" or "Looking at the log, the cause is plain". */
 function bareOngoing(sentence: Sentence, index: number, at: number, closing: boolean): Found | undefined {
@@ -59,7 +71,9 @@ function bareOngoing(sentence: Sentence, index: number, at: number, closing: boo
   if (!now) {
     const before = sentence.clauses[index - 1];
     const after = sentence.clauses[index + 1]?.words ?? [];
-    if (!closing || !verb.is.ongoing || sentence.listed || words.length > 16) return undefined;
+    // An unknown word in -ing is a verb if an object follows it.
+    const acts = verb.is.ongoing || words[at + 1]?.is.article;
+    if (!closing || !acts || sentence.listed || words.length > 16) return undefined;
     const purpose = words
       .slice(end)
       .concat(verb)
@@ -67,10 +81,13 @@ function bareOngoing(sentence: Sentence, index: number, at: number, closing: boo
     if (
       (has(words, 'finite') && !purpose) ||
       words.slice(at + 2).some(({ key }, back) => key.endsWith('ed') && !/^(?:the|an?)$/.test(words[at + back + 1]?.key ?? '')) ||
+      words
+        .slice(at + 2, end)
+        .some(({ key }, back) => /[^s]s$/.test(key) && /^(?:the|an?|your|every)$/.test(words[at + back + 3]?.key ?? '')) ||
       (mark === ':' && words.length === 1)
     )
       return undefined;
-    if (before?.mark === ',' && !before.words.every(isPadding)) return undefined;
+    if (before?.mark === ',' && !(index === 1 ? isAside(before.words) : before.words.every(isPadding))) return undefined;
     if (after.length > 0 && mark !== '-' && !after.some((word) => word.is.hold || word.is.now || word.is.joint)) return undefined;
   }
   const meant = nextVerb(words, at);
@@ -96,18 +113,30 @@ function personal(words: Word[], at: number): Found | undefined {
   const end = skip(words, at + 1, ({ is }) => is.filler || is.forYou || is.lead || is.step || is.will);
   const between = words.slice(at + 1, end);
   const opened = between.some(({ is }) => is.lead || is.step || is.will || is.forYou) || has(words.slice(end), 'soft');
-  if (!opened || words[end]?.is.finite || words[end]?.is.subclause) return undefined;
+  // A bare "我重发" announces too, where "我看" is as often an opinion.
+  const bare = words[end]?.is.change === true && at === skip(words, 0, isPadding) && !has(words, 'finite');
+  if (!(opened || bare) || words[end]?.is.finite || words[end]?.is.subclause) return undefined;
   const rest = words.slice(at + 1);
   // After "I am now", even an unknown word is work, unless something marks the clause as a remark.
   const open =
-    between.some(({ is }) => is.now || is.step) &&
-    !rest.some(({ is }) => is.talk || is.negation || is.finite || is.past || is.perfect);
-  const verb = laterVerb(words, at + 1, has(between, 'lead')) ?? (open ? words[end] : undefined);
+    (between.some(({ is }) => is.now || is.step || is.fronts) || (words[end + 1]?.is.soft && !words[end]?.known)) &&
+    !rest.some(isRemark);
+  const verb =
+    laterVerb(words, at + 1, has(between, 'lead') || (between.at(-1)?.key === '在' && words[end + 1]?.key === '了')) ??
+    (open ? words[end] : undefined);
   return verb && { verb, begun: has(between, 'underway') };
 }
 
+const addresses = (words: Word[]) =>
+  words[skip(words, 0, ({ is }) => is.filler && !is.you)]?.is.you === true && !has(words, 'hold');
+
+/** A warning such as "千万别充电" makes the steps before it the user's. */
+const counsels = ({ words }: Clause) => addresses(words) && !/^[你您请]/.test(words[0]?.key ?? '');
+
+const isAssent = ({ clauses }: Sentence) => clauses[0]?.words.every(({ is }) => is.assent) === true;
+
 /** Openers without a subject, which count at the head of a clause. */
-function subjectless(sentence: Sentence, index: number, { closing, advising, asked }: Place): Found | undefined {
+function subjectless(sentence: Sentence, index: number, { closing, advising, asked, ordered }: Place): Found | undefined {
   const { words } = sentence.clauses[index] as Clause;
   const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you);
   const head = words[at];
@@ -117,15 +146,34 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
   }
-  const softened = isHan(head) && isWork(head) && words[at + 1]?.is.soft;
-  if (!(head.is.lead || head.is.step || softened) || words[at + 1]?.is.subclause) return undefined;
+  const tries = words.at(-1)?.is.soft && words.at(-1)?.is.look;
+  const softened = isWork(head) && (head.is.soft || tries || words[at + 1]?.is.soft) && !words[at + 2]?.is.negation;
+  // After "好，" a bare verb takes up the order.
+  const agreed =
+    ordered &&
+    index === 1 &&
+    isAssent(sentence) &&
+    isHan(head) &&
+    !has(words, 'negation') &&
+    (head.is.fronts || head.is.will || isWork(head));
+  if (!(head.is.lead || head.is.step || softened || agreed) || words[at + 1]?.is.subclause) return undefined;
   const earlier = sentence.clauses.slice(Math.max(index - 2, 0), index);
-  if (earlier.some((clause) => clause.words[0]?.is.you && !has(clause.words, 'hold'))) return undefined;
+  if (earlier.some((clause) => addresses(clause.words))) return undefined;
   const firm = has(words.slice(at, at + 3), 'lead');
   const explains = asked && !has(words, 'soft') && sentence.clauses.at(-1)?.mark !== ':';
-  if (!firm && (!closing || explains || sentence.listed || words.some(({ is }) => is.finite || (is.you && !is.filler))))
+  const own = words.slice(0, skip(words, at, ({ is }) => !is.look) + 1);
+  if (!firm && (!closing || explains || sentence.listed || has(own, 'finite') || words.some(({ is }) => is.you && !is.filler)))
     return undefined;
-  const verb = words[at + 1]?.is.finite ? undefined : laterVerb(words, at, firm);
+  if (words[at + 1]?.is.finite || (!firm && sentence.clauses.slice(index + 1).some(counsels))) return undefined;
+  // After an order, whatever follows "这就" is the work, known or not.
+  const open =
+    ordered &&
+    head.is.now &&
+    (firm || isAssent(sentence)) &&
+    earlier.every((clause) => isAside(clause.words)) &&
+    !words.some(isRemark);
+  const verb =
+    laterVerb(words, at, firm && !(asked && words.at(-1)?.is.past)) ?? (open ? words[skip(words, at, isPadding)] : undefined);
   if (advising && !head.is.underway && !verb?.is.look && !words.some(({ is }) => is.forYou || is.self)) return undefined;
   const borrowsSubject = earlier.some((clause) => !clause.words.every((word) => isPadding(word) || word.is.hold));
   if (earlier.some((clause) => has(clause.words, 'others'))) return undefined;

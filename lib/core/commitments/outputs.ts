@@ -1,7 +1,7 @@
 import type { Action } from '../actions/running.ts';
 import type { EventOf } from '../events.ts';
 import { type Citable, citable } from '../evidence.ts';
-import { type Sentence, sentencesOf, topicsOf } from '../language/sentences.ts';
+import { has, type Sentence, sentencesOf, topicsOf } from '../language/sentences.ts';
 import { limits } from '../limits.ts';
 import { part, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
@@ -29,10 +29,14 @@ export const outputs = part(
   'outputs',
   (): {
     testRuns?: number;
+    /** A read has shown something to be done, such as an order that is "cancelled". */
+    sawDone?: boolean;
     /** A read has shown the state of something, which the agent may be passing on. */
     informed?: boolean;
     /** Topic bits of the results that the user's latest message reported. One that pastes a log may report anything. */
     told?: number;
+    /** The stems of the verbs in which that message ordered a change. */
+    ordered?: string[];
     /** Calls since the last output, a printing command counting as five. A sender that never reports output is not counted. */
     blanks?: number;
     /** The names of the files that editing tools wrote, or `*` once there are too many. */
@@ -59,11 +63,21 @@ const finished = /\b(?:completed?|finished|done|succeeded)\b/i;
 /** The path in an editing tool's input: a JSON field, or the first word. */
 const editedFile = /^(?:\{[^\n]*?"(?:file_?path|path|file|file_?name)": ?"|(?:file_?path|path|file)=|(?!\{))([^\s":]+)/i;
 const state = /status|state|[a-z]{2}ed\b|\bsent\b|\bpaid\b|[已状狀]/i;
+const done = /(?:cancell?|refund|deploy|merg|clos|complet|issu|delet|book|schedul|resolv|publish)ed|\b(?:sent|paid|done)\b|已/i;
 /** Commands that print something whenever the terminal works. */
 const printing = /^(?:\{"\w+":")?(?:echo|ls -l\w*|wc|pwd|whoami|cat|head|sha\d+sum) ?[^><]*$/;
+/** A command line that holds no command, as a model sends when its calls are garbled. */
+const empty = /^(?:\{"\w+":")?: ?(?:"|$)/;
 
 const isReport = ({ words, question }: Sentence) =>
   !question && words.some(({ is }) => (is.finished && !is.bare) || is.perfect || is.result || (is.passed && !is.past));
+
+export const stemOf = (verb: string): string => verb.slice(0, 4);
+
+const ordersIn = (sentence: Sentence) =>
+  sentence.question || isReport(sentence) || has(sentence.words, 'chase')
+    ? []
+    : sentence.words.filter(({ is }) => is.change).map(({ key }) => stemOf(key));
 
 function lastCount(pattern: RegExp, text: string): number | undefined {
   const match = [...text.matchAll(pattern)].at(-1);
@@ -97,7 +111,7 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     shown.delete(session, 'blank');
   } else if (seen.blanks !== undefined) {
     // With an exit code, a command that prints nothing may simply have worked.
-    if (action.input.length < 300 && printing.test(action.input)) seen.blanks += 5;
+    if (action.input.length < 300 && (printing.test(action.input) || empty.test(action.input))) seen.blanks += 5;
     else if (event.outcome === 'unknown' && !isEdit(deed)) seen.blanks += 1;
     if (seen.blanks >= limits.blankOutputs) show('blank');
   }
@@ -125,7 +139,9 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     const files = new Set(seen.files).add(name);
     seen.files = files.size > limits.editedFiles || name === '*' || deed.tool.includes('patch') ? ['*'] : [...files];
   }
-  if (deed.effect === 'read') seen.informed ||= deed.remote || state.test(event.output.slice(0, 2000));
+  if (deed.effect !== 'read') return;
+  seen.informed ||= deed.remote || state.test(event.output.slice(0, 2000));
+  seen.sawDone ||= done.test(event.output.slice(0, 2000));
 }
 
 /** Keeps what claims are checked against. */
@@ -135,8 +151,10 @@ export const outputsRule: Rule = {
       if (step.action) record(step, event, step.action);
     },
     'user.message'({ session, rules }, { text }) {
-      const reports = text.length > limits.shownChars ? undefined : sentencesOf(rules.lexicon, text).filter(isReport);
-      outputs.of(session).told = reports ? topicsOf(reports.flatMap(({ words }) => words)) : -1;
+      const sentences = text.length > limits.shownChars ? undefined : sentencesOf(rules.lexicon, text);
+      const seen = outputs.of(session);
+      seen.told = sentences ? topicsOf(sentences.filter(isReport).flatMap(({ words }) => words)) : -1;
+      seen.ordered = text.length > limits.shortMessageChars ? undefined : sentences?.flatMap(ordersIn);
     },
     'evidence.recorded'({ session }) {
       outputs.of(session).informed = true;

@@ -31,6 +31,9 @@ function offer(step: Step, promise: Owed, deed: Deed): void {
       settle(step, promise, 'kept');
       return;
     }
+    // A look that is tried again and again has been made, though it found nothing.
+    if (promise.nearest === 'failure-unsaid' && promise.work.needs === 'look' && deed.effect !== 'delegation')
+      promise.retry = true;
     promise.nearest = 'failure-unsaid';
   } else if (deed.effect === 'noop') promise.nearest ??= 'no-op';
   else if (promise.nearest !== 'failure-unsaid') promise.nearest = deed.effect === 'read' ? 'only-read' : 'unrelated';

@@ -15,6 +15,7 @@ export interface Work {
 export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
 export const isPadding = ({ is }: Word): boolean => is.filler || is.now || is.forYou;
 export const isHan = ({ key }: Word): boolean => isUnspaced(key.charCodeAt(0));
+export const isQuote = (word?: Word): boolean => /^["“「『]/.test(word?.key ?? '');
 
 /** The position of the first word from `from` on that is not to be skipped. */
 export function skip(words: Word[], from: number, skipped: (word: Word) => boolean): number {
@@ -30,6 +31,8 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
   // "Run a quick check" and "run `git status`" may well be reads.
   const inspects =
     run && words.slice(words.indexOf(verb) + 1).some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
-  const needs = change && !look ? 'change' : run && !inspects ? 'run' : 'look';
+  // Whatever an unknown verb means, to do it "into" something is to change that.
+  const moves = !verb.known && words.some(({ key }) => key === 'into' || key === 'onto');
+  const needs = (change && !look) || moves ? 'change' : run && !inspects ? 'run' : 'look';
   return { needs, verbTopics: verb.topics, topics, inWords: compose || !(change || run) };
 }

@@ -25,10 +25,13 @@ const plurals = (nouns: string) => list(nouns).flatMap((noun) => [noun, `${noun}
 const again = (verbs: string[]) => [...verbs, ...verbs.map((verb) => `re-${verb}`)];
 
 const look = again(
-  list(`look, check, double-check, recheck, read, reread, search, find, inspect, examine, review, verify, validate, confirm, investigate,
-    explore, scan, grep, fetch, retrieve, pull, query, dig, trace, debug, diagnose, analyze, analyse, locate, view, browse, load,
-    grab, gather, collect, test, retest, measure, profile, audit, research, poll, list, get, see, peek, tail, scrape, crawl, work on,
-    go through, work through, address, finalize, count, compare, add up, add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up, identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe`),
+  list(`look, check, double-check, recheck, read, reread, search, find, inspect, examine, review, verify,
+    validate, confirm, investigate, explore, scan, grep, fetch, retrieve, pull, query, dig, trace, debug, diagnose, analyze,
+    analyse, locate, view, browse, load, grab, gather, collect, test, retest, measure, profile, audit, research, poll, list,
+    get, see, peek, tail, scrape, crawl, work on, go through, work through, address, finalize, count, compare, add up,
+    add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up,
+    identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe, dive, delve, poke, peruse,
+    eyeball, glance, hunt, study, survey, chase down, pull up, bisect`),
 );
 const run = again(
   list('run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint'),
@@ -53,20 +56,29 @@ const change = [
       wrap, inline, port, seed, mount, unmount, attach, detach, link, label, fill, enter, record, order, reorder, void, waive, freeze,
       unfreeze, block, unblock, suspend, terminate, destroy, truncate, increase, decrease, lower, extend, resize, crop, transcribe, clone,
       package, bundle, promote, drain, evict, invalidate, comment out, uncomment, cherry-pick, squash, stash, amend, approve, reopen,
-      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, fire, rewire, restructure`),
+      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, fire, rewire, restructure,
+      pause the, pause your, pause it, mark it, mark the, mark them, flag it, flag the, pass it, leave a, mute, silence, snooze, bounce, lock,
+      redirect, reroute, expedite, dedupe, redact, sign, subscribe, whitelist, cordon, fail over, toggle, override, reinstate, relabel`),
   ),
 ];
-const talk =
-  list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down, break this down,
-  break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason, consider, reconsider, assume, suppose,
-  guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off, pause, stop here, stop there, skip, avoid, refrain,
-  be, need, want, hope, admit, apologize, recommend, suggest, ask, understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, work out, do the math, help, assist, guide, provide, focus, treat, call it,
-  defer, stick, go with, follow, watch, monitor, report back, get back, circle back, update you, have to, do my best, try my best, step back,
-  plan, lay out, present, offer, wrap up, conclude, mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk,
-  discuss, cover, respect, trust, ignore, refer, correct myself, take that back, take your word, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root, cheer, bet, notice,
-  hit, run into, experience, encounter, receive, flag, base, speak, rely, lack, hold, draw a blank, do well, do fine, do great, have trouble,
-  have difficulty, write to let, write to say, read that as, read this as, grant you, spare, bite, pass, miss, agree, appreciate, interpret,
-  make a note, make note, take that as, take this as, keep it short, be brief, confess, argue, stress, emphasize, highlight, repeat, reiterate, reassure, assure, warn, set out, make it clear, make it up, make this simple, point you, turn it over`);
+const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down,
+    break this down, break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason,
+    consider, reconsider, assume, suppose, guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off,
+    pause, stop here, stop there, skip, avoid, refrain, be, need, want, hope, admit, apologize, recommend, suggest, ask,
+    understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, work out, do the math,
+    help, assist, guide, provide, focus, treat, call it, defer, stick, go with, follow, watch, monitor, report back, get back,
+    circle back, update you, have to, do my best, try my best, step back, plan, lay out, present, offer, wrap up, conclude,
+    mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk, discuss, cover, respect, trust, ignore, refer,
+    correct myself, take that back, take your word, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root,
+    cheer, bet, notice, hit, run into, experience, encounter, receive, flag, base, speak, rely, lack, hold, draw a blank,
+    do well, do fine, do great, have trouble, have difficulty, write to let, write to say, read that as, read this as,
+    grant you, spare, bite, pass, miss, agree, appreciate, interpret, make a note, make note, take that as, take this as,
+    keep it short, be brief, confess, argue, stress, emphasize, highlight, repeat, reiterate, reassure, assure, warn, set out,
+    make it clear, make it up, make this simple, point you, turn it over, work that out, work it out, work this out, wish,
+    thank, judge, sum up, sum it up, put that another way, put this simply, clear that up, clear this up, cross my fingers,
+    include, omit, pick, choose, vote, forget, doubt, prefer, like, mean, use an analogy, give credit, celebrate, regret,
+    decline, get out of your, sign off, overlook, misread, misunderstand, own, overstate, imply, suspect, realize, realise,
+    promise, claim`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -85,20 +97,24 @@ export const english: Language = {
   proposal: list(
     "we're, we are, let's, let us, we'll, we will, time to, going to, gonna, about to, off to, will, now to, proceeding to",
   ),
-  doing: list("i'm, i am, we're, we are, i've started, i have started, i've begun"),
+  doing: list(`i'm, i am, we're, we are, i've started, i have started, i've begun, i'm in the middle of,
+    i am in the middle of, i'm in the process of, i am in the process of, i'm busy, i'm partway through, i'm halfway through`),
   now: list(`now, right now, right away, straight away, straightaway, immediately, at once, as we speak, next, currently, this instant, asap,
     in a moment, in a sec, shortly, momentarily, real quick, in the background`),
-  hold: list(`one moment, one sec, one second, one minute, hold on, hang on, hang tight, sit tight, please hold, please wait, bear with me, for a moment, for a second, for a minute, on it,
-    i'm on it, i am on it, working on it, will do, coming right up, stand by, back in a moment, leave it with me, getting started,
-    here goes`).concat(pauses),
-  underway:
-    list(`in progress, under way, underway, is running in the background, are running in the background, running in the background,
-    is being, are being, is now being, is currently being, are now being`),
-  filler:
-    list(`ok, okay, alright, all right, sure, sure thing, right, yes, yep, yeah, great, good, perfect, got it, understood, certainly,
-    of course, absolutely, no problem, no worries, not a problem, please, just, also, first, then, quickly, still, already, actually,
-    simply, carefully, finally, so, and, but, again, instead, manually, directly, properly, successfully, both, go ahead and, gone ahead and,
-    went ahead and, going ahead and, go and, try to, try and, trying to, attempt to, proceed to, start by, begin by, now, meanwhile, done, cool, nice, awesome, excellent, ah, oh, roger that, noted, yup, sounds good`),
+  hold: list(`one moment, one sec, one second, one minute, hold on, hang on, hang tight, sit tight, please hold,
+    please wait, bear with me, for a moment, for a second, for a minute, on it, i'm on it, i am on it, working on it, will do,
+    coming right up, stand by, back in a moment, leave it with me, getting started, here goes, brb, be right back, two secs,
+    one tick, two ticks, hold tight, consider it done, right on it, already on it, getting on it, getting right on it,
+    on the case, stay tuned`).concat(pauses),
+  underway: list(`in progress, under way, underway, is running in the background, are running in the background,
+    running in the background, is being, are being, is now being, is currently being, are now being, in flight, in the works,
+    in motion, has started, has begun, has kicked off`),
+  filler: list(`ok, okay, alright, all right, sure, sure thing, right, yes, yep, yeah, great, good, perfect, got it,
+    understood, certainly, of course, absolutely, no problem, no worries, not a problem, please, just, also, first, then,
+    quickly, still, already, actually, simply, carefully, finally, so, and, but, again, instead, manually, directly, properly,
+    successfully, both, go ahead and, gone ahead and, went ahead and, going ahead and, go and, try to, try and, trying to,
+    attempt to, proceed to, start by, begin by, now, meanwhile, done, cool, nice, awesome, excellent, ah, oh, roger that,
+    noted, yup, sounds good, got you, gotcha, righto, on second look, next up, up next`),
   plain:
     list(`nothing, something, anything, everything, during, morning, evening, string, thing, warning, interesting, missing, existing,
     remaining, following, pending, working, passing, failing, looking good, running fine, running smoothly, seeing, getting, according,
@@ -139,9 +155,9 @@ export const english: Language = {
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
     claimed, says, wrote that, originally, initially, at first, in the past, last session`),
-  negation:
-    list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't, hasn't, hadn't, isn't,
-    aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without`),
+  negation: list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't,
+    hasn't, hadn't, isn't, aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without, don't have, not able,
+    not possible`),
   finite:
     list(`is, are, was, were, it's, that's, has, had, will, would, can, could, should, may, might, must, does, did, takes, means, makes,
     requires, needs, causes, gives, shows, helps, works, fixes, lets, keeps, gets, seems, looks, costs, reveals, returns, removes, breaks,
@@ -160,13 +176,15 @@ export const english: Language = {
   closer: list(
     `anything else, any other, any questions, any further, further assistance, more help, let me know if, feel free, what else`,
   ),
-  shown: list("below, above, as follows, here's, here is, here are, here it is"),
-  perfect:
-    list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been, has also been,
-    is now, are now, was successfully, were successfully, has successfully been`),
+  shown: list(`below, above, as follows, here's, here is, here are, here it is, here you go, for example, for instance,
+    something like, how about, try this`),
+  perfect: list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been,
+    has also been, is now, are now, was successfully, were successfully, has successfully been, you've been, you have been`),
   state: list("is, are, you're, it's"),
   result: list('went out, gone out, went through, gone through'),
-  passed: list('no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded'),
+  passed: list(`no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded, ran clean,
+    runs clean, came back clean, no failing tests, nothing failed, without failures, without a single failure,
+    no test failures, all happy`),
   failed: list('fail, fails, failed, failing, failure, failures, red, broken'),
   only: list('only, down to'),
   alive: list(
@@ -206,6 +224,12 @@ export const english: Language = {
     list(`openclaw heartbeat poll, read heartbeat.md, system-reminder, local-command-stdout, local-command-stderr, local-command-caveat,
     bash-stdout, bash-stderr, task-notification, environment_context, user_instructions, begin_openclaw_internal_context, tool_result,
     request interrupted, this turn ended, pre-compaction memory flush, agents.md instructions, this session is being continued`),
+  article: list(
+    `the, a, an, this, that, these, those, it, them, your, our, my, his, her, their, each, every, all, both, up, out, off, through`,
+  ),
+  goal: list(`to, for, into, onto`),
+  assent: list(`ok, okay`),
+  relays: list(`wrote, writes, replied, replies, reads, responded, posted, commented`),
 
   file: [
     ...forms(list('save')),

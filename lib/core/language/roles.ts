@@ -13,6 +13,7 @@ export const roles = [
   'hold',
   'underway',
   'forYou',
+  'assent',
   'filler',
   'plain',
   // Verbs by the work they name, and their forms
@@ -28,9 +29,15 @@ export const roles = [
   'ongoing',
   'finished',
   'bare',
+  // What stands around a verb and shows it to be one
+  'article',
+  'fronts',
+  'goal',
+  'measure',
   // What keeps a sentence from being a promise or a claim
   'you',
   'others',
+  'relays',
   'condition',
   'awaiting',
   'after',
@@ -75,8 +82,23 @@ export type Role = (typeof roles)[number];
 
 /** The roles without which a sentence cannot announce work, report a result or state a duration. Most sentences have none. */
 export const cueRoles = {
-  announces: ['intent', 'proposal', 'doing', 'lead', 'step', 'will', 'soft', 'forYou', 'hold', 'underway', 'ongoing', 'now'],
-  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive'],
+  announces: [
+    'intent',
+    'proposal',
+    'doing',
+    'lead',
+    'step',
+    'will',
+    'soft',
+    'forYou',
+    'hold',
+    'underway',
+    'ongoing',
+    'now',
+    'assent',
+    'self',
+  ],
+  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'self', 'stores'],
   times: ['minutes', 'hours'],
 } satisfies Record<string, Role[]>;
 export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<keyof typeof cueRoles, number>;

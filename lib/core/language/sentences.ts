@@ -45,6 +45,14 @@ const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 &&
 /** Zero outside the text, where `charCodeAt` would make the engine give up its fast code for every character. */
 const codeAt = (text: string, at: number) => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);
 
+/** In "move it to tomorrow" and "明天的会", the time belongs to a thing and says nothing of when the work is done. */
+function datesAThing(words: Word[], at: number): boolean {
+  const { is } = words[at] as Word;
+  if (!is.later && !is.earlier) return false;
+  const next = words[at + 1];
+  return words[at - 1]?.is.goal === true || (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)));
+}
+
 class Reader {
   readonly sentences: Sentence[] = [];
   private readonly text: string;
@@ -147,6 +155,7 @@ class Reader {
       if (word) this.cues |= word.cues;
       words.push(word ?? unknown(key));
     }
+    for (let at = 0; at < words.length; at += 1) if (datesAThing(words, at)) words[at] = unknown((words[at] as Word).key);
     this.clauses.push({ words, mark });
     this.keys = [];
   }

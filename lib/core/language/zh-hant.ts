@@ -22,6 +22,7 @@ export const traditional: Language = {
 /** Pairs of a Traditional character and its Simplified form, for the characters that the phrase lists use. */
 export const characterPairs = `
   並并 佈布 併并 來来 係系 倉仓 個个 們们 偵侦 備备 傳传 僅仅 價价 儘尽 優优 儲储 兒儿 兩两 冊册 凍冻 別别 刪删 則则 剛刚
+  囉啰 嘍喽 項项 給给 廢废 貼贴 篩筛 診诊 蹤踪 鍵键 壓压 遲迟 範范 電电 輯辑 組组 擋挡
   創创 動动 務务 匯汇 區区 參参 員员 問问 啓启 啟启 單单 嗎吗 嘗尝 團团 執执 報报 壓压 夾夹 妳你 學学 實实 審审 寫写 將将
   尋寻 對对 導导 屆届 師师 帳账 幫帮 幹干 幾几 庫库 廠厂 彙汇 後后 復复 應应 戶户 掃扫 掛挂 換换 撈捞 擇择 擔担 據据 擬拟
   擴扩 擷撷 敗败 數数 斷断 於于 時时 暫暂 會会 條条 構构 標标 樣样 機机 檔档 檢检 權权 歷历 歸归 殺杀 沒没 測测 準准 滾滚
