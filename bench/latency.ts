@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../test/servers/wait.ts';
 import { listen } from './child.ts';
-import { compared, type Figure, quantile } from './figure.ts';
+import { compared, type Figure, number, quantile, stated } from './figure.ts';
 import { fleet, take, usual } from './fleet.ts';
 import { post, tokenFor } from './gateway.ts';
 import { tenant, withInstallation } from './installation.ts';
@@ -66,11 +66,16 @@ const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
   });
 
 export const latency: Figure = async () => {
-  const relayMs = quantile((await play('bare', ['produce', 'relay'])).signalMs, 0.99);
+  const relay = await play('bare', ['produce', 'relay']);
+  const relayMs = quantile(relay.signalMs, 0.99);
   const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory']);
   return {
     rows: [
       compared('Event sent to signal consumed, p99, against a relay', 'ms', quantile(signalMs, 0.99), relayMs, { most: 3 }),
+      {
+        ...stated('Its median', `${number(quantile(signalMs, 0.5))} ms`),
+        baseline: `${number(quantile(relay.signalMs, 0.5))} ms`,
+      },
       compared('Memory requested to verdict, p99, against the same relay', 'ms', quantile(verdictMs, 0.99), relayMs, { most: 3 }),
     ],
   };

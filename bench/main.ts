@@ -36,6 +36,7 @@ const costs: Partial<Costs> = {};
 for (const name of named.length > 0 ? named : Object.keys(figures)) {
   console.error(`${Math.round(performance.now() / 1000)} s: ${name}`);
   const result = await (figures[name] as Figure)();
+  for (const { figure, measured, ratio } of result.rows) console.error(`  ${figure}: ${measured} ${ratio}`);
   rows.push(...result.rows);
   Object.assign(costs, result.costs);
 }
