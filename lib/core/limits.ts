@@ -207,11 +207,11 @@ export const limits = {
   // Projector
 
   /** Estimated heap for the sessions that one replica keeps loaded. The rest are read from the Store when needed. */
-  cachedSessionBytes: 128 * 1024 * 1024,
+  cachedSessionBytes: 96 * 1024 * 1024,
   /** A full cache takes in one of this many sessions that it did not hold, so a busy one is soon there. */
   cacheNewcomers: 8,
   /** How far the heap may grow between two full collections. Left alone, V8 lets garbage reach three times the cache. */
-  heapGrowthPercent: 50,
+  heapGrowthPercent: 25,
   /** Sessions whose timers fire in one commit. */
   wakeSessions: 1000,
   /** How long to wait for a tick before appending another. */
