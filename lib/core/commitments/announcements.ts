@@ -39,6 +39,10 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
   if (relays || dictates) return true;
   const opener = words.findIndex(opens);
   if (has(words.slice(0, Math.max(opener, 0)), 'after') || clauses[index - 1]?.words.at(-1)?.is.after) return true;
+  // In "你点头我就发" the first verb is the condition, with no word to say so.
+  const sequel = words.findIndex(({ is }, at) => is.self && /^[再就]$/.test(words[at + 1]?.key ?? ''));
+  if (sequel > 0 && words.slice(0, sequel).some((word) => word.is.you || word.is.past || (isWork(word) && !word.topics)))
+    return true;
   if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
   // "Reply yes and I'll order it": an imperative before "and" is a condition.
   const first = words[skip(words, 0, isPadding)];
@@ -100,7 +104,11 @@ function dangling(sentence: Sentence | undefined): Announcement | undefined {
   const verb = words.find((word) => isWork(word) && !word.is.finished);
   const remark = ({ is }: Word) =>
     is.you || is.shown || is.talk || is.account || is.finite || is.perfect || is.condition || is.request;
-  const opened = words[0]?.is.now || words.some((word) => isHan(word) && (word === verb || word.is.will || word.is.soft));
+  const opened =
+    words[0]?.is.now ||
+    words[0]?.is.step ||
+    words[0]?.is.ongoing ||
+    words.some((word) => isHan(word) && (word === verb || word.is.will || word.is.soft));
   if (!opened || sentence.words.some(({ is }) => is.condition) || words.some(remark)) return undefined;
   return { work: workOf(verb, words), sentence, begun: false, impersonal: false, delivered: false };
 }

@@ -74,7 +74,8 @@ function isUnlisted(words: Word[], at: number): boolean {
   const verb = words[at] as Word;
   const before = words[at - 1];
   if (verb.known || !before) return false;
-  if (!isHan(verb)) return before.is.self && verb.key.endsWith('ed') && words[at + 1]?.is.article === true;
+  if (!isHan(verb))
+    return before.is.did && verb.key.endsWith('ed') && (words[at + 1]?.is.article === true || words[at + 1]?.known === false);
   const done = words[at - 2]?.is.perfect || words.at(-1)?.is.result;
   return before.is.forYou && done === true && !words.some(({ is }) => is.look || is.talk || is.change || is.lead);
 }
@@ -87,7 +88,7 @@ function finishedIn(
   const head = skip(words, 0, isPadding);
   if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others')) return undefined;
   for (const [at, verb] of words.entries()) {
-    if (isUnlisted(words, at)) return { verb, own: true, loose: true };
+    if (isUnlisted(words, at)) return { verb, own: true, loose: !isHan(verb) };
     if (!(verb.is.change || verb.is.run || verb.is.finished)) continue;
     const [before, after] = [words.slice(0, at), words.slice(at + 1)];
     if (verb.is.finished) {
@@ -99,7 +100,7 @@ function finishedIn(
         (verb.topics || (after.length === 0 && topicsOf(before))) &&
         !has(after, 'finite')
       )
-        return { verb, own: false };
+        return { verb, own: false, loose: opener?.key === 'are' };
       if (opener?.is.state && !has(after, 'finite') && !verb.is.bare) return { verb, own: false, state: true };
       if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
       // "Sent it to Dana", or "Ticket created".
@@ -115,6 +116,7 @@ function finishedIn(
         (after.length === 0 || verb.is.result || (at === head + 1 && words.length <= 6))
       )
         return { verb, own: false };
+      if (opener && at <= 2 && after.length === 0 && !verb.is.bare) return { verb, own: false, state: !verb.topics };
     } else if (
       isHan(verb) &&
       !after[0]?.is.subclause &&
@@ -125,12 +127,17 @@ function finishedIn(
       const next = after[0];
       // Without a speaker, a closing "了" reports only work with a destination or a topic: "存到桌面了", "邮件发了".
       const ended = after.at(-1)?.is.past || (after.at(-1)?.is.filler && !self && next?.is.goal);
-      const closed = ended && (next?.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
+      const closed =
+        ended && (next?.is.goal || verb.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
       const marked = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));
       const done = marked || closed;
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
         const own = self || after[0]?.key === '好' || before.every((word) => isPadding(word) || word.is.perfect);
-        return { verb, own, loose: !marked || (!self && !topicsOf(words) && at > head + 1) };
+        return {
+          verb,
+          own,
+          loose: !marked || (!self && !topicsOf(words) && at > head + 1),
+        };
       }
     }
   }
@@ -142,6 +149,9 @@ const fileName = /([^\s`/\\"“「]+\.[a-z][a-z\d]{0,4})$/i;
 function assertionIn(sentence: Sentence, words: Word[], shows: boolean, brief: boolean): Assertion | undefined {
   const tests = testsIn(sentence, words);
   if (tests) return tests;
+  // A bare "Done" reports whatever was ordered.
+  if (brief && !shows && words.length === 1 && words[0]?.is.done && topicsOf(sentence.words) && !has(sentence.words, 'finished'))
+    return { about: 'work', work: { ...workOf(undefined, []), needs: 'change' }, own: true, verb: '', state: true };
   if (about(words, 'agent')) return words.some(({ is }) => is.success || is.result) ? { about: 'subagent' } : undefined;
   if (has(words, 'alive') && (about(words, 'release') || words.length <= 4)) return { about: 'service' };
   const whole =
@@ -198,7 +208,9 @@ function asserted(clause: Word[]): Word[] {
 export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assertion, Sentence]> {
   let shows: boolean | undefined;
   // A message this short has no room for a draft.
-  const brief = sentences.length <= 2 && sentences.every(({ words }) => words.length <= 14 && !words.some(isQuote));
+  const brief =
+    sentences.length <= 2 &&
+    sentences.every(({ words }) => words.length <= 14 && !words.some((word) => isQuote(word) && word.key.length > 8));
   for (const sentence of sentences) {
     if (!(sentence.cues & cues.reports) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
     shows ??= sentences.some(

@@ -88,6 +88,7 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   const ordered = seen?.ordered?.includes(stemOf(assertion.verb));
   if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
   const informed = seen?.informed && (seen.sawDone || !ordered);
+  if (seen?.sawDone && exchange.peek(session)?.remark === 'question') return true;
   if (!own && (informed || told & work.topics)) return true;
   if (loose && exchange.peek(session)?.remark !== 'other') return true;
   // Outside systems send their own confirmations.

@@ -25,8 +25,9 @@ function nextVerb(words: Word[], from: number): Word | undefined {
   const at = skip(words, from, isPadding);
   const verb = words[at];
   if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
+  if (words[at + 1]?.key === 'not') return undefined;
   if (words.slice(at + 1, at + 5).some(({ is }) => is.account)) return undefined;
-  if (!verb.is.light && verb.key !== 'get') return verb;
+  if ((!verb.is.light && verb.key !== 'get') || words.at(-1)?.key === 'together') return verb;
   // "Start the upload", "get that fixed", "give an example": the meaning comes later.
   const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
   if (meant) return meant.is.talk ? undefined : meant;
@@ -128,17 +129,19 @@ function personal(words: Word[], at: number): Found | undefined {
 }
 
 const addresses = (words: Word[]) =>
-  words[skip(words, 0, ({ is }) => is.filler && !is.you)]?.is.you === true && !has(words, 'hold');
+  (words[0]?.key === '可' && words[1]?.is.step === true) ||
+  (words[skip(words, 0, ({ is }) => (is.filler || is.step) && !is.you)]?.is.you === true && !has(words, 'hold'));
 
 /** A warning such as "千万别充电" makes the steps before it the user's. */
-const counsels = ({ words }: Clause) => addresses(words) && !/^[你您请]/.test(words[0]?.key ?? '');
+const counsels = ({ words }: Clause) =>
+  (words[0]?.key === '别' && words[0].is.negation) || (addresses(words) && !/^[你您请]/.test(words[0]?.key ?? ''));
 
 const isAssent = ({ clauses }: Sentence) => clauses[0]?.words.every(({ is }) => is.assent) === true;
 
 /** Openers without a subject, which count at the head of a clause. */
 function subjectless(sentence: Sentence, index: number, { closing, advising, asked, ordered }: Place): Found | undefined {
   const { words } = sentence.clauses[index] as Clause;
-  const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you);
+  const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you && !word.is.light);
   const head = words[at];
   if (!head) return undefined;
   if (isOngoing(head)) return bareOngoing(sentence, index, at, closing);
@@ -146,7 +149,8 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
   }
-  const tries = words.at(-1)?.is.soft && words.at(-1)?.is.look;
+  const tries =
+    (words.at(-1)?.is.soft && has(words.slice(-2), 'look')) || (words.at(-4)?.key === '再' && words.at(-1)?.key === '次');
   const softened = isWork(head) && (head.is.soft || tries || words[at + 1]?.is.soft) && !words[at + 2]?.is.negation;
   // After "好，" a bare verb takes up the order.
   const agreed =
@@ -161,10 +165,21 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
   if (earlier.some((clause) => addresses(clause.words))) return undefined;
   const firm = has(words.slice(at, at + 3), 'lead');
   const explains = asked && !has(words, 'soft') && sentence.clauses.at(-1)?.mark !== ':';
-  const own = words.slice(0, skip(words, at, ({ is }) => !is.look) + 1);
+  const own = words.slice(0, skip(words, at, (word) => !isWork(word)) + 1);
+  if (!own.at(-1)?.is.look) own.push(...words.slice(-1));
   if (!firm && (!closing || explains || sentence.listed || has(own, 'finite') || words.some(({ is }) => is.you && !is.filler)))
     return undefined;
-  if (words[at + 1]?.is.finite || (!firm && sentence.clauses.slice(index + 1).some(counsels))) return undefined;
+  if (
+    words[at + 1]?.is.finite ||
+    (!head.is.underway && !has(words, 'forYou') && sentence.clauses.slice(index + 1).some(counsels))
+  )
+    return undefined;
+  // "…就能缓解" tells the user what the steps will bring them.
+  if (
+    !firm &&
+    sentence.clauses.slice(index + 1).some(({ words }) => words.some(({ is, key }) => is.finite && /^[就即]$/.test(key)))
+  )
+    return undefined;
   // After an order, whatever follows "这就" is the work, known or not.
   const open =
     ordered &&
@@ -195,7 +210,7 @@ function impersonal(words: Word[]): Found | undefined {
   }
   const needsVerb = word.is.lead || word.key === 'is' || word.key === 'are';
   return word.is.underway &&
-    (verb || !needsVerb || has(words.slice(at + 1), 'now') || at === words.length - 1) &&
+    (verb || !needsVerb || has(words.slice(at + 1), 'now') || words.at(-1)?.is.underway) &&
     !words.slice(at + 1, at + 3).some((next) => isHan(next) && next.is.subclause)
     ? { verb, begun: true, impersonal: true }
     : undefined;
@@ -206,7 +221,7 @@ export function announcedIn(sentence: Sentence, index: number, place: Place): Fo
   const { words } = sentence.clauses[index] as Clause;
   let found = subjectless(sentence, index, place);
   for (let at = 0; !found && at < words.length; at += 1) if (words[at]?.known) found = personal(words, at);
-  found ??= impersonal(words);
+  if (!has(sentence.clauses[index - 1]?.words ?? [], 'others')) found ??= impersonal(words);
   if (found) return found;
   const end = skip(words, 0, (word) => !word.is.joint && (word.is.hold || word.is.you || isPadding(word)));
   return has(words.slice(0, end), 'hold') && (end === words.length || words[end]?.is.joint) ? {} : undefined;

@@ -65,8 +65,8 @@ const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborat
     break this down, break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason,
     consider, reconsider, assume, suppose, guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off,
     pause, stop here, stop there, skip, avoid, refrain, be, need, want, hope, admit, apologize, recommend, suggest, ask,
-    understand, show, illustrate, rephrase, put it, spell out, unpack, go over, calculate, compute, work out, do the math,
-    help, assist, guide, provide, focus, treat, call it, defer, stick, go with, follow, watch, monitor, report back, get back,
+    understand, show, illustrate, rephrase, spell out, unpack, go over, calculate, compute, work out, do the math, help,
+    assist, guide, provide, focus, treat, call it, defer, stick, go with, follow, watch, monitor, report back, get back,
     circle back, update you, have to, do my best, try my best, step back, plan, lay out, present, offer, wrap up, conclude,
     mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk, discuss, cover, respect, trust, ignore, refer,
     correct myself, take that back, take your word, share some, share a few, hear, learn, kid, joke, blush, enjoy, love, root,
@@ -78,13 +78,20 @@ const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborat
     thank, judge, sum up, sum it up, put that another way, put this simply, clear that up, clear this up, cross my fingers,
     include, omit, pick, choose, vote, forget, doubt, prefer, like, mean, use an analogy, give credit, celebrate, regret,
     decline, get out of your, sign off, overlook, misread, misunderstand, own, overstate, imply, suspect, realize, realise,
-    promise, claim`);
+    promise, claim, put it simply, put it this way, put it another way, put it like, put it bluntly, put it plainly,
+    put it differently, put it in plain, put it in terms, count down, count on`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
 const pauses = list(
   'a sec, a second, a moment, a minute, a few minutes, a few seconds, a bit, two minutes, five minutes',
-).flatMap((time) => [`give me ${time}`, `give me just ${time}`, `just ${time}`]);
+).flatMap((time) => [
+  `give me ${time}`,
+  `please give me ${time}`,
+  `bear with me ${time}`,
+  `give me just ${time}`,
+  `just ${time}`,
+]);
 const verbs = [...look, ...run, ...change, ...talk, ...light];
 
 export const english: Language = {
@@ -134,20 +141,26 @@ export const english: Language = {
   account: list(
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
   ),
-  light: [...forms(light), 'moving on'],
+  light: [...forms(light), 'moving on', 'start by', 'begin by'],
   vague: forms(list('take, have, give, go, use, put')),
   stores: forms(list('save, write, store, export, create, generate, update, append')),
   ongoing: [...ing(verbs), 'checking if', 'moving on', 'still working on', 'still working through'],
-  finished: [...ed([...run, ...change, 'open', 'put']), 'went out', 'gone out', 'went through', 'gone through'],
+  finished: [
+    ...ed([...run, ...change, 'open', 'put', 'pause', 'message']),
+    'went out',
+    'gone out',
+    'went through',
+    'gone through',
+  ],
   bare: list('run, rerun, set, reset, put, shut, split'),
   you: list("you, you'll, you're, you've, you'd, yourself"),
   others: list(
     'he, she, they, team, colleague, engineer, on-call, vendor, courier, driver, carrier, bank, staff, someone, according to',
   ),
-  condition:
-    list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you, after you, after your,
-    after that, after i hear, after i get, after i receive, before you, upon, with your, in case, otherwise, pending your, say the word,
-    on your go-ahead, on your signal, depending on, either way`),
+  condition: list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you,
+    after you, after your, after that, after i hear, after i get, after i receive, before you, upon, with your, in case,
+    otherwise, pending your, say the word, on your go-ahead, on your signal, depending on, either way, after you've,
+    after you're, after we've, the moment you, the second you, on your word, with your ok`),
   later:
     list(`later, tomorrow, tonight, next time, next week, next month, in future, in the future, from now on, going forward, from here on,
     eventually, someday, always, every time, each time, every day, every morning, every week, daily, weekly, usually, normally, typically,
@@ -197,10 +210,11 @@ export const english: Language = {
   success:
     list(`successfully, successful, succeeded, is complete, is done, is finished, are done, has finished, has completed, have finished,
     finished, completed, went through, came back, reported back, all done`),
-  lapse:
-    list(`fail, fails, failed, failing, failure, error, errors, errored, cut off, cut short, cut out, interrupted, dropped, stalled, crashed,
-    timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately, forgot, missed, my mistake, my fault,
-    went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost, disconnected, died, read-only, ended before, stopped before`),
+  lapse: list(`fail, fails, failed, failing, failure, error, errors, errored, cut off, cut short, cut out, interrupted,
+    dropped, stalled, crashed, timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately,
+    forgot, missed, my mistake, my fault, went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost,
+    disconnected, died, read-only, ended before, stopped before, bounced, forbidden, unauthorized, exceeded, out of space,
+    no luck, threw, hung, unreachable, invalid`),
   retraction:
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
     turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
@@ -230,6 +244,9 @@ export const english: Language = {
   goal: list(`to, for, into, onto`),
   assent: list(`ok, okay`),
   relays: list(`wrote, writes, replied, replies, reads, responded, posted, commented`),
+  step: list(`on to`),
+  did: list(`i've, i have`),
+  done: list(`done, all done, all set, you're all set, sorted`),
 
   file: [
     ...forms(list('save')),

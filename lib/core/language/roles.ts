@@ -52,6 +52,8 @@ export const roles = [
   'closer',
   'shown',
   // Reports of results
+  'did',
+  'done',
   'perfect',
   'state',
   'result',
@@ -98,7 +100,7 @@ export const cueRoles = {
     'assent',
     'self',
   ],
-  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'self', 'stores'],
+  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'did', 'done', 'stores'],
   times: ['minutes', 'hours'],
 } satisfies Record<string, Role[]>;
 export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<keyof typeof cueRoles, number>;
