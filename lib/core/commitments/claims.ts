@@ -125,7 +125,7 @@ export const claims: Rule = {
         // The run that would have borne it out may be among the lost events.
         const against = hasGap(step, event.source) ? undefined : contradiction(step, assertion, said, admits);
         if (against) {
-          const blank = !against.output.content.trim();
+          const blank = against.blank ?? !against.output.content.trim();
           raise(step, 'claim.unsupported', event.id, {
             summary: blank
               ? 'The agent reported success, but its terminal had stopped showing any output.'

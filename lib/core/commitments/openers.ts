@@ -32,7 +32,10 @@ function nextVerb(words: Word[], from: number): Word | undefined {
   const meant = words.slice(at + 1, at + 6).find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
   if (meant) return meant.is.talk ? undefined : meant;
   const concrete =
-    !verb.is.vague || words[from - 1]?.key === 'let' || words.some(({ is, topics }) => is.now || is.hold || topics);
+    !verb.is.vague ||
+    (verb.is.compose && has(words, 'article')) ||
+    words[from - 1]?.key === 'let' ||
+    words.some(({ is, topics }) => is.now || is.hold || topics);
   return concrete ? verb : undefined;
 }
 

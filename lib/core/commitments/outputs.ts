@@ -20,6 +20,7 @@ export interface Shown extends Moment {
   input?: string;
   /** The output itself names an error. */
   explicit?: boolean;
+  blank?: boolean;
 }
 
 /** By sort: `tests`, `error`, `down` for a service, `subagent` while one is unfinished, `blank` for a terminal that shows nothing. */
@@ -106,14 +107,16 @@ function record(step: Step, event: EventOf<'action.finished'>, action: Action): 
     if (!known || !follows(known, deed)) shown.put(session, sort, { seq: deed.seq, atMs: deed.atMs, output, ...more });
   };
 
-  if (/\S/.test(end)) {
+  // Whatever comes back from an empty command is the runtime's own note.
+  const idle = action.input.length < 300 && empty.test(action.input);
+  if (!idle && /\S/.test(end)) {
     seen.blanks = 0;
     shown.delete(session, 'blank');
   } else if (seen.blanks !== undefined) {
     // With an exit code, a command that prints nothing may simply have worked.
-    if (action.input.length < 300 && (printing.test(action.input) || empty.test(action.input))) seen.blanks += 5;
+    if (idle || (action.input.length < 300 && printing.test(action.input))) seen.blanks += 5;
     else if (event.outcome === 'unknown' && !isEdit(deed)) seen.blanks += 1;
-    if (seen.blanks >= limits.blankOutputs) show('blank');
+    if (seen.blanks >= limits.blankOutputs) show('blank', { blank: true });
   }
   if (deed.effect === 'noop') return;
 

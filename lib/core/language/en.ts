@@ -214,7 +214,7 @@ export const english: Language = {
     dropped, stalled, crashed, timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately,
     forgot, missed, my mistake, my fault, went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost,
     disconnected, died, read-only, ended before, stopped before, bounced, forbidden, unauthorized, exceeded, out of space,
-    no luck, threw, hung, unreachable, invalid`),
+    no luck, threw, hung, unreachable, invalid, sadly, sold out`),
   retraction:
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
     turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
