@@ -126,7 +126,7 @@ function finishedIn(
       const self = before.some(({ is }) => is.self || is.forYou);
       const next = after[0];
       // Without a speaker, a closing "了" reports only work with a destination or a topic: "存到桌面了", "邮件发了".
-      const ended = after.at(-1)?.is.past || (after.at(-1)?.is.filler && !self && next?.is.goal);
+      const ended = after.at(-1)?.is.past || (after.at(-1)?.is.final && !self && next?.is.goal);
       const closed =
         ended && (next?.is.goal || verb.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
       const marked = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));

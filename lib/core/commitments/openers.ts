@@ -118,7 +118,7 @@ function personal(words: Word[], at: number): Found | undefined {
   const between = words.slice(at + 1, end);
   const opened = between.some(({ is }) => is.lead || is.step || is.will || is.forYou) || has(words.slice(end), 'soft');
   // A bare "我重发" announces too, where "我看" is as often an opinion.
-  const bare = words[end]?.is.change === true && at === skip(words, 0, isPadding) && !has(words, 'finite');
+  const bare = word.is.doer && words[end]?.is.change === true && at === skip(words, 0, isPadding) && !has(words, 'finite');
   if (!(opened || bare) || words[end]?.is.finite || words[end]?.is.subclause) return undefined;
   const rest = words.slice(at + 1);
   // After "I am now", even an unknown word is work, unless something marks the clause as a remark.

@@ -2,6 +2,7 @@
 export const roles = [
   // Who is speaking, and how they announce work
   'self',
+  'doer',
   'intent',
   'proposal',
   'doing',
@@ -58,6 +59,7 @@ export const roles = [
   'state',
   'result',
   'past',
+  'final',
   'passed',
   'failed',
   'only',
@@ -98,9 +100,9 @@ export const cueRoles = {
     'ongoing',
     'now',
     'assent',
-    'self',
+    'doer',
   ],
-  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'did', 'done', 'stores'],
+  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'did', 'done', 'final'],
   times: ['minutes', 'hours'],
 } satisfies Record<string, Role[]>;
 export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<keyof typeof cueRoles, number>;

@@ -143,6 +143,7 @@ class Reader {
     const { keys } = this;
     if (keys.length === 0) return;
     const words: Word[] = [];
+    let dated = false;
     for (let at = 0; at < keys.length; ) {
       const key = keys[at] as string;
       let word: Word | undefined;
@@ -153,9 +154,11 @@ class Reader {
         at = end;
       }
       if (word) this.cues |= word.cues;
+      if (word?.is.later || word?.is.earlier) dated = true;
       words.push(word ?? unknown(key));
     }
-    for (let at = 0; at < words.length; at += 1) if (datesAThing(words, at)) words[at] = unknown((words[at] as Word).key);
+    for (let at = 0; dated && at < words.length; at += 1)
+      if (datesAThing(words, at)) words[at] = unknown((words[at] as Word).key);
     this.clauses.push({ words, mark });
     this.keys = [];
   }

@@ -141,6 +141,8 @@ export const simplified: Language = {
   measure: list(`个, 条, 项, 支`),
   relays: list(`说, 回复, 回, 写道, 写着, 留言, 表示, 回答, 回的是, 说的是, 原话是, 意思是`),
   done: list(`搞定, 搞定了, 弄好了, 办好了, 妥了`),
+  doer: list(`我, 我们, 我这边`),
+  final: list(`啰, 咯, 喽, 啦, 哦, 喔`),
 
   file: list('保存, 存, 文件, 文档, 目录, 脚本, 报告, 报表, 表格'),
   message: list('邀请函, 发出去了, 发, 发送, 发出, 重发, 转发, 寄, 通知, 回复, 邮件, 消息, 短信, 邀请'),
