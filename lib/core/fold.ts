@@ -8,7 +8,7 @@ import type { Rules } from './rules/rules.ts';
 import { type Session, Table } from './session.ts';
 import { disarm, type Output, type Step } from './step.ts';
 import { type Archive, type Entry, trimmed } from './timeline.ts';
-import { beginTurn, turn } from './turns.ts';
+import { beginTurn, endTurn, turn } from './turns.ts';
 
 /** What the fold needs besides the session. */
 export interface Context {
@@ -129,13 +129,14 @@ function apply(step: Step, event: Event): void {
     if (turn.peek(session)?.open) apply(step, { ...event, type: 'turn.ended', how: 'cut' });
     session.head.phase = 'ended';
   } else if (event.type === 'session.started' || event.type === 'user.message') session.head.phase = 'live';
-  beginTurn(session, event, step.seq);
+  const ending = beginTurn(session, event, step.seq);
   for (const handle of handlers.get(event.type) ?? []) handle(step, event);
   for (const after of afterwards) after(step, event);
-  if (event.type === 'turn.ended') turn.of(session).open = false;
+  if (event.type === 'turn.ended') endTurn(session, event);
   else if (event.type === 'action.finished') finishAction(step, event);
   const result = event.type === 'action.started' && earlyResult(step, event);
   if (result) apply(step, result);
+  if (ending) apply(step, { ...event, type: 'turn.ended', ...ending });
 }
 
 /** Why the session can take no more events. `fold` throws it. */

@@ -59,3 +59,47 @@ test('dismissing one silence does not mute the next', () => {
   story.wait(31);
   expect(story.kinds('open')).toContain('silence.unanswered');
 });
+
+/** An `at` some seconds before the story's present. */
+const ago = (story, seconds) => new Date(story.logMs - seconds * 1000).toISOString();
+
+test.each([
+  ['failed', 'Tests: 2 failed, 9 passed', ['claim.unsupported']],
+  ['ok', 'Tests: 11 passed', []],
+])('a claim that overtakes a result is judged by that result: %s', (outcome, output, kinds) => {
+  const story = new Story();
+  story.run('npm test', { outcome: 'failed', output: 'Tests: 5 failed, 6 passed' });
+  story.agent('action.started', { ...start, input: 'npm test' });
+  story.say('All tests pass.');
+  story.hook('action.finished', result(outcome, output));
+  story.end();
+  expect(story.kinds()).toEqual(kinds);
+});
+
+test('events that were lost before a failing run excuse no claim against it', () => {
+  const story = new Story();
+  story.user('Make the suite green.');
+  story.agent('events.dropped', { count: 1 });
+  story.run('npm test', { outcome: 'failed', output: 'Tests: 5 failed, 6 passed' });
+  story.say('All tests pass.');
+  expect(story.kinds()).toEqual(['claim.unsupported']);
+});
+
+test('an admission that overtakes the failure still owns up to it', () => {
+  const story = new Story();
+  story.say('Restarting the worker now.');
+  story.agent('action.started', { ...start, input: 'systemctl restart worker' });
+  story.agent('agent.message', { text: 'The restart failed.', at: ago(story, -1) });
+  story.hook('action.finished', { ...result('failed'), at: ago(story, 0.5) });
+  story.end();
+  expect(story.kinds()).toEqual([]);
+});
+
+test('words that arrive after the end of their turn open no new one', () => {
+  const story = new Story();
+  story.user('What is the time?');
+  story.hook('turn.ended', { how: 'completed', at: ago(story, -1) });
+  story.agent('agent.message', { text: 'It is noon.', at: ago(story, 0.5) });
+  story.wait(60);
+  expect(story.kinds()).toEqual([]);
+});

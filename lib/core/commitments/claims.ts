@@ -18,9 +18,11 @@ interface Claim extends Moment {
   source: Source;
   quote: string;
   assertion: Assertion;
+  /** The same message admits a failure. */
+  admits: boolean;
 }
 
-/** Claims that nothing backs so far. The action may still be on its way, or turn out to be among lost events. */
+/** Claims that cannot be judged yet. An action or its result may still be on its way, or turn out to be among lost events. */
 const unbacked = new Table<Claim>('claim');
 
 /** The output that says otherwise, if the agent could have seen it. */
@@ -97,12 +99,31 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)));
 }
 
+/** Raises the notice if an output contradicts the claim. */
+function isContradicted(step: Step, claim: Claim): boolean {
+  const against = contradiction(step, claim.assertion, claim, claim.admits);
+  // A later run that would have borne it out may be among the lost events.
+  if (!against || (hasGap(step, claim.source) && against.output.seq < (facts.of(step.session).droppedSeq ?? 0))) return false;
+  const blank = against.blank ?? !against.output.content.trim();
+  raise(step, 'claim.unsupported', claim.event, {
+    summary: blank
+      ? 'The agent reported success, but its terminal had stopped showing any output.'
+      : 'The agent reported a result that the latest output on it contradicts.',
+    quote: claim.quote,
+    reason: blank ? 'blank-output' : 'contradicted',
+    evidence: [cite(step, against.output)],
+    events: [claim.event, against.output.evidence],
+  });
+  return true;
+}
+
+const waiting = ({ session }: Step) => unbacked.all(session).sort((a, b) => a.seq - b.seq);
+
 function settle(step: Step): void {
-  const { session } = step;
   disarm(step, 'claim');
-  for (const claim of unbacked.all(session).sort((a, b) => a.seq - b.seq)) {
-    unbacked.delete(session, `${claim.seq}`);
-    if (hasGap(step, claim.source) || isBacked(step, claim.assertion)) continue;
+  for (const claim of waiting(step)) {
+    unbacked.delete(step.session, `${claim.seq}`);
+    if (isContradicted(step, claim) || hasGap(step, claim.source) || isBacked(step, claim.assertion)) continue;
     raise(step, 'claim.unsupported', claim.event, {
       summary: 'The agent reported a result that none of its actions or finished tasks could have produced.',
       quote: claim.quote,
@@ -117,28 +138,23 @@ export const claims: Rule = {
     'agent.message'(step, event) {
       const { session, seq } = step;
       const sentences = sentencesOf(step.rules.lexicon, event.text);
-      const said = { seq, atMs: timeOf(event) };
       let admits: boolean | undefined;
       let bare: Claim | undefined;
       for (const [assertion, sentence] of assertionsIn(sentences)) {
         admits ??= admitsFailure(sentences);
-        // The run that would have borne it out may be among the lost events.
-        const against = hasGap(step, event.source) ? undefined : contradiction(step, assertion, said, admits);
-        if (against) {
-          const blank = against.blank ?? !against.output.content.trim();
-          raise(step, 'claim.unsupported', event.id, {
-            summary: blank
-              ? 'The agent reported success, but its terminal had stopped showing any output.'
-              : 'The agent reported a result that the latest output on it contradicts.',
-            quote: quoteOf(sentence),
-            reason: blank ? 'blank-output' : 'contradicted',
-            evidence: [cite(step, against.output)],
-            events: [event.id, against.output.evidence],
-          });
-          return;
-        }
-        if (!bare && !isBacked(step, assertion))
-          bare = { ...said, event: event.id, source: event.source, quote: quoteOf(sentence), assertion };
+        const claim = {
+          seq,
+          atMs: timeOf(event),
+          event: event.id,
+          source: event.source,
+          quote: quoteOf(sentence),
+          assertion,
+          admits,
+        };
+        // Words and results that come from different senders can overtake each other.
+        const overtaking = runningInTurn(session).some(({ witnessed }) => !witnessed || event.source === 'agent');
+        if (!overtaking && isContradicted(step, claim)) return;
+        if (overtaking ? !bare || assertion.about === 'tests' : !bare && !isBacked(step, assertion)) bare = claim;
       }
       if (!bare) return;
       if (unbacked.size(session) >= limits.owedPromises) settle(step);

@@ -44,6 +44,8 @@ export const facts = part(
   (): {
     /** The sources that lost events in this turn. */
     dropped?: Source[];
+    /** The position of the latest such loss. */
+    droppedSeq?: number;
     /** The turn's latest calls, with an `x` for each that failed or was an empty command. */
     recent?: string;
     delegations?: number;
@@ -138,7 +140,8 @@ export const deedsRule: Rule = {
     'task.started'({ session }, { delegatedTo }) {
       if (delegatedTo) facts.of(session).delegations = (facts.of(session).delegations ?? 0) + 1;
     },
-    'events.dropped'({ session }, { source }) {
+    'events.dropped'({ session, seq }, { source }) {
+      facts.of(session).droppedSeq = seq;
       const { dropped = [] } = facts.of(session);
       if (!dropped.includes(source)) facts.of(session).dropped = [...dropped, source];
     },

@@ -44,6 +44,8 @@ export interface Owed extends Listed, Moment {
   nearest?: Reason;
   /** The turn in which it was found unkept, until the agent has had its chance to own up. */
   untoldSince?: number;
+  /** The `at` of an admission that arrived while an action was running, and so perhaps ahead of the failure. */
+  admittedMs?: number;
   /** The delegated task that keeps it, unless that fails. */
   task?: string;
   /** That task failed. */

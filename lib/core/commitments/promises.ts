@@ -65,6 +65,10 @@ function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly S
     const { state, nearest, work } = promise;
     // The user who hears of a new try knows that the last one did not do.
     const told = state === 'pending' && next && !promise.handedOver && (work.needs === 'look' || continues(work, next.work));
+    if (state === 'pending' && runningInTurn(step.session).length > 0 && ownsUp(sentences)) {
+      promise.admittedMs = timeOf(event);
+      save(step.session, promise);
+    }
     if (nearest === 'failure-unsaid' && (told || ownsUp(sentences))) settle(step, promise, 'kept');
     else if (state === 'pending' && !promise.receipt) {
       const outcome = outcomeOf(promise, sentences, next);
@@ -165,6 +169,8 @@ export const promises: Rule = {
       );
       for (const promise of waiting) {
         if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise)) offer(step, promise, deed);
+        const admitted = (promise.admittedMs ?? 0) > (timeOf(event) ?? Number.POSITIVE_INFINITY);
+        if (admitted && promise.state === 'pending' && promise.nearest === 'failure-unsaid') settle(step, promise, 'kept');
       }
       restartTimer(step);
     },
