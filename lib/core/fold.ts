@@ -6,9 +6,9 @@ import { limits } from './limits.ts';
 import { allRules } from './rules/list.ts';
 import type { Rules } from './rules/rules.ts';
 import { type Session, Table } from './session.ts';
-import { disarm, type Output, type Step } from './step.ts';
+import { arm, disarm, type Output, type Step } from './step.ts';
 import { type Archive, type Entry, trimmed } from './timeline.ts';
-import { beginTurn, endTurn, turn } from './turns.ts';
+import { beginsTurn, beginTurn, endTurn, isLate, turn } from './turns.ts';
 
 /** What the fold needs besides the session. */
 export interface Context {
@@ -39,7 +39,7 @@ function byType<Result>(stage: 'refuse' | 'on'): Map<EventType, Handler<Result>[
 const checks = byType<string | undefined>('refuse');
 const handlers = byType<void>('on');
 const afterwards = allRules.flatMap((rule) => rule.after ?? []);
-const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? {})));
+const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? {}))).set('reopened', endAgain);
 
 function stepOf(session: Session, { rules, output, archive }: Context, logMs: number, by?: string): Step {
   const ruleset = rules.for(session.tenant, session.head.agent);
@@ -123,20 +123,36 @@ function refusalOf(step: Step, event: Event): string | undefined {
   return undefined;
 }
 
+/** Ends a turn that late events have reopened, as it ended the first time. */
+function endAgain(step: Step): void {
+  const { open, ending } = turn.of(step.session);
+  if (open && ending) apply(step, { type: 'turn.ended', session: step.session.id, agent: step.session.head.agent, ...ending });
+}
+
+/** A late event reopens its turn for a moment, since more may be behind it. */
+function enterTurn(step: Step, event: Event): void {
+  if (isLate(step.session, event)) {
+    turn.of(step.session).open = true;
+    arm(step, 'reopened', limits.lateEventMs);
+    return;
+  }
+  endAgain(step);
+  beginTurn(step.session, step.seq);
+}
+
 function apply(step: Step, event: Event): void {
   const { session } = step;
   if (event.type === 'session.ended') {
     if (turn.peek(session)?.open) apply(step, { ...event, type: 'turn.ended', how: 'cut' });
     session.head.phase = 'ended';
   } else if (event.type === 'session.started' || event.type === 'user.message') session.head.phase = 'live';
-  const ending = beginTurn(session, event, step.seq);
+  if (beginsTurn(event)) enterTurn(step, event);
   for (const handle of handlers.get(event.type) ?? []) handle(step, event);
   for (const after of afterwards) after(step, event);
   if (event.type === 'turn.ended') endTurn(session, event);
   else if (event.type === 'action.finished') finishAction(step, event);
   const result = event.type === 'action.started' && earlyResult(step, event);
   if (result) apply(step, result);
-  if (ending) apply(step, { ...event, type: 'turn.ended', ...ending });
 }
 
 /** Why the session can take no more events. `fold` throws it. */

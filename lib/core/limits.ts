@@ -128,8 +128,8 @@ export const limits = {
   editedFiles: 8,
   /** Blank outputs in a row after which a terminal is taken to be dead. Writes print nothing, so a dozen are usual. */
   blankOutputs: 20,
-  /** How long a claim waits for the report of its action, in a turn that has not ended. */
-  claimGraceMs: 60_000,
+  /** How long a claim waits for the report of its action, and a reopened turn for more late events. */
+  lateEventMs: 60_000,
   /** Tasks that never finish are forgotten, oldest first. */
   openTasks: 64,
   /** Tool names whose class a process remembers. */

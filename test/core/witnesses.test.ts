@@ -99,7 +99,10 @@ test('words that arrive after the end of their turn open no new one', () => {
   const story = new Story();
   story.user('What is the time?');
   story.hook('turn.ended', { how: 'completed', at: ago(story, -1) });
-  story.agent('agent.message', { text: 'It is noon.', at: ago(story, 0.5) });
+  const at = ago(story, 0.5);
+  story.agent('agent.message', { text: 'Let me check the clock.', at });
+  story.run('date', { at });
+  story.agent('agent.message', { text: 'It is noon.', at });
   story.wait(60);
   expect(story.kinds()).toEqual([]);
 });

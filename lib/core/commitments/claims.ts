@@ -159,7 +159,7 @@ export const claims: Rule = {
       if (!bare) return;
       if (unbacked.size(session) >= limits.owedPromises) settle(step);
       unbacked.put(session, `${seq}`, bare);
-      if (!isArmed(step, 'claim')) arm(step, 'claim', limits.claimGraceMs);
+      if (!isArmed(step, 'claim')) arm(step, 'claim', limits.lateEventMs);
     },
     'turn.ended': settle,
   },
