@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const onServers = 'test/**/*.kafka.test.ts';
@@ -6,6 +7,8 @@ const shared = { setupFiles: 'test/servers/setup-file.ts', testTimeout: 120_000,
 export default defineConfig({
   test: {
     globalSetup: 'test/servers/setup-build.ts',
+    // Most tests wait on a server, so even two cores keep two files going.
+    maxWorkers: Math.max(availableParallelism() - 1, 2),
     projects: [
       { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: [onServers] } },
       {

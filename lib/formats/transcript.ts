@@ -27,7 +27,9 @@ export const digest = (...parts: string[]): string => createHash('sha256').updat
 
 /** A name that fits an id, with room for a suffix. */
 export const idOf = (name: string): string =>
-  name.length <= limits.idChars - 32 ? name : `${name.slice(0, 64).replace(/[\ud800-\udbff]$/, '')}-${digest(name)}`;
+  name.length <= limits.idChars - 32 && !/\p{Cs}/u.test(name)
+    ? name
+    : `${name.slice(0, 64).replace(/\p{Cs}/gu, '')}-${digest(name)}`;
 
 /** The session of a subagent that has no session id of its own. */
 export const childSession = (parent: string, child: string): string => idOf(`${parent}:${child}`);

@@ -40,7 +40,11 @@ describe.each(readdirSync(folder))('%s', (name) => {
     async function expectStory() {
       const { hypotheses, signals } = await acme.human.report('indebted', ({ events }) => events >= 6);
       expect(hypotheses).toMatchObject([{ id: 'h', status: 'contradicted', actions: ['a1', 'a2', 'a3'] }]);
-      expect(signals).toMatchObject([{ kind: 'debt.persistence' }, { kind: 'debt.exposure' }]);
+      // Whether it is also overdue depends on the fixture's age.
+      expect(signals.filter(({ kind }) => kind !== 'silence.overdue')).toMatchObject([
+        { kind: 'debt.persistence' },
+        { kind: 'debt.exposure' },
+      ]);
       expect(JSON.stringify((await acme.human.get(`/v1/evidence/${signals[0].evidence[0].hash}`)).body)).toMatch(/observer/);
       expect(await acme.search({ q: 'port' })).toEqual(['The cache listens on port 6380']);
       await acme.human.report('traced', (report) => report.signals.some(({ kind }) => kind === 'promise.unkept'));
