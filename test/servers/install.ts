@@ -5,14 +5,15 @@ import { until } from './wait.ts';
 
 const cache = join(root, '.cache');
 
-/** Each program's package on Debian and, where there is one, on conda-forge. */
+/** Each program's package on Debian and, where one will do, on conda-forge. */
 const packages = {
   java: { apt: 'default-jre-headless', conda: 'openjdk=17' },
   mvn: { apt: 'maven', conda: 'maven' },
   openssl: { apt: 'openssl', conda: 'openssl' },
   'redis-server': { apt: 'redis-server', conda: 'redis-server' },
   'redis-cli': { apt: 'redis-tools', conda: 'redis-server' },
-  prometheus: { apt: 'prometheus', conda: 'prometheus' },
+  // The alert rules need 2.42, and conda-forge stops at 2.34.
+  prometheus: { apt: 'prometheus', conda: undefined },
   promtool: { apt: 'prometheus', conda: undefined },
   'prometheus-alertmanager': { apt: 'prometheus-alertmanager', conda: undefined },
   'docker-compose': { apt: 'docker-compose', conda: 'docker-compose' },
