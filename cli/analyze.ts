@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Command, InvalidArgumentError } from 'commander';
 import { Analysis } from '../lib/core/analysis.ts';
 import { reportOf } from '../lib/core/report.ts';
@@ -39,7 +38,8 @@ async function analyze(
 ): Promise<void> {
   const rules = await readRules(flags.rules);
   const files = await findRuns(paths);
-  if (files.length === 0) throw new Error(`found no runs in ${paths.join(', ')}`);
+  // A reader that leaves early, such as `head`, must not end a check with the exit code that means passed.
+  if (flags.failOn) process.stdout.removeAllListeners('error').on('error', () => {});
   const progress = progressOver(files.length);
   const [found, gaps] = [new Map<string, number>(), new Map<string, number>()];
   let [read, sessions, problems, failed] = [0, 0, 0, false];
@@ -48,6 +48,7 @@ async function analyze(
     progress.clear();
     console.error(`debtwatch: ${plain(problem)}`);
   };
+  if (files.length === 0) complain(`found no runs in ${paths.join(', ')}`);
 
   for (const [n, file] of files.entries()) {
     const analysis = new Analysis(rules, flags.tenant);
@@ -71,7 +72,7 @@ async function analyze(
       if (!flags.json && !notable) continue;
       progress.clear();
       const text = flags.json ? JSON.stringify({ file, ...report }) : findingsOf(file, report, timeline);
-      if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain');
+      await new Promise((written) => process.stdout.write(`${text}\n`, written));
     }
   }
   progress.clear();

@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exampleFleet } from '../../examples/fleet/fleet.ts';
 import { kindNames } from '../../lib/core/signals.ts';
-import { debtwatch, tempDir } from '../servers/index.ts';
+import { debtwatch, root, tempDir } from '../servers/index.ts';
 
 const folder = tempDir();
 const write = (name, text) => {
@@ -40,7 +42,7 @@ test('an unreadable file is named, and the rest are still read', async () => {
   expect((await debtwatch(['analyze', broken])).code).toBe(2);
   mkdirSync(join(folder, 'empty'));
   expect(await debtwatch(['analyze', join(folder, 'empty')])).toMatchObject({
-    code: 1,
+    code: 2,
     stderr: expect.stringContaining('found no runs'),
   });
 });
@@ -50,6 +52,12 @@ test('--fail-on makes it a check, and --rules previews a change', async () => {
   expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry'])).code).toBe(1);
   expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry.unearned', '--rules', off])).code).toBe(0);
   expect((await debtwatch(['analyze', fleet, '--fail-on', 'retyr'])).stderr).toContain('Kinds are');
+});
+
+test('a check still fails when its reader has left', async () => {
+  const command = spawn(process.execPath, [join(root, 'dist/cli/main.js'), 'analyze', fleet, '--json', '--fail-on', 'any']);
+  command.stdout.destroy();
+  expect(await once(command, 'exit')).toEqual([1, null]);
 });
 
 test("an agent's text cannot steer the terminal", async () => {
