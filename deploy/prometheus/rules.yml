@@ -53,6 +53,7 @@ groups:
           or (
             sum(rate(debtwatch_http_request_duration_seconds_count{route=~"/v1/(events|traces)", status="503"}[2m])) > 0
             and sum(rate(debtwatch_events_accepted_total[2m])) == 0
+            unless sum(rate(debtwatch_spans_accepted_total[2m])) > 0
           )
           or (
             sum_over_time(fleet:debtwatch_events:increase1m[2m]) == 0

@@ -104,6 +104,18 @@ tests:
               summary: Events are not reaching Debtwatch.
               runbook: docs/runbook.md#debtwatchingestoutage
 
+  - name: a few 503s are no outage while spans are accepted
+    interval: 1m
+    input_series:
+      - series: debtwatch_http_request_duration_seconds_count{job="debtwatch-gateway", instance="g", route="/v1/traces", status="503"}
+        values: 0+1x20
+      - series: debtwatch_events_accepted_total{job="debtwatch-gateway", instance="g"}
+        values: 0x20
+      - series: debtwatch_spans_accepted_total{job="debtwatch-gateway", instance="g"}
+        values: 0+500x20
+    alert_rule_test:
+      - { eval_time: 15m, alertname: DebtwatchIngestOutage }
+
   - name: a busy fleet that stops dead is an outage within five minutes, and for as long as it lasts
     interval: 1m
     input_series:
