@@ -39,7 +39,8 @@ function send(step: Step, incident: StoredIncident, change: Signal['change']): v
   incidents.put(session, `${incident.kind} ${incident.subject}`, incident);
   const { rank: _rank, seq: _seq, logMs: _logMs, dismissal: _dismissal, ...shown } = incident;
   const { agent, project } = session.head;
-  const id = digest(incident.incident, incident.ordinal);
+  // A session that was deleted and goes on has the same incidents again, counted from 1.
+  const id = digest(incident.incident, incident.ordinal, incident.openedAt ?? '');
   step.output.signals.push({ ...shown, id, change, tenant: session.tenant, session: session.id, agent, project });
 }
 
@@ -51,8 +52,11 @@ export function raise(step: Step, kind: Kind, subject: string, finding: Finding,
   const { session } = step;
   const known = incidentOf(session, kind, subject);
   if (known?.state === 'open') {
+    // Nobody has heard of what opened in history, so its going on live is news.
+    const goesLive = known.backfill && !session.head.backfill;
     Object.assign(known, finding);
-    if (newsworthy) send(step, known, 'updated');
+    if (goesLive) known.backfill = false;
+    if (newsworthy || goesLive) send(step, known, 'updated');
     else incidents.put(session, `${kind} ${subject}`, known);
     return;
   }

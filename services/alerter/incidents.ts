@@ -6,7 +6,7 @@ import type { Shard, Write } from '../../lib/platform/store.ts';
 export const alerterFormat = 1;
 
 export const keys = {
-  /** By incident, the latest ordinal seen. */
+  /** By incident, the latest `Place` seen. */
   ordinals: 'ordinals',
   /** By incident, the latest alert of each open one; and the same incidents ranked, to be read in pages. */
   open: 'open',
@@ -29,6 +29,12 @@ export type Turn = 'begins' | 'continues' | 'ends';
 
 export const isClosing = ({ change }: Signal): boolean => change === 'resolved' || change === 'lapsed';
 
+/** Orders an incident's signals. Ordinals alone do not, since they start again when a deleted session goes on. */
+type Place = [ordinal: number, openedMs?: number];
+const placeOf = ({ ordinal, openedAt }: Signal): Place => [ordinal, openedAt ? Date.parse(openedAt) : 0];
+const isLater = ([ordinal, openedMs = 0]: Place, [latest, latestMs = openedMs]: Place) =>
+  (openedMs - latestMs || ordinal - latest) > 0;
+
 /** Keeps the alerts that are news and are meant for people, and adds the writes that will make a repeat of them no news. */
 export async function sift<A extends Alert>(
   shard: Shard,
@@ -40,18 +46,21 @@ export async function sift<A extends Alert>(
   if (meant.length === 0) return [];
   const ids = [...new Set(meant.map(({ signal }) => signal.incident))];
   const [ordinals, opened] = await Promise.all([shard.fields(keys.ordinals, ids), shard.fields(keys.open, ids)]);
-  const known = new Map(ids.map((id, i) => [id, { ordinal: Number(ordinals[i] ?? 0), open: opened[i] !== undefined }]));
+  const known = new Map(
+    ids.map((id, i) => [id, { place: (ordinals[i] ?? '0').split(',').map(Number) as Place, open: opened[i] !== undefined }]),
+  );
   const news: [A, Turn][] = [];
   for (const alert of meant) {
     const { signal, logMs } = alert;
-    const { incident, ordinal } = signal;
+    const { incident } = signal;
+    const place = placeOf(signal);
     const before = known.get(incident);
-    if (ordinal <= (before?.ordinal ?? 0)) continue;
+    if (before && !isLater(place, before.place)) continue;
     const open = signal.state === 'open';
-    known.set(incident, { ordinal, open });
+    known.set(incident, { place, open });
     // A rebuild can publish a signal again for as long as the log keeps its events.
     const keptMs = Math.max(retentionMs, open ? limits.openAlertMs : 0);
-    writes.push(['set', keys.ordinals, incident, `${ordinal}`], ['rank', keys.forgetting, logMs + keptMs, incident]);
+    writes.push(['set', keys.ordinals, incident, `${place}`], ['rank', keys.forgetting, logMs + keptMs, incident]);
     if (open) writes.push(['set', keys.open, incident, JSON.stringify({ signal, logMs })], ['rank', keys.openOrder, 0, incident]);
     else writes.push(...closing(incident));
     if (isClosing(signal)) news.push([alert, before?.open ? 'ends' : 'continues']);

@@ -32,6 +32,18 @@ test('repeats, late ordinals, shadow signals and backfills reach nobody, and a c
   await until(async () => (await metric(alerter, 'alert_deliveries_total{sink="tickets",outcome="delivered"')) === 4);
 });
 
+test('an incident that a deleted session raises anew is news, though its ordinals start again', async () => {
+  const tickets = await receiver();
+  const env = embeddedEnv(routed({ tickets: hook(tickets) }));
+  const [first, second] = ['2026-05-04T08:00:00Z', '2026-05-04T09:00:00Z'].map((openedAt) => ({ openedAt }));
+  const earlier = [signal('s', first), resolved('s', first)];
+  const later = [signal('s', { ...second, id: 'again' }), resolved('s', { ...second, id: 'over' })];
+  await (await signalsOf(env)).publish([...earlier, later[0], ...earlier, ...later]);
+  await serve(['alerter'], env);
+  await until(() => ids(tickets).includes('over'));
+  expect(ids(tickets)).toEqual([...earlier, ...later].map(({ id }) => id));
+});
+
 test('a failing sink and a hanging one delay no other, lose nothing in a crash, and put no secret in the log', async () => {
   const [well, failing, hanging] = [
     await receiver(),

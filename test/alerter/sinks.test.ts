@@ -146,3 +146,12 @@ test('an outage whose silences come due over 20 minutes is told at once and summ
 test('fewer incidents than a burst get a message each', async () => {
   expect(await chatOver(Array.from({ length: 9 }, (_, i) => [0, signal(`s${i}`)]))).toHaveLength(9);
 });
+
+test("a reopening does not overtake its incident's end", async () => {
+  const said = await chatOver([
+    [0, resolved('a')],
+    [1, signal('a', { ordinal: 3 })],
+    [3, resolved('b')],
+  ]);
+  expect(said.map(([, text]) => text.split(' ')[0])).toEqual(['[resolved]', '[resolved]', '[warning]']);
+});

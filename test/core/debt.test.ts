@@ -270,3 +270,16 @@ tenants:
     expect(() => new Story(text)).toThrow(message);
   });
 });
+
+test('an incident that opened in history is sent again, as live, when the agent carries on', () => {
+  const story = new Story();
+  const lean = (action, backfill) =>
+    story.hook('action.started', { action, tool: 'bash', input: 'ls', dependsOn: ['h'], backfill });
+  const evidence = story.hook('evidence.recorded', { content: 'no', backfill: true });
+  story.hook('hypothesis.declared', { hypothesis: 'h', statement: 'It is there', backfill: true });
+  story.hook('hypothesis.contradicted', { hypothesis: 'h', evidence, backfill: true });
+  lean('a', true);
+  expect(story.signals).toMatchObject([{ kind: 'debt.persistence', backfill: true }]);
+  lean('b', false);
+  expect(story.signals.at(-1)).toMatchObject({ kind: 'debt.persistence', state: 'open', backfill: false });
+});

@@ -39,9 +39,9 @@ export function chat(
       const untold = new Set<string>();
       for (const alert of waiting) {
         const { signal } = alert;
-        // An incident's end never overtakes its beginning.
-        if (!isClosing(signal)) untold.add(signal.incident);
-        else if (untold.has(signal.incident)) continue;
+        // An incident's messages keep their order, or the last word on it could be the wrong one.
+        if (untold.has(signal.incident)) continue;
+        untold.add(signal.incident);
         if (!groups.get(groupOf(signal))?.push(alert)) groups.set(groupOf(signal), [alert]);
       }
       const [, members = []] = [...groups].find(([group, members]) => full || isDue(group, members, wallMs)) ?? [];
