@@ -1,4 +1,5 @@
 import { limits } from '../core/limits.ts';
+import { unfitMemory } from '../core/memory/notices.ts';
 import { redactText } from '../core/redaction.ts';
 import { quoted } from './advice.ts';
 import type { Draft, Sender } from './delivery.ts';
@@ -29,8 +30,16 @@ export const howToGetAdmitted = (session: string): string =>
   `You cannot verify a statement yourself. Ask the user to run "debtwatch verify ${session} HYPOTHESIS -- COMMAND", or to ` +
   'approve it in the review queue. Once it is admitted, save the same words again.';
 
-export const remember = (gateway: Gateway, { session, agent }: Sender, text: string, basis?: string[]): Promise<Judgement> =>
-  gateway.request('/v1/memories', { session, agent, text: redactText(text), basis });
+export async function remember(
+  gateway: Gateway,
+  { session, agent }: Sender,
+  given: string,
+  basis?: string[],
+): Promise<Judgement> {
+  const text = redactText(given);
+  if (!text.trim() || text.length > limits.statementChars) return unfitMemory;
+  return gateway.request('/v1/memories', { session, agent, text, basis });
+}
 
 export async function search(gateway: Gateway, query: Reader & { q: string; limit?: number }) {
   const given = Object.entries(query).flatMap(([name, value]) =>

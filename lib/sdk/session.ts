@@ -4,7 +4,7 @@ import { limits } from '../core/limits.ts';
 import { redact } from '../core/redaction.ts';
 import { clip } from '../core/text.ts';
 import type { Outcome, Result } from '../formats/calls.ts';
-import { idOf } from '../formats/transcript.ts';
+import { digest, idOf } from '../formats/transcript.ts';
 import { adviceFor } from './advice.ts';
 import { inputFrom, observed, returned, thrown } from './calls.ts';
 import { type Draft, eventOf, type Sender, shortId } from './delivery.ts';
@@ -49,6 +49,7 @@ export class Session {
   readonly #channel: Channel;
   readonly #sender: Sender;
   readonly #user: string | undefined;
+  readonly #introduction: Draft | undefined;
   readonly #advised = new Set<string>();
   #lastEvent: string | undefined;
 
@@ -58,8 +59,10 @@ export class Session {
     this.#sender = { session: this.id, agent: idOf(`${agent}`) };
     const fit = (name?: string) => (name ? idOf(`${name}`) : undefined);
     this.#user = fit(user);
-    if (parent || project || user)
-      this.emit({ type: 'session.started', parent: fit(parent), project: fit(project), user: this.#user });
+    if (!parent && !project && !user) return;
+    const fields = { parent: fit(parent), project: fit(project), user: this.#user };
+    this.#introduction = { type: 'session.started', id: `started.${digest(JSON.stringify(fields))}`, ...fields };
+    this.emit(this.#introduction);
   }
 
   /** Any event. A malformed one is dropped, and reported as such. */
@@ -83,6 +86,8 @@ export class Session {
   }
 
   user(text: string): string {
+    // A repeat, unless the session has expired meanwhile: the words would then be filed under nobody, for every user to find.
+    if (this.#introduction && this.#lastEvent !== this.#introduction.id) this.emit(this.#introduction);
     return this.#emit(() => ({ type: 'user.message', text: long(text) }));
   }
 

@@ -7,7 +7,6 @@ import { callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/
 import { memoryKeys } from '../../lib/platform/memories/rows.ts';
 import { Shelves } from '../../lib/platform/memories/shelf.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Role } from '../../lib/platform/tokens.ts';
 
 const timelineQuery = z.object({
   cursor: z.coerce.number().int().nonnegative().default(0),
@@ -19,8 +18,8 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   const { tokens, sessions, publisher } = runtime;
   const shelves = new Shelves(runtime);
 
-  async function named(request: FastifyRequest, ...roles: Role[]) {
-    const caller = await callerOf(tokens, request, ...roles);
+  async function named(request: FastifyRequest) {
+    const caller = await callerOf(tokens, request);
     const tenant = tenantOf(caller, request);
     const { id } = request.params as { id: string };
     const head = await sessions.head(tenant, id);
@@ -46,7 +45,18 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   });
 
   app.delete('/v1/sessions/:id', async (request, reply) => {
-    const { tenant, id } = await named(request, 'human');
+    const caller = await callerOf(tokens, request, 'human');
+    const tenant = tenantOf(caller, request);
+    const { id } = request.params as { id: string };
+    const shelf = await shelves.of(tenant);
+    // Its memories and recalls outlast it.
+    const traces = await Promise.all([
+      sessions.head(tenant, id),
+      shelf.under('memory', memoryKeys.ofSession('memory', tenant, id), { limit: 1 }),
+      shelf.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), { limit: 1 }),
+    ]);
+    const agent = traces.flat().find(Boolean)?.agent;
+    if (agent === undefined || (caller.agent ?? agent) !== agent) throw new HttpError(404, 'there is no such session');
     await publisher.command(tenant, { type: 'session.deleted', session: id, at: new Date().toISOString() });
     return reply.code(202).send({ deleted: id });
   });

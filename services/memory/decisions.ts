@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { limits } from '../../lib/core/limits.ts';
 import { isoTime } from '../../lib/core/session.ts';
 import { clip } from '../../lib/core/text.ts';
-import { deletedSession, type Memory, memoryKeys } from '../../lib/platform/memories/rows.ts';
+import { anyone, audienceOf, deletedSession, type Memory, memoryKeys, textMark } from '../../lib/platform/memories/rows.ts';
 import type { Answer, Decision, RecordOf } from '../../lib/platform/wire/memory.ts';
 import { admitted, type Desk } from './desk.ts';
 import { retract } from './retraction.ts';
@@ -16,8 +16,13 @@ export function isSettled({ verdict, doubt, vetoed }: Memory, decision: Decision
 async function erase(desk: Desk, { id, version, agent, ...memory }: Memory, by?: string): Promise<void> {
   const { book, tenant } = desk;
   const session = by === undefined ? '' : memory.session;
+  // An outside store may still hold the text, and its gate has to go on hiding it.
+  const marks = [audienceOf(memory.said), anyone].map((audience) => textMark(audience, memory.text));
   // First, so that a restore which finds only a part of this still leaves the memory out.
-  await book.put('memory-deletion', id, { logMs: desk.record.timeMs });
+  await book.put('memory-deletion', id, {
+    logMs: desk.record.timeMs,
+    withheld: memory.verdict === 'retracted' ? marks : undefined,
+  });
   await book.put('memory', id, undefined);
   for (const kind of ['memory-evidence', 'memory-recall', 'memory-verdict'] as const) {
     const names = await book.names(memoryKeys.ofMemory(kind, tenant, id));

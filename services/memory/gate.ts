@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { type EventOf, eventFields } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
-import { storedId } from '../../lib/core/memory/notices.ts';
+import { storedId, unfitMemory } from '../../lib/core/memory/notices.ts';
 import { redactText } from '../../lib/core/redaction.ts';
 import { normalise } from '../../lib/core/text.ts';
 import { currentRules } from '../../lib/platform/applied-rules.ts';
@@ -83,11 +83,10 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
       ),
       currentRules(directory),
     ]);
-    const unfit = { verdict: 'rejected', reason: `A memory is not blank, and has at most ${limits.statementChars} characters.` };
     const byText = new Map(fit.map((text, i) => [text, verdicts[i]]));
-    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? unfit) }));
-    // An agent names itself, so only a token that is bound to one gets that agent's mode.
-    const mode = rules.for(tenant, caller.agent ?? '').memoryGate;
+    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? unfitMemory) }));
+    // An agent names itself, so its name can tighten the gate, and only a token that is bound to it can loosen it.
+    const mode = rules.for(tenant, agent).memoryGate === 'audit' ? rules.for(tenant, caller.agent ?? '').memoryGate : 'enforce';
     return { allowed: mode === 'audit' || results.every(({ verdict }) => verdict === 'admitted'), mode, results };
   });
 
@@ -98,7 +97,9 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     const results = texts.map(async (text) => {
       const stored = redactText(text);
       const memory = (await shelf.twin('admitted', whose, stored)) ?? (await shelf.twin('retracted', whose, stored));
-      return { text, id: memory?.id, verdict: memory?.verdict };
+      if (memory) return { text, id: memory.id, verdict: memory.verdict };
+      const id = await shelf.withheld(whose, stored);
+      return { text, id, verdict: id && 'retracted' };
     });
     return { results: await Promise.all(results) };
   });

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Event } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
-import { wayBack } from '../../lib/core/memory/notices.ts';
+import { statementId, wayBack } from '../../lib/core/memory/notices.ts';
 import { recallPrefix, retractionPrefix } from '../../lib/core/memory/recalls.ts';
+import { normalise } from '../../lib/core/text.ts';
 import { audienceOf, type Change, type Memory, memoryKeys, type Objection, type Rows } from '../../lib/platform/memories/rows.ts';
 import { type Desk, isAfter } from './desk.ts';
 
@@ -90,6 +91,9 @@ export async function retract(
   if (objection.refutes) {
     const twins = memoryKeys.twins('admitted', tenant, audienceOf(root.said), root.text);
     await follow(twins, `The same statement was contradicted as ${root.id}.`);
+    // A session whose request passed because the text was admitted already has no memory of its own to derive from.
+    const built = memoryKeys.derived(tenant, statementId(tenant, normalise(root.text)));
+    if (!root.said) await follow(built, `It derives from a statement that was contradicted as ${root.id}.`);
   }
   for (const { id, verdict } of fallen)
     await follow(memoryKeys.derived(tenant, id), `It derives from ${id}, which was ${verdict}.`);

@@ -1,5 +1,7 @@
 import { limits } from '../../lib/core/limits.ts';
+import { statementId } from '../../lib/core/memory/notices.ts';
 import { isoTime } from '../../lib/core/session.ts';
+import { normalise } from '../../lib/core/text.ts';
 import { type Entry, type Memory, memoryKeys, type Objection } from '../../lib/platform/memories/rows.ts';
 import type { Shelf } from '../../lib/platform/memories/shelf.ts';
 
@@ -30,21 +32,23 @@ export const entryView = ({ logMs, ...entry }: Entry) => ({ ...entry, at: isoTim
 const briefly = ({ id, text, verdict, session, agent }: Memory) => ({ id, text, verdict, session, agent });
 
 /** The memories that derive from one, at any remove, and the sessions that recalled any of them. Nearest first. */
-async function blastRadius(shelf: Shelf, root: string) {
+async function blastRadius(shelf: Shelf, root: Memory) {
   const { tenant } = shelf;
   const memories: (ReturnType<typeof briefly> & { from: string })[] = [];
   const sessions: { session: string; agent: string; memory: string; at?: string }[] = [];
-  const reached = new Set([root]);
+  const reached = new Set([root.id]);
+  const statement = statementId(tenant, normalise(root.text));
   const isFull = () => memories.length + sessions.length > limits.radiusItems;
   for (const id of reached) {
     if (isFull()) break;
     const page = { descending: true, limit: limits.radiusItems + 1 };
-    const [derived, recalls] = await Promise.all([
+    const [derived, built, recalls] = await Promise.all([
       shelf.under('memory', memoryKeys.derived(tenant, id), page),
+      id === root.id && !root.said ? shelf.under('memory', memoryKeys.derived(tenant, statement), page) : [],
       shelf.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page),
     ]);
     for (const { session, agent, logMs } of recalls) sessions.push({ session, agent, memory: id, at: isoTime(logMs) });
-    for (const memory of derived) {
+    for (const memory of [...derived, ...built]) {
       if (!reached.has(memory.id)) memories.push({ ...briefly(memory), from: id });
       reached.add(memory.id);
     }
@@ -59,7 +63,7 @@ export async function detailView(shelf: Shelf, memory: Memory, agent: string | u
   const [sources, history, radius] = await Promise.all([
     shelf.some('memory', memory.derivedFrom),
     shelf.under('memory-verdict', memoryKeys.ofMemory('memory-verdict', tenant, memory.id), latest),
-    blastRadius(shelf, memory.id),
+    blastRadius(shelf, memory),
   ]);
   const visible = (item: { agent: string }) => (agent ?? item.agent) === item.agent;
   return {

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../lib/core/limits.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
@@ -70,6 +70,19 @@ describe('saving', () => {
       verdict: 'held',
     });
     expect(await t.search({ q: 'optional' })).toEqual([]);
+  });
+
+  test("an agent's name can tighten the gate, and only a token that is bound to it can loosen it", async () => {
+    const [t, u] = [await office.tenant(), await office.tenant()];
+    const tenants = {
+      [t.name]: { memoryGate: 'audit', agents: { coder: { memoryGate: 'enforce' } } },
+      [u.name]: { agents: { coder: { memoryGate: 'audit' } } },
+    };
+    await applyRules(office.runtime, new Rules(parseRules(JSON.stringify({ version: 1, tenants }))));
+    const modes = [t.agent, u.agent, await u.as('agent', { agent: 'coder' })].map(
+      async (caller) => (await caller.post('/v1/memories/gate', { session: 'a', agent: 'coder', texts: ['x'] })).body.mode,
+    );
+    expect(await Promise.all(modes)).toEqual(['enforce', 'enforce', 'audit']);
   });
 
   test('bad requests are answered with the field at fault or the refusal', async () => {
@@ -150,6 +163,26 @@ describe('retraction', () => {
     expect(await t.search({ q: 'queue' })).toEqual([text]);
   });
 
+  test('it reaches a memory built on the same text by a session that never recalled it', async () => {
+    const t = await office.tenant();
+    const fact = await t.learn('a', 'The cache is shared');
+    expect((await t.remember('b', fact.text, { memory: 'x' })).id).toBe(fact.id);
+    const built = await t.learn('b', 'One flush is enough', ['memory:x']);
+    expect((await t.memory(fact.id)).blastRadius.memories).toMatchObject([{ id: built.id }]);
+    await t.contradict(t.hook, 'a', fact.hypothesis);
+    await t.verdict(built.id, 'retracted');
+  });
+
+  test('it outlasts the deletion of the memory', async () => {
+    const t = await office.tenant();
+    const [wrong, right] = [await t.learn('a', 'Backups run hourly'), await t.learn('a', 'Backups are encrypted')];
+    await t.contradict(t.hook, 'a', wrong.hypothesis);
+    await t.verdict(wrong.id, 'retracted');
+    for (const { id } of [wrong, right]) await t.human.call('DELETE', `/v1/memories/${id}`);
+    const { body } = await t.agent.post('/v1/memories/lookup', { agent: 'coder', texts: [wrong.text, right.text] });
+    expect(body.results.map(({ verdict }) => verdict)).toEqual(['retracted', undefined]);
+  });
+
   test('it reaches a memory that derives from it in its own session, and a session that recalls it too late', async () => {
     const t = await office.tenant();
     const fact = await t.learn('a', 'The disk is an SSD');
@@ -221,6 +254,18 @@ describe('people', () => {
     const { verdicts } = (await t.human.get('/v1/memories/audit')).body;
     expect(verdicts.map(({ verdict }) => verdict)).toEqual(['deleted', 'deleted', 'admitted', 'admitted']);
     expect(JSON.stringify(verdicts)).not.toContain('/srv/hr');
+  });
+
+  test('a session that is long gone can still be deleted, with its memories', async () => {
+    const brief = await openOffice(embeddedEnv({ DEBTWATCH_SESSION_ENDED_MS: '1', DEBTWATCH_AUDIT_MS: '1' }));
+    onTestFinished(brief.close);
+    const t = await brief.tenant();
+    const { id } = await t.learn('a', 'Payroll runs on Fridays');
+    await t.hook.send('a', { type: 'session.ended' });
+    await until(async () => (await t.human.get('/v1/sessions/a')).status === 404);
+    expect((await t.human.call('DELETE', '/v1/sessions/never')).status).toBe(404);
+    expect((await t.human.call('DELETE', '/v1/sessions/a')).status).toBe(202);
+    await until(async () => (await t.human.get(`/v1/memories/${id}`)).status === 404);
   });
 
   test('the queue is paged, an operator sees every tenant, and only a human decides', async () => {

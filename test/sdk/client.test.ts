@@ -23,6 +23,24 @@ test('the example raises debt.persistence', async () => {
   expect(report).toMatchObject({ agent: 'release-bot', project: 'examples', refused: [] });
 });
 
+test("a user's words stay theirs when the session goes on after it was erased", async () => {
+  const { client } = connect();
+  const session = client.session({ user: 'ada' });
+  session.user('Hello.');
+  await stack.human.report(session.id, ({ events }) => events === 2);
+  await stack.human.call('DELETE', `/v1/sessions/${session.id}`);
+  await until(async () => (await stack.human.get(`/v1/sessions/${session.id}`)).status === 404);
+  session.user('My locker is number 12.');
+  expect((await session.remember('My locker is number 12.')).verdict).toBe('admitted');
+  expect(await client.session({ user: 'bob' }).recall('locker')).toEqual([]);
+  expect(await session.recall('locker')).toHaveLength(1);
+});
+
+test('text that can never be a memory is rejected, not held', async () => {
+  const { session } = connect();
+  for (const text of [' ', 'x'.repeat(5000)]) expect((await session.remember(text)).verdict).toBe('rejected');
+});
+
 test('a hypothesis goes through every state by the methods of a session', async () => {
   const { session } = connect();
   const first = session.declare('The index is missing');

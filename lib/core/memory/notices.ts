@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Citation } from '../evidence.ts';
+import { limits } from '../limits.ts';
 import type { Session } from '../session.ts';
 import type { Step } from '../step.ts';
 
@@ -7,6 +8,11 @@ export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
 
 /** Ends the reason of a memory that evidence stands against. */
 export const wayBack = 'Only a newer verification by an outside source, or a person, can admit it.';
+
+export const unfitMemory = {
+  verdict: 'rejected',
+  reason: `A memory is not blank, and has at most ${limits.statementChars} characters.`,
+} as const;
 
 /** Whose words a said-not-checked memory is, and so which searches find it. */
 export interface Speaker {
@@ -38,7 +44,7 @@ export type NoticeBody =
       counterEvidence?: Citation;
       /** Outside evidence contradicted the statement itself, and not only something that it derives from. */
       outside: boolean;
-      /** Stored ids of all that it derives from, whether or not each is a memory. */
+      /** Stored ids of all that it derives from, whether or not each is a memory, and their `statementId`s. */
       derivedFrom: string[];
     }
   | { type: 'memory.refused'; id: string; request: string; reason: string }
@@ -57,3 +63,6 @@ export function notify({ session, output, logMs, seq }: Step, body: NoticeBody):
 /** One for each session and normalised statement, so that asking again adds nothing to the review queue. */
 export const storedId = ({ tenant, id }: Pick<Session, 'tenant' | 'id'>, statement: string): string =>
   `mem_${hash('sha256', JSON.stringify([tenant, id, statement])).slice(0, 24)}`;
+
+/** Stands for a normalised statement in any session of the tenant. No session has the empty id. */
+export const statementId = (tenant: string, statement: string): string => storedId({ tenant, id: '' }, statement);

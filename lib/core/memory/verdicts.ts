@@ -5,7 +5,7 @@ import { limits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { clip, normalise } from '../text.ts';
-import { notify, type Proof, storedId, type Verdict, wayBack } from './notices.ts';
+import { notify, type Proof, statementId, storedId, type Verdict, wayBack } from './notices.ts';
 import { checkOf, holdersOf, sayingOf } from './proofs.ts';
 import { recallPrefix, retractionPrefix } from './recalls.ts';
 
@@ -102,12 +102,14 @@ function announce(step: Step, memory: Memory, request?: string): void {
   const { session } = step;
   const { text, hypothesis, verdict, reason, proof, statement } = memory;
   const id = storedId(session, statement);
-  const sources = ancestry(session, [hypothesis, ...memory.derivedFrom]).map((source) =>
-    source.id.startsWith(recallPrefix) ? source.id.slice(recallPrefix.length) : storedId(session, normalise(source.statement)),
-  );
+  const sources = ancestry(session, [hypothesis, ...memory.derivedFrom]).map((source) => {
+    if (source.id.startsWith(recallPrefix)) return [source.id.slice(recallPrefix.length)];
+    const said = normalise(source.statement);
+    return said === statement ? [] : [storedId(session, said), statementId(session.tenant, said)];
+  });
   // What the hypothesis says after a revision is no source of what it said before.
   if (!hypothesis.startsWith(recallPrefix)) sources.shift();
-  const derivedFrom = [...new Set(sources)].filter((source) => source !== id);
+  const derivedFrom = [...new Set(sources.flat())].filter((source) => source !== id);
   const counterEvidence = verdict === 'rejected' || verdict === 'retracted' ? memory.against?.evidence : undefined;
   const refutation = statements.get(session, statement)?.refutation;
   const outside =

@@ -71,8 +71,8 @@ export interface Rows {
   /** `order` is its record's offset, by which a retraction pages through many recalls. */
   'memory-recall': { id: string; session: string; agent: string; logMs: number; order: number };
   'memory-evidence': Evidence & { id: string; session?: string; agent: string };
-  /** Named by a memory's id, or by `deletedSession`. */
-  'memory-deletion': { logMs: number };
+  /** Named by a memory's id, or by `deletedSession`. `withheld` has the `textMark`s of a memory that stood retracted. */
+  'memory-deletion': { logMs: number; withheld?: string[] };
 }
 export type Kind = keyof Rows;
 
@@ -92,6 +92,9 @@ export const audiencesOf = ({ user, agent }: Partial<Speaker>): string[] => [
 /** For a look-up that names nobody. */
 export const anyone = '*';
 
+/** Recognises a text for one audience, and keeps neither. */
+export const textMark = (audience: string, text: string): string => hash('sha256', JSON.stringify([audience, normalise(text)]));
+
 /** Keys of a shard. `rows` is a map, and the rest rank the names of rows. */
 export const memoryKeys = {
   rows: (kind: Kind, tenant: string) => `${kind}:${tenant}`,
@@ -100,6 +103,7 @@ export const memoryKeys = {
   /** Memories of one statement. */
   twins: (state: 'admitted' | 'retracted' | 'refuted', tenant: string, audience: string, text: string) =>
     `${state}:${tenant}/${audience}/${hash('sha256', normalise(text))}`,
+  withheld: (tenant: string, mark: string) => `withheld:${tenant}/${mark}`,
   derived: (tenant: string, id: string) => `derived:${tenant}/${id}`,
   ofMemory: (kind: Kind, tenant: string, id: string) => `${kind}-of:${tenant}/${id}`,
   ofSession: (kind: Kind, tenant: string, session: string) => `${kind}-in:${tenant}/${session}`,
@@ -144,5 +148,6 @@ export const postings: { [K in Kind]: (tenant: string, name: string, row: Rows[K
     [memoryKeys.ofMemory('memory-evidence', tenant, id), 0, name],
     [memoryKeys.vault(tenant, digest), 0, name],
   ],
-  'memory-deletion': () => [],
+  'memory-deletion': (tenant, name, { logMs, withheld = [] }) =>
+    withheld.map((mark) => [memoryKeys.withheld(tenant, mark), logMs, name]),
 };

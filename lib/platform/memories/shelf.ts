@@ -2,7 +2,7 @@ import type { Log } from '../log.ts';
 import { shardName } from '../owner.ts';
 import { partitionOf } from '../partition.ts';
 import type { Ranked, RankQuery, Shard, Store } from '../store.ts';
-import { type Kind, memoryKeys, type Rows } from './rows.ts';
+import { type Kind, memoryKeys, type Rows, textMark } from './rows.ts';
 
 /** A ranking from end to end. */
 export const whole: RankQuery = { limit: 2 ** 31 - 1 };
@@ -40,6 +40,14 @@ export class Shelf {
   async twin(state: 'admitted' | 'retracted' | 'refuted', audiences: string[], text: string) {
     const latest = { descending: true, limit: 1 };
     const found = audiences.map((audience) => this.under('memory', memoryKeys.twins(state, this.tenant, audience, text), latest));
+    return (await Promise.all(found)).flat()[0];
+  }
+
+  /** The id of a memory with this statement that stood retracted when it was deleted. */
+  async withheld(audiences: string[], text: string): Promise<string | undefined> {
+    const found = audiences.map((audience) =>
+      this.names(memoryKeys.withheld(this.tenant, textMark(audience, text)), { limit: 1 }),
+    );
     return (await Promise.all(found)).flat()[0];
   }
 
