@@ -4,7 +4,11 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { limits } from '../../lib/core/limits.ts';
 import { api, debtwatch, embeddedEnv, openRuntime, serve, until } from '../servers/index.ts';
 
-const env = embeddedEnv({ DEBTWATCH_TENANT_EVENTS_PER_SECOND: '500', DEBTWATCH_METRIC_SERIES: '4' });
+const env = embeddedEnv({
+  DEBTWATCH_TENANT_EVENTS_PER_SECOND: '500',
+  DEBTWATCH_METRIC_SERIES: '4',
+  NODE_OPTIONS: '--max-old-space-size=192',
+});
 let server, runtime, agent, hook, reader;
 const as = async (role, grant = {}) =>
   api(server.url, await runtime.tokens.create({ tenant: 'acme', role, name: `our ${role}`, ...grant }));
@@ -81,6 +85,7 @@ describe('POST /v1/events', () => {
     await flood.send('s', ...Array.from({ length: 10_000 }, () => ({ type: 'turn.waiting' })));
     const refused = await flood.post('/v1/events', said('s', '1'));
     expect([refused.status, refused.headers.get('retry-after')]).toEqual([429, '1']);
+    expect(await (await fetch(`${server.url}/metrics`)).text()).toContain('debtwatch_events_throttled_total{tenant="flood"} 1');
     expect((await agent.post('/v1/events', said('unbothered', '1'))).status).toBe(202);
   });
 });

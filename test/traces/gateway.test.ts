@@ -6,7 +6,11 @@ import { limits } from '../../lib/core/limits.ts';
 import { api, embeddedEnv, openRuntime, root, run, serve, until } from '../servers/index.ts';
 import { request, span, unkeptTurn } from './spans.ts';
 
-const env = embeddedEnv({ DEBTWATCH_TRACE_GRACE_MS: '200', DEBTWATCH_TENANT_EVENTS_PER_SECOND: '200' });
+const env = embeddedEnv({
+  DEBTWATCH_TRACE_GRACE_MS: '200',
+  DEBTWATCH_TENANT_EVENTS_PER_SECOND: '200',
+  NODE_OPTIONS: '--max-old-space-size=192',
+});
 const json = { 'content-type': 'application/json' };
 const binary = { 'content-type': 'application/x-protobuf' };
 let server, runtime, hook;

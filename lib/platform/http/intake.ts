@@ -55,7 +55,8 @@ export class Intake {
     const timeMs = performance.now();
     const paidUntilMs = Math.max(this.paidUntilMs.get(tenant) ?? 0, timeMs);
     if (paidUntilMs - timeMs > limits.burstMs) {
-      this.throttled.inc({ tenant }, count);
+      // A request that is turned away unread counts as one.
+      this.throttled.inc({ tenant }, Math.max(count, 1));
       throw new HttpError(429, `the tenant is over its rate of ${this.eventsPerSecond} events a second`);
     }
     this.paidUntilMs.set(tenant, paidUntilMs + (1000 * count) / this.eventsPerSecond);
