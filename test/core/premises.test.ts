@@ -193,3 +193,41 @@ test("no agent's event lowers doubt, and no call breaks the fold or leaves state
   fc.assert(holds, { seed: 7, numRuns: 300 });
   expect(lowered).toBeGreaterThan(0);
 }, 60_000);
+
+const noModule = "ModuleNotFoundError: No module named 'lxml'";
+test.each([
+  ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'python3 --version', 'python3 export.py'],
+  ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'pip install rich', 'make install'],
+  ['python a.py', noModule, 'echo done >> NOTES.md', "sed -i 's/old/new/' a.py"],
+  ['python a.py', noModule, "cat > a.py <<'E'\nimport lxml\nE", "cat > a.py <<'E'\nimport xml\nE"],
+  ['dnf install htop', 'No match for argument: htop', 'dnf install tree', 'dnf install epel-release'],
+  ['gcc -c a.c', 'a.c:1:10: fatal error: zlib.h: No such file or directory', 'gcc -c b.c', './configure'],
+  [
+    'kubectl logs web',
+    'Error from server (NotFound): pods "web" not found',
+    'kubectl create secret generic k',
+    'kubectl create -f a.yml',
+  ],
+  ['git show v1.2', 'fatal: bad object v1.2', 'git commit -m x', 'git fetch --tags'],
+])('`%s`, which said "%s", persists after `%s` and not after `%s`', (input, output, unrelated, helpful) => {
+  const persistenceAfter = (between) => {
+    const story = new Story();
+    story.run(input, { outcome: 'failed', output });
+    story.run(between);
+    story.run(input, { outcome: 'failed', output });
+    return story.report.hypotheses.map(({ persistence }) => persistence);
+  };
+  expect([persistenceAfter(unrelated), persistenceAfter(helpful)]).toEqual([[1], [0]]);
+});
+
+test.each([
+  ['docker compose logs mail', 'docker compose restart mail', 'no such service: mail'],
+  ['go build .', 'go run . up', 'a.go:3:2: no required module provides package example.org/x; to add it:'],
+  ['pip install nosuch', 'pip install --user nosuch', 'ERROR: No matching distribution found for nosuch'],
+  ['curl -f localhost:81/a', "curl -f 'localhost:81/a?b=1'", 'curl: (22) The requested URL returned error: 404'],
+  ['curl --json 1 x', 'curl -s --json 2 x', 'curl: option --json: is unknown'],
+])('`%s` and `%s` rest on one premise', (first, second, output) => {
+  const story = new Story();
+  for (const input of [first, second]) story.run(input, { outcome: 'failed', output });
+  expect(story.kinds()).toEqual(['debt.persistence']);
+});

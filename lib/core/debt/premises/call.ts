@@ -104,6 +104,8 @@ const inspects = (use: Use) =>
   /^(?:git|docker|kubectl|systemctl|pip3?|npm)$/.test(use.name) &&
   /^(?:status|diff|branch|ls-files|ps|inspect|images|get|describe|list|ls|freeze|is-active)$/.test(use.args[0] ?? '');
 
+export const asksVersion = ({ args }: Use): boolean => /^(?:--version|-[vV]|-version|version|--help)$/.test(args.join(' '));
+
 /** It runs code that the line does not show, which may need or make anything. */
 export const runsCode = (use: Use): boolean =>
   use.fields
@@ -120,6 +122,10 @@ export const edits = (use: Use): boolean =>
   (/^(?:sed|perl)$/.test(use.name) && use.args.some((arg) => /^-\w{0,2}i/.test(arg))) ||
   (use.name === 'git' && /^(?:apply|checkout|switch|pull|merge|stash|restore|reset|revert)$/.test(operands(use)[0] ?? ''));
 
+/** An edit that can change what a program does, which one to its notes cannot. */
+export const editsCode = (use: Use): boolean =>
+  edits(use) && !(use.writes.length > 0 && use.writes.every((path) => /\.(?:md|rst|log)$|\.gitignore$/i.test(path)));
+
 export const waits = (use: Use): boolean =>
   use.fields
     ? /sleep|wait|poll|process|output$/i.test(use.name)
@@ -131,7 +137,8 @@ export const waits = (use: Use): boolean =>
 export function machineOf(use: Use): string {
   const [first = '', ...rest] = operands(use);
   if (use.name === 'ssh') return [first, ...rest].find((arg) => arg.includes('@')) ?? first;
-  return /^(?:docker|podman|kubectl|docker-compose)$/.test(use.name) && /^(?:exec|run|compose)$/.test(first)
+  const verb = first === 'compose' ? rest.find((word) => /^(?:exec|run)$/.test(word)) : first;
+  return /^(?:docker|podman|kubectl|docker-compose)$/.test(use.name) && (verb === 'exec' || verb === 'run')
     ? rest.slice(0, 2).join(' ')
     : '';
 }

@@ -1,6 +1,6 @@
 /** Every error below holds one of these phrases, so an output without any is dismissed in one pass. */
 export const cue =
-  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|something|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref|ups|arg|sw|fl)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
+  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|something|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|is unknown|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref|ups|arg|sw|fl)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
 
 /** A pattern, or a pattern and the name that it implies. */
 export type Wording = RegExp | [RegExp, string];
@@ -86,7 +86,7 @@ export const errors = {
     /(?:unexpected argument|flag provided but not defined:|识别的选项|未知的选项) ?NAME/,
     /(?=-)NAME: (?:invalid option|is unknown|unknown option)/,
     /NAME is not a (?:git|docker) command/,
-    /[Uu]nknown command:? NAME/,
+    /(?:[Uu]nknown|[Nn]o such(?: sub)?) ?command:? NAME/,
   ],
   endpoint: [
     /(?:Failed to|Could not|Couldn't) connect to (?:Redis at )?(?<name>[\w.-]{1,100})(?: port |:)(?<port>\d{1,5})/,

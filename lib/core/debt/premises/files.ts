@@ -1,6 +1,7 @@
 import { baseName } from '../../actions/shell.ts';
 import { limits } from '../../limits.ts';
 import {
+  asksVersion,
   edits,
   handsOver,
   isSpeech,
@@ -62,6 +63,12 @@ function needsPath(use: Use, name: string): boolean {
 /** Scripts and sources are written or fetched. Any other file may be what some program puts out. */
 const isSource = (name: string) => /\.(?:py|sh|[jt]s|rb|R|c|cpp|go|rs)$|\/activate$|^\.git$/.test(name);
 
+/** Where a named package can put a file. */
+const isInstalled = (name: string) =>
+  /^(?:\/(?:usr|etc|opt|var|s?bin|lib|run|snap)|~|\/root\/\.)|(?:^|\/)(?:node_modules|\.?venv|vendor|bin|site-packages|\.\w+)\/|\.lock$|-lock\./.test(
+    name,
+  );
+
 export const path: Kind = {
   statement: 'The path % exists',
   named(use, said) {
@@ -73,7 +80,14 @@ export const path: Kind = {
   asks: (use) => (use.fields ? /^(?:ls|list|glob|find|stat)|exists/i.test(use.name) : isProbe(use)),
   repairs: (use, name) => madeBy(use).some((made) => made !== '' && (covers(name, made) || isInside(name, made))),
   excuses: (use, name) =>
-    waits(use) || unpacks(use) || handsOver(use) || (edits(use) && use.writes[0] === '') || (runsCode(use) && !isSource(name)),
+    !asksVersion(use) &&
+    (installed(use)?.length
+      ? isInstalled(name)
+      : waits(use) ||
+        unpacks(use) ||
+        handsOver(use) ||
+        (edits(use) && use.writes[0] === '') ||
+        (runsCode(use) && !isSource(name))),
   starts: (use) =>
     use.background ||
     use.wrappers.includes('nohup') ||
@@ -96,6 +110,7 @@ export const ref: Kind = {
     git(use, /^(?:fetch|pull|remote|clone)$/) ||
     (git(use, /^(?:branch|tag|update-ref)$/) && use.args.includes(name)) ||
     optionsOf(use, /^-[bBcC]$/) === name,
-  excuses: (use) => waits(use) || git(use, /^(?:commit|add|push|stash)$/),
+  // A commit brings no tag, and no branch but the current one.
+  excuses: (use, name) => waits(use) || (git(use, /^(?:commit|add|push|stash)$/) && !/^v?\d+\.\d/.test(name)),
   scope: (use) => [use.directory, optionsOf(use, /^-C$/)],
 };

@@ -4,7 +4,7 @@ import { citable, cite } from '../../evidence.ts';
 import { limits } from '../../limits.ts';
 import type { Step } from '../../step.ts';
 import { contradict, declare, type Hypothesis, hasRoom, hypotheses, lean, repair, verify } from '../hypotheses.ts';
-import { edits, isMove, runsCode, textOf, type Use, waits } from './call.ts';
+import { editsCode, isMove, runsCode, textOf, type Use, waits } from './call.ts';
 import { installed, isSystemProgram } from './installs.ts';
 import { kinds } from './kinds.ts';
 import { idOf, type Premise, runnerOf, scopeOf, watch } from './premise.ts';
@@ -21,6 +21,8 @@ export interface Call {
 }
 
 const catchesErrors = (use: Use) => runsCode(use) && /\b(?:try|tryCatch|subprocess|exists)\b/.test(textOf(use));
+
+const mayFree = ({ kind, name }: Premise, use: Use) => editsCode(use) && !kinds[kind].relies?.(use, name);
 
 const isDiagnosis = (use: Use) =>
   /^(?:strace|ltrace|gdb|ldd)$/.test(use.name) ||
@@ -44,7 +46,7 @@ function isTest(call: Call, premise: Premise, by: Use[], indirect: boolean): boo
   if (premise.excused || call.action.tests?.hypothesis === idOf(premise) || isPolling(call, premise, by)) return true;
   const before = call.uses.slice(0, call.uses.indexOf(by[0] as Use));
   // What code needs can change with any edit.
-  const rewritten = premise.edited || before.some(edits) || by.some((use) => use.heredoc !== undefined);
+  const rewritten = premise.edited || before.some((use) => mayFree(premise, use)) || by.some((use) => use.heredoc !== undefined);
   if (indirect && !premise.name.startsWith('/') && (rewritten || by.some(isDiagnosis))) return true;
   return before.some((use) => excuses?.(use, premise.name)) || by.every((use) => use.guarded || asks?.(use, premise.name));
 }
@@ -127,7 +129,7 @@ export function follow(call: Call, premise: Premise, refutation: Refutation | un
   else if (works && isExternal(event)) verify(step, hypothesis, cite(step, citable(step, event)));
   else {
     if (!premise.excused && acted.some((use) => !by.includes(use) && excuses?.(use, premise.name))) premise.excused = true;
-    if (!premise.edited && acted.some(edits)) premise.edited = true;
+    if (!premise.edited && acted.some((use) => mayFree(premise, use))) premise.edited = true;
     if (!premise.installed && acted.some(installed)) premise.installed = true;
   }
 }

@@ -12,6 +12,8 @@ export interface Kind {
   repairs?(use: Use, name: string): boolean;
   /** It could bring the thing about without aiming at it, so the next use is a fair test. */
   excuses?(use: Use, name: string): boolean;
+  /** It writes code that itself relies on the thing, and so is no edit that could do away with the need. */
+  relies?(use: Use, name: string): boolean;
   /** It sets off work after which such things appear by themselves, so uses are polling for a while. */
   starts?(use: Use): boolean;
   /** What a refutation is confined to, such as a directory or an interpreter. A use elsewhere is a repair. */

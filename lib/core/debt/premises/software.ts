@@ -1,5 +1,19 @@
 import { baseName } from '../../actions/shell.ts';
-import { edits, isSpeech, machineOf, mentions, oneOf, operands, optionsOf, runsCode, textOf, type Use, waits } from './call.ts';
+import {
+  asksVersion,
+  edits,
+  editsCode,
+  isSpeech,
+  machineOf,
+  mentions,
+  oneOf,
+  operands,
+  optionsOf,
+  runsCode,
+  textOf,
+  type Use,
+  waits,
+} from './call.ts';
 import { installed, isSystemProgram, provides, switchesEnvironment } from './installs.ts';
 import type { Kind } from './kind.ts';
 
@@ -7,7 +21,7 @@ const isLookup = oneOf('which type command whereis where hash Get-Command');
 const installs = (use: Use) => installed(use) !== undefined;
 const searchPathOf = (use: Use) => use.env.filter((word) => /^\w*PATH=/.test(word)).join(' ');
 const interpreterOf = (use: Use) => [
-  `${searchPathOf(use)} ${use.program} ${use.args[0] === 'run' ? use.args[1] : ''}`,
+  `${searchPathOf(use)} ${use.program} ${use.args[0] === 'run' && !/^(?:go|cargo)$/.test(use.name) ? use.args[1] : ''}`,
   use.directory,
 ];
 const makes = (use: Use, name: string) =>
@@ -21,8 +35,7 @@ export const command: Kind = {
     (use.program === name ||
       use.wrappers.includes(name) ||
       ((isLookup(use) || machineOf(use) !== '') && mentions(textOf(use), name))),
-  asks: (use, name) =>
-    isLookup(use) || (use.program === name && /^(?:--version|-[vV]|-version|version|--help)$/.test(use.args.join(' '))),
+  asks: (use, name) => isLookup(use) || (use.program === name && asksVersion(use)),
   repairs: (use, name) =>
     provides(use, name) ||
     (switchesEnvironment(use) && (!isSystemProgram(name) || /^(?:ssh|su)$/.test(use.name))) ||
@@ -41,6 +54,8 @@ const loading = /\b(?:import|from|require|library|requireNamespace|use)\b[ ('"]{
 const loads = (statement: string, name: string) =>
   statement.split(/[\s,()'"]+/).some((word) => word.startsWith(name) && /^(?:$|[./:])/.test(word.slice(name.length)));
 
+const isLoadedBy = (use: Use, name: string) => (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name));
+
 /** Inline code that only loads something and prints. */
 function onlyLoads(use: Use): boolean {
   const code = use.heredoc ?? optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
@@ -50,9 +65,7 @@ function onlyLoads(use: Use): boolean {
 
 export const module: Kind = {
   statement: 'The module % can be loaded',
-  needs: (use, name) =>
-    runsCode(use) &&
-    (mentions(optionsOf(use, /^-m$/), name) || (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name))),
+  needs: (use, name) => runsCode(use) && (mentions(optionsOf(use, /^-m$/), name) || isLoadedBy(use, name)),
   asks: (use) => onlyLoads(use) || use.args.at(-1) === '--version',
   repairs: (use, name) =>
     (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
@@ -61,7 +74,8 @@ export const module: Kind = {
       [...use.writes, ...operands(use).slice(-1)].some((path) =>
         path.split('/').some((part) => rootOf(part) === baseName(rootOf(name))),
       )),
-
+  relies: (use, name) =>
+    !/edit|replace|patch|^(?:sed|perl)$/i.test(use.name) && !/sys\.path|\btry\b/.test(textOf(use)) && isLoadedBy(use, name),
   scope: interpreterOf,
   indirect: true,
 };
@@ -69,9 +83,9 @@ export const module: Kind = {
 export const symbol: Kind = {
   statement: 'The symbol % is defined',
   needs: (use, name) => runsCode(use) && mentions(textOf(use), name),
-  asks: onlyLoads,
+  asks: (use, name) => onlyLoads(use) && !textOf(use).includes(`${name}(`),
   repairs: (use, name) => installs(use) || (edits(use) && mentions(textOf(use), name)),
-  excuses: (use) => edits(use) || switchesEnvironment(use),
+  excuses: (use) => editsCode(use) || switchesEnvironment(use),
   // A symbol belongs to the module that it is imported from, or else to the sources that the command names.
   scope(use, name) {
     const source = textOf(use)
@@ -83,14 +97,20 @@ export const symbol: Kind = {
   indirect: true,
 };
 
+const isCompiler = oneOf('cc gcc g++ c++ clang clang++');
+
 export const library: Kind = {
   statement: 'The library % is installed',
   needs: () => false,
   repairs: (use, name) => installs(use) || switchesEnvironment(use) || use.name === 'ldconfig' || makes(use, name),
-  excuses: runsCode,
-  scope: (use) => [`${use.program} ${textOf(use)}`],
+  excuses: (use) => runsCode(use) && !(isCompiler(use) && use.args.includes('-c')),
+  scope: (use) => [`${use.program} ${textOf(use).replace(/(?<=^| )-(?:O\w?|W[a-z-]+|g) /g, '')}`],
   indirect: true,
 };
+
+/** Packages that bring an index, or change which packages a manager can see. */
+const opensIndex = /^(?:pip|npm|setuptools|wheel|python|node|ca-cert)|release|repo|keyring|software-properties|\.(?:deb|rpm)$/;
+const placesOnly = /^--(?:user|global|save|dev|quiet|yes|no-install-rec|no-cache|legacy-peer|break-system|upgrade|force)/;
 
 export const pkg: Kind = {
   statement: 'The package % can be installed',
@@ -102,11 +122,14 @@ export const pkg: Kind = {
     use.writes.some((path) => /sources\.list|\.repo$|pip\.conf|\.npmrc/.test(path)),
   excuses: (use, name) =>
     waits(use) ||
-    edits(use) ||
+    editsCode(use) ||
     switchesEnvironment(use) ||
     use.name === 'export' ||
-    (installs(use) && !mentions(textOf(use), name)),
-  scope: (use) => [`${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg))}`],
+    (!mentions(textOf(use), name) &&
+      (installed(use)?.length === 0 || installed(use)?.some((it) => opensIndex.test(it)) === true)),
+  scope: (use) => [
+    `${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg) && !placesOnly.test(arg))}`,
+  ],
 };
 
 const hasFlag = ({ args }: Use, name: string) =>
@@ -132,7 +155,7 @@ export const flag: Kind = {
   },
   needs: (use, name) => !use.fields && !isSpeech(use) && hasFlag(use, name),
   repairs: (use, name) => edits(use) && mentions(textOf(use), name) && !hasFlag(use, name),
-  excuses: (use) => edits(use) || installs(use) || switchesEnvironment(use),
+  excuses: (use) => editsCode(use) || installs(use) || switchesEnvironment(use),
   scope: (use) => [`${use.program} ${hasSubcommands.test(use.name) ? use.args[0] : ''}`],
   confined: true,
 };
@@ -140,7 +163,7 @@ export const flag: Kind = {
 export const target: Kind = {
   statement: 'The build defines %',
   needs: (use, name) => /^(?:g?make|npm|pnpm|yarn|gradlew?)$/.test(use.name) && use.args.includes(name),
-  excuses: (use) => edits(use) || /configure|cmake/.test(use.name),
+  excuses: (use) => editsCode(use) || /configure|cmake/.test(use.name),
   repairs: (use) => use.writes.some((path) => /Makefile|package\.json|build\.gradle/.test(path)),
   scope: (use) => [use.directory, optionsOf(use, /^(?:-[Cfw]|--prefix|--workspace|--filter)$/)],
 };

@@ -1,5 +1,6 @@
 import {
   edits,
+  editsCode,
   isSpeech,
   mentions,
   oneOf,
@@ -57,7 +58,11 @@ export const container: Kind = {
     waits(use) ||
     (isRuntime(use) && hasVerb(use, /^(?:context|use-context|set-context|login)$/)) ||
     /\.sh$|^make$/.test(use.name),
-  starts: (use) => deploys(use) && (use.name === 'kubectl' || hasVerb(use, /^(?:up|apply|install|upgrade|scale)$/)),
+  starts: (use) =>
+    deploys(use) &&
+    (use.name === 'kubectl'
+      ? !hasVerb(use, /^(?:configmap|cm|secret|namespace|ns)$/)
+      : hasVerb(use, /^(?:up|apply|install|upgrade|scale)$/)),
   scope: (use) => [
     `${use.env} ${optionsOf(use, /^(?:-H|--host|--context|--namespace|--kubeconfig)$/)} ${use.name === 'kubectl' ? optionsOf(use, /^-n$/) : ''}`,
   ],
@@ -89,9 +94,11 @@ const local = (text: string) => text.replace(/127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?(
 const isClient = oneOf('curl wget http nc ssh psql mysql redis-cli pg_isready git Invoke-WebRequest');
 const urlOf = (use: Use) => use.args.find((arg) => /^(?:https?:\/\/|localhost[:/])\S{1,190}$/.test(arg));
 
+const withoutQuery = (url: string) => url.split('?')[0] as string;
+
 function needsEndpoint(use: Use, name: string): boolean {
   if (isSpeech(use) || (edits(use) && !isClient(use)) || (showsText(use) && !use.fields)) return false;
-  if (name.includes('/')) return use.args.includes(name);
+  if (name.includes('/')) return use.args.some((arg) => withoutQuery(arg) === name);
   const text = local(textOf(use));
   const [host = '', port] = local(name).split(':');
   if (!port || /^(?:80|443)$/.test(port))
@@ -108,7 +115,7 @@ export const endpoint: Kind = {
   named: (use, said, line) =>
     said ??
     (line.includes('404')
-      ? urlOf(use)
+      ? withoutQuery(urlOf(use) ?? '')
       : urlOf(use)
           ?.replace(/^\w+:\/\//, '')
           .split('/')[0]),
@@ -120,7 +127,7 @@ export const endpoint: Kind = {
       /^(?:-s?I|--head|--spider|ping|PING)$|%\{http_code\}|\/(?:health|ready|live|ping|status)\w{0,5}$/.test(arg),
     ),
   repairs: startsProcess,
-  excuses: (use) => waits(use) || edits(use) || use.name === 'export' || (runsCode(use) && !isClient(use)),
+  excuses: (use) => waits(use) || editsCode(use) || use.name === 'export' || (runsCode(use) && !isClient(use)),
   starts: startsProcess,
   scope: (use, name) => [
     `${use.env} ${optionsOf(use, /^(?:-x|--proxy|--resolve)$/)}`,
@@ -141,7 +148,9 @@ export const table: Kind = {
     (/migrat|alembic|flyway|restore|createdb|db push/.test(`${use.name} ${use.args.slice(0, 3).join(' ')}`) ||
       (/\b(?:create|alter|rename) |\.import /i.test(textOf(use)) && mentions(textOf(use), lastPart(name)))),
   excuses: (use) =>
-    waits(use) || use.reads.length > 0 || (runsCode(use) && !/\bselect |\\d|\.tables|\.schema|show /i.test(textOf(use))),
+    waits(use) ||
+    use.reads.length > 0 ||
+    (runsCode(use) && !/\bselect |\\d|\.tables|\.schema|show |create table \w+ ?\(/i.test(textOf(use))),
   // The arguments that are not SQL say which database is meant.
   scope: (use) => [use.directory, `${use.env} ${use.args.filter((arg) => !/\s|^-/.test(arg))}`],
 };
