@@ -153,5 +153,5 @@ test("a reopening does not overtake its incident's end", async () => {
     [1, signal('a', { ordinal: 3 })],
     [3, resolved('b')],
   ]);
-  expect(said.map(([, text]) => text.split(' ')[0])).toEqual(['[resolved]', '[resolved]', '[warning]']);
+  expect(said.map(([, text]) => text.split(' ')[0])).toEqual(['[resolved]', '[warning]', '[resolved]']);
 });
