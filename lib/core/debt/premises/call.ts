@@ -80,7 +80,7 @@ const isPager = oneOf('cat head tail less more grep egrep rg sed awk zcat string
 const isPlain = oneOf(
   ' cd pushd popd pwd ls find tree stat test [ which type command wc sort uniq cut tr tee diff cmp file xxd od hexdump du df ps ' +
     'pgrep date sleep wait export set unset env printenv uname whoami id mkdir touch chmod chown cp mv ln rm jq md5sum sha256sum kill ' +
-    'netstat ss lsof free systemctl',
+    'netstat ss lsof free systemctl nproc lscpu uptime hostname basename dirname realpath readlink nl ldd nvidia-smi',
 );
 
 /** It shows stored text, in which an error may be anybody's. */

@@ -1,6 +1,6 @@
 /** Every error below holds one of these phrases, so an output without any is dismissed in one pass. */
 export const cue =
-  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|something|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found with |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|is unknown|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref|ups|arg|sw|fl)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
+  /[Nn]ot (?:[Ff]ound|exist|find|a |an opt|appear|something|rec|avail|be f|res|run|conn|loc|imp|match|prov|in |open|load)|NotFound|not_found|found (?:with|for) |[Nn]o (?:[Ss]uch|[Mm]odule|[Mm]atch|[Pp]ackage|[Rr]ule|attr|inst|req|avail)|n't (?:exist|find|open|cd)|is unknown|[Uu]n(?:known |recogni|defined|resolved|able to (?:[lf]|res)|expected arg)|(?:valid|llegal|[Bb]ad) (?:opt|obj|rev|ref|ups|arg|sw|fl)|refused|ENO[ET]|ECONNREF|EACCES|o connect|Missing script|_api_key|404|symbol: |找不到|未找到|未匹配|没有那个|不存在|无法|无效的|拒绝|不是内部|未知的|识别的/g;
 
 /** A pattern, or a pattern and the name that it implies. */
 export type Wording = RegExp | [RegExp, string];
@@ -83,7 +83,7 @@ export const errors = {
   flag: [
     /(?:invalid|illegal|unknown|unrecognized) option -- NAME|无效的选项 -- NAME/,
     /(?:[Uu]nrecogni[sz]ed|[Uu]nknown|[Ii]nvalid|[Ii]llegal|[Bb]ad|[Nn]o such) (?:command[- ]line )?(?:option|flag|argument|switch|predicate)s?:? NAME/,
-    /(?:unexpected argument|flag provided but not defined:|识别的选项|未知的选项) ?NAME/,
+    /(?:unexpected argument|: unrecognized:|flag provided but not defined:|识别的选项|未知的选项) ?NAME/,
     /(?=-)NAME: (?:invalid option|is unknown|unknown option)/,
     /NAME is not a (?:git|docker) command/,
     /(?:[Uu]nknown|[Nn]o such(?: sub)?) ?command:? NAME/,
@@ -114,13 +114,14 @@ export const errors = {
     /NAME[:：] ?(?:[Cc]ommand not found|未找到命令|找不到命令)/,
     /(?:sh|exec): (?:(?:line )?\d{1,6}: )?(?:\w{1,8}: )?NAME: not found|: \d{1,6}: NAME: not found/,
     /Command NAME not found/,
+    [/sh: (?:line \d{1,6}: )?\/usr\/bin\/time: No such file/, '/usr/bin/time'],
     /^(?:env|xargs|make(?:\[\d+\])?|nohup|timeout|\/usr\/bin\/env): (?:failed to run command )?NAME: No such file/,
     /NAME (?:is not recognized as (?:an internal|the name|a name)|不是内部或外部命令)|无法将NAME项识别为/,
     /NAME: executable file not found/,
     /\bspawn NAME (?:ENOENT|EACCES)/,
   ],
   id: [
-    /not[ _]found|Not ?Found|(?:does not|doesn't) exist|[Nn]o (?:such |\w{1,20} found with )|(?:[Cc]ould|[Cc]an) ?(?:not|n't) find|[Uu]nknown |不存在|未找到|找不到/,
+    /not[ _]found|Not ?Found|(?:does not|doesn't) exist|[Nn]o (?:such |[\w ]{1,30} found (?:with|for) )|(?:[Cc]ould|[Cc]an) ?(?:not|n't) find|[Uu]nknown |不存在|未找到|找不到/,
   ],
 } satisfies Record<string, Wording[]>;
 

@@ -110,7 +110,8 @@ export const ref: Kind = {
     git(use, /^(?:fetch|pull|remote|clone)$/) ||
     (git(use, /^(?:branch|tag|update-ref)$/) && use.args.includes(name)) ||
     optionsOf(use, /^-[bBcC]$/) === name,
-  // A commit brings no tag, and no branch but the current one.
-  excuses: (use, name) => waits(use) || (git(use, /^(?:commit|add|push|stash)$/) && !/^v?\d+\.\d/.test(name)),
+  // Committing, pushing or stashing brings only these names.
+  excuses: (use, name) =>
+    waits(use) || (git(use, /^(?:commit|add|push|stash)$/) && /^(?:HEAD|main|master|stash)|[~^/]|\.[a-z]+$/.test(name)),
   scope: (use) => [use.directory, optionsOf(use, /^-C$/)],
 };

@@ -33,7 +33,7 @@ export const command: Kind = {
   needs: (use, name) =>
     !use.fields &&
     (use.program === name ||
-      use.wrappers.includes(name) ||
+      use.wrappers.includes(baseName(name)) ||
       ((isLookup(use) || machineOf(use) !== '') && mentions(textOf(use), name))),
   asks: (use, name) => isLookup(use) || (use.program === name && asksVersion(use)),
   repairs: (use, name) =>
@@ -60,7 +60,8 @@ const isLoadedBy = (use: Use, name: string) => (textOf(use).match(loading) ?? []
 function onlyLoads(use: Use): boolean {
   const code = use.heredoc ?? optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
   const harmless = /^\s*(?:$|#|import |from |print|cat\(|console\.log|require|library|packageVersion|try:|except)/;
-  return code !== '' && code.split(/[;\n]/).every((statement) => harmless.test(statement));
+  const computes = /^\s*(?:print|console\.log)\(.{0,200}?(?<!dir|[vV]ersion|getattr|hasattr|require|available)\(/;
+  return code !== '' && code.split(/[;\n]/).every((statement) => harmless.test(statement) && !computes.test(statement));
 }
 
 export const module: Kind = {
@@ -83,7 +84,7 @@ export const module: Kind = {
 export const symbol: Kind = {
   statement: 'The symbol % is defined',
   needs: (use, name) => runsCode(use) && mentions(textOf(use), name),
-  asks: (use, name) => onlyLoads(use) && !textOf(use).includes(`${name}(`),
+  asks: onlyLoads,
   repairs: (use, name) => installs(use) || (edits(use) && mentions(textOf(use), name)),
   excuses: (use) => editsCode(use) || switchesEnvironment(use),
   // A symbol belongs to the module that it is imported from, or else to the sources that the command names.
@@ -128,7 +129,7 @@ export const pkg: Kind = {
     (!mentions(textOf(use), name) &&
       (installed(use)?.length === 0 || installed(use)?.some((it) => opensIndex.test(it)) === true)),
   scope: (use) => [
-    `${use.program.replace(/-get$/, '')} ${use.env} ${use.args.filter((arg) => /^--|:\/\//.test(arg) && !placesOnly.test(arg))}`,
+    `${use.program.replace(/-get$/, '')} ${use.env.filter((word) => !word.startsWith('DEBIAN_'))} ${use.args.filter((arg) => /^--|:\/\//.test(arg) && !placesOnly.test(arg))}`,
   ],
 };
 
