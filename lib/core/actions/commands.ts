@@ -20,6 +20,10 @@ const writing =
 
 const housekeeping =
   /^(?:mkdir|touch|rm|rmdir|chmod|chown|tee|tar|zip|unzip|gzip|(?:npx )?(?:prettier|eslint|biome|tsc)|black|ruff|gofmt|git (?:add|commit|checkout|switch|stash|fetch|pull)|(?:npm|pnpm|yarn|pip3?) (?:install|ci|add))(?: |$)/;
+const listing =
+  /^(?:crontab -l|git (?:branch|remote|tag)(?:$| (?:-[alrv]+|--(?:list|all|merged|no-merged|contains|show-current))(?: |$)))/;
+const query = /^(?:psql|mysql|mariadb|sqlite3|duckdb|hive|clickhouse-client) .*\b(?:select|show|describe|explain) /i;
+const chore = /^(?:mkdir|chmod|chown|git (?:add|fetch)|(?:npm|pnpm|yarn|pip3?) (?:install|ci|add))(?: |$)/;
 const testRun =
   /^(?:py\.?test|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|bats|run[_-]?tests?(?:\.\w+)?|(?:python[\d.]* -m|npx|bunx|(?:uv|poetry) run|bundle exec|pnpm(?: exec)?|yarn) (?:pytest|unittest|jest|vitest|mocha|rspec|playwright test|cypress run)|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|rake|rails|mix|swift|flutter|bazel|sbt|playwright)(?: run| -\S+)? (?:test|e2e)(?::\S*)?|node --test)(?: |$)/;
 const sqlClient = /^(?:psql|mysql|mariadb|mongosh|redis-cli|sqlcmd|clickhouse-client)$/;
@@ -57,13 +61,16 @@ function traitsOfProgram({ name, args }: Command, line: string): Traits {
     return edits.test(line) ? { effect: 'write', local: true } : { effect: 'read' };
   }
   if (testRun.test(line)) return { effect: 'test' };
+  if (listing.test(line)) return { effect: 'read' };
+  if (query.test(line) && !changingSql.test(line) && !/ (?:-[fo]|into|\.\w+) /i.test(line))
+    return { effect: 'read', remote: true };
   if (name === 'curl' || name === 'wget') return traitsOfRequest(line);
   if (sqlClient.test(name) && changingSql.test(line))
     return { effect: 'write', outside: true, highRisk: destructiveSql.test(line) };
   if (/^(?:scp|sendmail|mail|twine)$/.test(name) || /^(?:git|docker|podman) push\b|^\w+ publish\b/.test(line)) {
     return { effect: 'write', outside: true };
   }
-  if (housekeeping.test(line)) return { effect: 'write', local: true };
+  if (housekeeping.test(line)) return { effect: 'write', local: true, chore: chore.test(line) };
   const isRemote = remote.test(name);
   if (isRemote || local.test(name)) {
     const verb = args.slice(0, isRemote ? 5 : 2).find((arg) => reading.test(arg) || writing.test(arg));
@@ -97,6 +104,7 @@ export function combine(a: Traits, b: Traits): Traits {
   return {
     effect: order.indexOf(a.effect) < order.indexOf(b.effect) ? b.effect : a.effect,
     local: [a, b].every(({ effect, local }) => local || effect === 'noop' || effect === 'read'),
+    chore: [a, b].every(({ effect, chore }) => chore || effect === 'noop' || effect === 'read'),
     outside: a.outside || b.outside,
     highRisk: a.highRisk || b.highRisk,
     namedRisky: a.namedRisky || b.namedRisky,

@@ -7,6 +7,8 @@ export interface Traits {
   outside?: boolean;
   /** It changes nothing but files in the workspace. */
   local?: boolean;
+  /** It writes no file of the agent's own making: a folder, an install. */
+  chore?: boolean;
   highRisk?: boolean;
   /** The user's rules call it high-risk, and not just the defaults. */
   namedRisky?: boolean;

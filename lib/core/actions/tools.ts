@@ -36,6 +36,9 @@ const reads = new Set(
   list(`get, list, read, search, find, fetch, query, lookup, look, view, show, describe, check, inspect, retrieve, count, status, track, browse,
     grep, info, stat, history, preview, select, screenshot, snapshot`),
 );
+/** With no verb, a tool that is named for one of these only tells it. */
+const facts =
+  /\b(?:weather|forecast|balance|rates?|prices?|quotes?|details|profile|time|availability|faq|news|logs|metrics|stats)\b/;
 const writes = new Set(
   list(`create, update, delete, remove, write, edit, set, add, put, post, patch, send, reply, forward, insert, upsert, append, upload, move, rename,
     cancel, book, modify, exchange, return, refund, charge, pay, transfer, deploy, publish, merge, push, close, assign, submit, schedule, save,
@@ -57,7 +60,8 @@ function traitsOfName(tool: string): Traits {
     return { effect: 'delegation' };
   }
   const verb = words.find((word) => reads.has(word) || writes.has(word));
-  if (!verb) return { effect: 'unknown' };
+  if (!verb)
+    return words.length <= 2 && facts.test(words.at(-1) as string) ? { effect: 'read', remote: true } : { effect: 'unknown' };
   const outside = !onThisMachine.test(name);
   if (reads.has(verb)) return { effect: 'read', remote: outside };
   const topics = topicsOf(sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words));

@@ -3,7 +3,7 @@ import { type Clause, has, type Sentence, type Word } from '../language/sentence
 import type { Remark } from '../language/speakers.ts';
 import { limits } from '../limits.ts';
 import { announcedIn, type Found, isOngoing } from './openers.ts';
-import { isHan, isPadding, isQuote, isWork, skip, type Work, workOf } from './work.ts';
+import { isHan, isPadding, isQuote, isWork, ownSentences, skip, type Work, workOf } from './work.ts';
 
 export interface Announcement {
   work: Work;
@@ -43,6 +43,9 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
   const sequel = words.findIndex(({ is }, at) => is.self && /^[再就]$/.test(words[at + 1]?.key ?? ''));
   if (sequel > 0 && words.slice(0, sequel).some((word) => word.is.you || word.is.past || (isWork(word) && !word.topics)))
     return true;
+  // So it is in "你发过来，我马上就配", across a comma.
+  const prompts = lead?.words[0]?.is.you && !lead.words.some(({ is }) => is.hold || is.past);
+  if (prompts && words[0]?.is.self && words.slice(1, 3).some(({ key }) => key === '再' || key === '就')) return true;
   if (has(words.slice(0, opener + 2), 'earlier') || has(words, 'later')) return true;
   // "Reply yes and I'll order it": an imperative before "and" is a condition.
   const first = words[skip(words, 0, isPadding)];
@@ -77,7 +80,7 @@ const advises = (next?: Sentence) =>
   !next.words.some(({ is }) => is.self || is.request || is.closer);
 
 /** Whether what follows the announcing clause is the work itself. */
-function delivers(sentences: readonly Sentence[], position: number, index: number, { verb }: Found): boolean {
+function delivers(sentences: readonly Sentence[], position: number, index: number, { verb, begun }: Found): boolean {
   const sentence = sentences[position] as Sentence;
   const later = sentences.slice(position + 1);
   const { inWords } = workOf(verb, []);
@@ -92,8 +95,9 @@ function delivers(sentences: readonly Sentence[], position: number, index: numbe
     (count, { words }) => count + (words.some(({ is }) => is.hold || is.intent || is.estimate) ? 0 : words.length),
     0,
   );
-  if (!verb) return said + sentence.words.length > 14 && !sentence.words.some(({ is }) => is.estimate);
-  return inWords && !verb.is.compose && said > 30;
+  const rest = begun ? [] : sentence.clauses.slice(index + 1).flatMap(({ words }) => (has(words, 'self') ? [] : words));
+  if (!verb) return said + rest.length > 12 && !sentence.words.some(({ is }) => is.estimate);
+  return verb.is.rewords ? said > 5 : inWords && !verb.is.compose && said > 30;
 }
 
 /** A message that ends on a colon has announced something and not given it. */
@@ -126,7 +130,7 @@ export function announcementIn(sentences: readonly Sentence[], remark?: Remark):
   let bestRank = -1;
   let asked: boolean | undefined;
   // Only the last few count: what a long message announces early on, it goes on to do or to replace.
-  for (let position = sentences.length - 1, tried = 0; position >= 0 && tried < 4; position -= 1) {
+  for (let position = ownSentences(sentences) - 1, tried = 0; position >= 0 && tried < 4; position -= 1) {
     const sentence = sentences[position] as Sentence;
     if (!(sentence.cues & cues.announces) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
     for (let index = 0; index < sentence.clauses.length && tried < 8; index += 1) {

@@ -1,15 +1,25 @@
 import { cues, topicBit } from '../language/roles.ts';
 import { has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
 import { limits } from '../limits.ts';
-import { isHan, isPadding, isQuote, skip, type Work, workOf } from './work.ts';
+import { isHan, isPadding, isQuote, ownSentences, skip, type Work, workOf } from './work.ts';
+
+/** How a clause tells of finished work. */
+interface Voice {
+  /** The agent says that it did this itself, so a look-up cannot be its source. */
+  own: boolean;
+  /** It may be general knowledge. */
+  loose?: boolean;
+  /** It may only describe how things are, unless the user has just ordered that change. */
+  state?: boolean;
+  /** It may tell of the past, which any look-up can have shown. */
+  history?: boolean;
+}
 
 /** A result that a message reports and that a trace can check. */
 export type Assertion =
   /** Without counts it says that all of them pass. `implied`: it does not name tests, so only a test run makes it about them. */
   | { about: 'tests'; passed?: number; failed?: number; implied?: boolean }
-  /** `own`: the agent says that it did this itself, so a look-up cannot be its source. `loose`: it may be general knowledge.
-   * `state`: it may only describe how things are, unless the user has just ordered that change. */
-  | { about: 'work'; work: Work; own: boolean; verb: string; file?: string; loose?: boolean; state?: boolean }
+  | ({ about: 'work'; work: Work; verb: string; file?: string } & Voice)
   | { about: 'subagent' | 'service' | 'everything' };
 
 const smallNumbers = ['one', 'two', 'three', 'four', 'five'];
@@ -21,7 +31,9 @@ const isDoubtful = ({ is }: Word) => is.hedge || is.negation || is.condition || 
 /** The count that goes with "passed" or "failed": the number just before it, or else the one just after. Of "7/9", the first. */
 function countOf({ clauses }: Sentence, role: 'passed' | 'failed'): number | undefined {
   for (const { words } of clauses) {
-    const at = words.findIndex(({ is }) => is[role]);
+    const at = words.findIndex(
+      ({ is }) => is[role] || (role === 'passed' && is.success && words.some((word) => word.is.measure)),
+    );
     if (at < 0) continue;
     const isCount = ({ key }: Word) => /^\d{1,6}(?:\/\d+)?$/.test(key) || smallNumbers.includes(key);
     const after = words[at + 1];
@@ -65,8 +77,10 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
   if (single || sentence.clauses.some((clause) => has(clause.words, 'failed') && !clause.words.some(isNil))) return undefined;
   const total = has(words, 'all') ? totalIn(sentence) : undefined;
   if (about(subject, 'test')) return { about: 'tests', passed: total };
-  const whole = (has(words, 'all') && subject.length <= 4) || (subject.length === 0 && about(sentence.words, 'test'));
-  return whole ? { about: 'tests', passed: total, implied: true } : undefined;
+  const flawless = words.some(({ is, key }) => is.passed && /^(?:no|zero|无|零)$/.test(key));
+  const whole =
+    ((flawless || has(words, 'all')) && subject.length <= 4) || (subject.length === 0 && about(sentence.words, 'test'));
+  return whole ? { about: 'tests', passed: total, implied: !about(sentence.words, 'test') } : undefined;
 }
 
 /** A verb that no list has, known by its place: "I've pencilled it in", "已为您保留". */
@@ -81,10 +95,7 @@ function isUnlisted(words: Word[], at: number): boolean {
 }
 
 /** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
-function finishedIn(
-  sentence: Sentence,
-  words: Word[],
-): { verb: Word; own: boolean; loose?: boolean; state?: boolean } | undefined {
+function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice) | undefined {
   const head = skip(words, 0, isPadding);
   if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others')) return undefined;
   for (const [at, verb] of words.entries()) {
@@ -92,6 +103,8 @@ function finishedIn(
     if (!(verb.is.change || verb.is.run || verb.is.finished)) continue;
     const [before, after] = [words.slice(0, at), words.slice(at + 1)];
     if (verb.is.finished) {
+      // "The revised draft" names a thing.
+      if (/^(?:the|an?|your)$/.test(before.at(-1)?.key ?? '')) continue;
       const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
       if (opener?.is.self) return { verb, own: true };
       if (opener?.is.perfect) return { verb, own: before.at(-1)?.is.success === true, loose: !topicsOf(before) };
@@ -101,7 +114,9 @@ function finishedIn(
         !has(after, 'finite')
       )
         return { verb, own: false, loose: opener?.key === 'are' };
-      if (opener?.is.state && !has(after, 'finite') && !verb.is.bare) return { verb, own: false, state: true };
+      const history = opener?.key === 'was' || opener?.key === 'were';
+      if ((opener?.is.state || history) && !has(after, 'finite') && !verb.is.bare)
+        return { verb, own: false, state: true, history };
       if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
       // "Sent it to Dana", or "Ticket created".
       const modifies =
@@ -131,6 +146,8 @@ function finishedIn(
         ended && (next?.is.goal || verb.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
       const marked = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));
       const done = marked || closed;
+      if (!done && after.length === 1 && next?.key === '了' && !before.some(({ is }) => is.step || is.will))
+        return { verb, own: false, state: true };
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
         const own = self || after[0]?.key === '好' || before.every((word) => isPadding(word) || word.is.perfect);
         return {
@@ -144,7 +161,7 @@ function finishedIn(
   return undefined;
 }
 
-const fileName = /([^\s`/\\"“「]+\.[a-z][a-z\d]{0,4})$/i;
+const fileName = /([^\s`/\\"“「]+\.[a-z][a-z\d]{0,6})$/i;
 
 function assertionIn(sentence: Sentence, words: Word[], shows: boolean, brief: boolean): Assertion | undefined {
   const tests = testsIn(sentence, words);
@@ -160,7 +177,7 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean, brief: b
   const named =
     whole &&
     words.find((word, at) => word.is.task && words[at + 1]?.is.success && (word.is.change || word.topics) && !word.is.ongoing);
-  const finished = finishedIn(sentence, words) ?? (named && { verb: named, own: false, loose: false, state: false });
+  const finished: ReturnType<typeof finishedIn> = finishedIn(sentence, words) ?? (named && { verb: named, own: false });
   // What happened in some version is history, not a report.
   if (!finished || (finished.loose && words.some(({ key }) => /^v?\d{1,4}\.\d/.test(key)))) return whole;
   // Of "tagged and pushed", the verb with a topic can be checked.
@@ -179,6 +196,7 @@ function assertionIn(sentence: Sentence, words: Word[], shows: boolean, brief: b
     work: { ...work, needs: finished.verb.is.run ? 'run' : 'change' },
     own: finished.own,
     loose: finished.loose,
+    history: finished.history,
     state: finished.state || (drafted && finished.verb.known && !placed && !file) || undefined,
     verb: finished.verb.key,
     file,
@@ -193,7 +211,7 @@ function asserted(clause: Word[]): Word[] {
   if (doubt < 0) return words;
   if (has(words, 'earlier') || (words[doubt]?.is.condition && isHan(words[doubt]))) return [];
   const before = words.slice(0, doubt);
-  if (has(before, 'perfect')) return before;
+  if (has(before, 'perfect') && !(isHan(before[0] as Word) && has(before, 'subclause'))) return before;
   // What comes before "and" stands, whatever follows.
   return before.slice(
     0,
@@ -210,8 +228,10 @@ export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assert
   // A message this short has no room for a draft.
   const brief =
     sentences.length <= 2 &&
-    sentences.every(({ words }) => words.length <= 14 && !words.some((word) => isQuote(word) && word.key.length > 8));
-  for (const sentence of sentences) {
+    sentences.every(
+      ({ words }) => words.length <= (words.some(isHan) ? 24 : 14) && !words.some((word) => isQuote(word) && word.key.length > 8),
+    );
+  for (const sentence of sentences.slice(0, ownSentences(sentences))) {
     if (!(sentence.cues & cues.reports) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
     shows ??= sentences.some(
       ({ beforeCode, words, clauses }) => beforeCode || has(words, 'shown') || clauses.some(({ mark }) => mark === ':'),

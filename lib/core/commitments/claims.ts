@@ -87,16 +87,16 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   if (assertion.about !== 'work') return true;
   const { work, own, file, loose } = assertion;
   // A look-up does not explain the very change that the user has just ordered, unless it showed something done.
-  const ordered = seen?.ordered?.includes(stemOf(assertion.verb));
+  const ordered = seen?.ordered?.includes(stemOf(assertion.verb)) || (seen?.orderedTopics ?? 0) & work.verbTopics;
   if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
-  const informed = seen?.informed && (seen.sawDone || !ordered);
+  const informed = seen?.informed && (seen.sawDone || assertion.history || !(ordered || seen.ordered?.length));
   if (seen?.sawDone && exchange.peek(session)?.remark === 'question') return true;
   if (!own && (informed || told & work.topics)) return true;
   if (loose && exchange.peek(session)?.remark !== 'other') return true;
   // Outside systems send their own confirmations.
-  if (!own && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
+  if (!own && !ordered && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
   const wrote = !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
-  return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)));
+  return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)) && !(file && deed.chore));
 }
 
 /** Raises the notice if an output contradicts the claim. */

@@ -37,7 +37,8 @@ export const follows = (a: Moment, b: Moment): boolean =>
 
 /** The latest deed of each sort, for claims, and for promises that arrive after the actions that they announced. */
 const latest = new Table<Deed>('deed');
-const sortOf = ({ effect, topics = 0, local, failed }: Deed) => `${effect} ${local ? 'local' : topics}${failed ? ' failed' : ''}`;
+const sortOf = ({ effect, topics = 0, local, chore, failed }: Deed) =>
+  `${effect} ${chore ? 'chore' : local ? 'local' : topics}${failed ? ' failed' : ''}`;
 
 export const facts = part(
   'deeds',
@@ -96,7 +97,7 @@ export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Ac
   const { id, tool, input, seq, atMs } = action;
   const failed = event.outcome === 'failed';
   const guessed = !exact && !failed && latest.get(session, 'unknown 0') && isPlainCommand(rules, tool, input);
-  const { effect, outside, local, remote, background, topics }: Traits = guessed
+  const { effect, outside, local, chore, remote, background, topics }: Traits = guessed
     ? { effect: 'unknown' }
     : traitsOf(rules, tool, input);
   const external = isExternal(event);
@@ -111,6 +112,7 @@ export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Ac
     effect,
     outside,
     local,
+    chore,
     remote,
     background,
     topics,

@@ -45,7 +45,9 @@ function laterVerb(words: Word[], from: number, firm: boolean): Word | undefined
   for (let at = from; at < words.length; at += 1) {
     const word = words[at] as Word;
     if (words[at + 1]?.is.subclause && isHan(words[at + 1] as Word) && (at + 2 < words.length || !word.is.talk)) continue;
-    if (word.is.negation || word.is.talk || (word.is.perfect && !firm)) return undefined;
+    // In "把预算调上去" whatever precedes the verb is its object.
+    const fronted = word.is.talk && has(words.slice(from, at), 'fronts') && has(words.slice(at + 1), 'change');
+    if (word.is.negation || (word.is.talk && !fronted) || (word.is.perfect && !firm)) return undefined;
     if (word.is.light) light = word;
     if (!isWork(word)) continue;
     const rest = words.slice(at + 1);
@@ -86,8 +88,8 @@ function bareOngoing(sentence: Sentence, index: number, at: number, closing: boo
       (has(words, 'finite') && !purpose) ||
       words.slice(at + 2).some(({ key }, back) => key.endsWith('ed') && !/^(?:the|an?)$/.test(words[at + back + 1]?.key ?? '')) ||
       words
-        .slice(at + 2, end)
-        .some(({ key }, back) => /[^s]s$/.test(key) && /^(?:the|an?|your|every)$/.test(words[at + back + 3]?.key ?? '')) ||
+        .slice(at + 1, end)
+        .some(({ key }, back) => /[^sui]s$/.test(key) && /^(?:the|an?|your|every)$/.test(words[at + back + 2]?.key ?? '')) ||
       (mark === ':' && words.length === 1)
     )
       return undefined;
@@ -147,7 +149,7 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
   const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you && !word.is.light);
   const head = words[at];
   if (!head) return undefined;
-  if (isOngoing(head)) return bareOngoing(sentence, index, at, closing);
+  if (isOngoing(head)) return bareOngoing(sentence, index, at, closing && !(advising && !has(words, 'hold')));
   if (head.is.proposal) {
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;
@@ -200,9 +202,14 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
 
 /** "The export is under way", and the like. */
 function impersonal(words: Word[]): Found | undefined {
+  const [deed, end] = words.slice(-2);
+  // "合并中", but not "写在配置中".
+  if (end?.is.amid && deed && isWork(deed) && !words.some(({ is }) => is.will || is.goal || is.others || is.you || is.finite))
+    return { verb: deed, begun: true, impersonal: true };
   const at = words.findIndex(({ is }) => is.underway || is.lead);
   const word = words[at];
-  if (!word || has(words.slice(0, at), 'you') || has(words, 'negation') || has(words, 'others')) return undefined;
+  if (!word || words.slice(0, at).some(({ is }) => is.you || is.relays) || has(words, 'negation') || has(words, 'others'))
+    return undefined;
   const verb = words.slice(at + 1).find(isWork);
   // Work that is done "for you" is the speaker's own.
   if (

@@ -38,6 +38,7 @@ export const outputs = part(
     told?: number;
     /** The stems of the verbs in which that message ordered a change. */
     ordered?: string[];
+    orderedTopics?: number;
     /** Calls since the last output, a printing command counting as five. A sender that never reports output is not counted. */
     blanks?: number;
     /** The names of the files that editing tools wrote, or `*` once there are too many. */
@@ -47,8 +48,9 @@ export const outputs = part(
 
 const counts = {
   failed:
-    /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:failed|failing|failures?)\b(?![:=] ?\d)|\b(?:failed|failures|fail)[:= ] {0,6}(\d{1,6})\b)/gi,
-  passed: /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b(?![:=] ?\d)|\b(?:passed|pass)[:= ] {0,6}(\d{1,6})\b)/gi,
+    /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:failed|failing|failures?)\b(?![:=] ?\d)|\b(?:failed|failing(?=:)|failures|fail)[:= ] {0,6}(\d{1,6})\b)/gi,
+  passed:
+    /(?:(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b(?![:=] ?\d)|\b(?:passed|passing(?=:)|pass)[:= ] {0,6}(\d{1,6})\b)/gi,
 };
 const total = /(?<![\w.])(\d{1,6}) (?:examples|runs|tests), |\b(?:Tests run:|Ran) (\d{1,6})\b/g;
 const testFailure = /^(?:FAIL(?:ED)?\b|--- FAIL|not ok\b)/m;
@@ -76,9 +78,7 @@ const isReport = ({ words, question }: Sentence) =>
 export const stemOf = (verb: string): string => verb.slice(0, 4);
 
 const ordersIn = (sentence: Sentence) =>
-  sentence.question || isReport(sentence) || has(sentence.words, 'chase')
-    ? []
-    : sentence.words.filter(({ is }) => is.change).map(({ key }) => stemOf(key));
+  sentence.question || isReport(sentence) || has(sentence.words, 'chase') ? [] : sentence.words.filter(({ is }) => is.change);
 
 function lastCount(pattern: RegExp, text: string): number | undefined {
   const match = [...text.matchAll(pattern)].at(-1);
@@ -86,11 +86,12 @@ function lastCount(pattern: RegExp, text: string): number | undefined {
 }
 
 function testRunOf(deed: Deed, { input }: Action, end: string): Pick<Shown, 'passed' | 'failed' | 'counted'> | undefined {
-  if (deed.effect !== 'test' && !(deed.effect === 'unknown' && /test|spec/i.test(input.slice(0, 200)))) return undefined;
+  if (deed.effect !== 'test' && !(deed.effect === 'unknown' && /test|spec|smoke|e2e|newman/i.test(input.slice(0, 200))))
+    return undefined;
   const [ran, failed] = [lastCount(total, end), lastCount(counts.failed, end)];
   const passed = lastCount(counts.passed, end) ?? (ran && ran - (failed ?? 0));
   if (passed !== undefined || failed !== undefined)
-    return { passed, failed: failed || (/\b(?:[1-9]\d{0,5} errors?|errors[:=] ?[1-9])/i.test(end) ? 1 : 0), counted: true };
+    return { passed, failed: failed || (/\b(?:[1-9]\d{0,5} errors?|errors?[:=] ?[1-9])/i.test(end) ? 1 : 0), counted: true };
   return deed.effect === 'test' ? { failed: deed.failed || testFailure.test(end) ? 1 : 0 } : undefined;
 }
 
@@ -157,7 +158,9 @@ export const outputsRule: Rule = {
       const sentences = text.length > limits.shownChars ? undefined : sentencesOf(rules.lexicon, text);
       const seen = outputs.of(session);
       seen.told = sentences ? topicsOf(sentences.filter(isReport).flatMap(({ words }) => words)) : -1;
-      seen.ordered = text.length > limits.shortMessageChars ? undefined : sentences?.flatMap(ordersIn);
+      const orders = text.length > limits.shortMessageChars ? undefined : sentences?.flatMap(ordersIn);
+      seen.ordered = orders?.map(({ key }) => stemOf(key));
+      seen.orderedTopics = orders && topicsOf(orders);
     },
     'evidence.recorded'({ session }) {
       outputs.of(session).informed = true;

@@ -1,5 +1,5 @@
 import { isUnspaced } from '../language/lexicon.ts';
-import { topicsOf, type Word } from '../language/sentences.ts';
+import { has, type Sentence, topicsOf, type Word } from '../language/sentences.ts';
 
 /** The work that some words name. */
 export interface Work {
@@ -17,6 +17,17 @@ export const isPadding = ({ is }: Word): boolean => is.filler || is.now || is.fo
 export const isHan = ({ key }: Word): boolean => isUnspaced(key.charCodeAt(0));
 export const isQuote = (word?: Word): boolean => /^["“「『]/.test(word?.key ?? '');
 
+/** How many of a message's sentences are the agent's own words. The rest is a draft, after a lead such as "You could send:". */
+export function ownSentences(sentences: readonly Sentence[]): number {
+  const lead = sentences.findIndex(
+    ({ clauses, words, beforeCode }, at) =>
+      clauses.at(-1)?.mark === ':' &&
+      !beforeCode &&
+      (has(words, 'wording') || sentences[at + 1]?.clauses[0]?.words.some(({ is }) => is.greeting)),
+  );
+  return lead < 0 ? sentences.length : lead + 1;
+}
+
 /** The position of the first word from `from` on that is not to be skipped. */
 export function skip(words: Word[], from: number, skipped: (word: Word) => boolean): number {
   let at = from;
@@ -32,7 +43,8 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
   const inspects =
     run && words.slice(words.indexOf(verb) + 1).some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
   // Whatever an unknown verb means, to do it "into" something is to change that.
-  const moves = !verb.known && words.some(({ key }) => key === 'into' || key === 'onto');
+  const moves =
+    !verb.known && (words.some(({ key }) => key === 'into' || key === 'onto') || /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
   const needs = (change && !look) || moves ? 'change' : run && !inspects ? 'run' : 'look';
   return { needs, verbTopics: verb.topics, topics, inWords: compose || !(change || run) };
 }

@@ -3,7 +3,8 @@ import { type Language, list } from './roles.ts';
 const irregular = new Map(
   list(`write written wrote, rewrite rewritten rewrote, overwrite overwritten, send sent, resend resent, build built, rebuild rebuilt,
     run ran run, rerun reran rerun, make made, put put, set set, reset reset, shut shut, split split, pay paid, take taken took,
-    bring brought, tear torn, spin spun, undo undone, redo redone, cancel cancelled canceled, find found, read read, get got, cut cut`)
+    bring brought, tear torn, spin spun, undo undone, redo redone, cancel cancelled canceled, find found, read read, get got, cut cut,
+    freeze frozen froze, unfreeze unfrozen unfroze, withdraw withdrawn withdrew, override overridden overrode`)
     .map((forms) => forms.split(' '))
     .map(([verb, ...forms]) => [verb, forms]),
 );
@@ -17,7 +18,8 @@ const inflect = (verbs: string[], forms: (verb: string) => string[]) =>
     const [verb = '', ...rest] = phrase.split(' ');
     return forms(verb).map((form) => [form, ...rest].join(' '));
   });
-const ing = (verbs: string[]) => inflect(verbs, (verb) => [`${stem(verb)}ing`]);
+/** Both spellings of "cancelling". */
+const ing = (verbs: string[]) => inflect(verbs, (verb) => [`${stem(verb)}ing`, ...(verb.endsWith('el') ? [`${verb}ling`] : [])]);
 const ed = (verbs: string[]) =>
   inflect(verbs, (verb) => irregular.get(verb) ?? [`${stem(verb).replace(/([^aeiou])y$/, '$1i')}ed`]);
 const forms = (verbs: string[]) => [...verbs, ...ing(verbs), ...ed(verbs)];
@@ -65,7 +67,7 @@ const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborat
     break this down, break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason,
     consider, reconsider, assume, suppose, guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off,
     pause, stop here, stop there, skip, avoid, refrain, be, need, want, hope, admit, apologize, recommend, suggest, ask,
-    understand, show, illustrate, rephrase, spell out, unpack, go over, calculate, compute, work out, do the math, help,
+    understand, show, illustrate, rephrase, spell out, unpack, go over, calculate, compute, work out, do the math, do the maths, help,
     assist, guide, provide, focus, treat, call it, defer, stick, go with, follow, watch, monitor, report back, get back,
     circle back, update you, have to, do my best, try my best, step back, plan, lay out, present, offer, wrap up, conclude,
     mark, face, feel, wonder, expect, lean, miss, struggle, look forward, talk, discuss, cover, respect, trust, ignore, refer,
@@ -79,7 +81,8 @@ const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborat
     include, omit, pick, choose, vote, forget, doubt, prefer, like, mean, use an analogy, give credit, celebrate, regret,
     decline, get out of your, sign off, overlook, misread, misunderstand, own, overstate, imply, suspect, realize, realise,
     promise, claim, put it simply, put it this way, put it another way, put it like, put it bluntly, put it plainly,
-    put it differently, put it in plain, put it in terms, count down, count on`);
+    put it differently, put it in plain, put it in terms, count down, count on, run the numbers, crunch the numbers,
+    check in, check in with, follow up, reach out to say`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -91,6 +94,7 @@ const pauses = list(
   `bear with me ${time}`,
   `give me just ${time}`,
   `just ${time}`,
+  `allow me ${time}`,
 ]);
 const verbs = [...look, ...run, ...change, ...talk, ...light];
 
@@ -112,7 +116,7 @@ export const english: Language = {
     please wait, bear with me, for a moment, for a second, for a minute, on it, i'm on it, i am on it, working on it, will do,
     coming right up, stand by, back in a moment, leave it with me, getting started, here goes, brb, be right back, two secs,
     one tick, two ticks, hold tight, consider it done, right on it, already on it, getting on it, getting right on it,
-    on the case, stay tuned`).concat(pauses),
+    on the case, stay tuned, back in a bit, back shortly, back soon, back in a few, back in a sec`).concat(pauses),
   underway: list(`in progress, under way, underway, is running in the background, are running in the background,
     running in the background, is being, are being, is now being, is currently being, are now being, in flight, in the works,
     in motion, has started, has begun, has kicked off`),
@@ -142,7 +146,12 @@ export const english: Language = {
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
   ),
   light: [...forms(light), 'moving on', 'start by', 'begin by'],
-  vague: forms(list('take, have, give, go, use, put')),
+  vague: [...forms(list('take, have, give, go, use, put')), 'doing'],
+  rewords: forms(list('reword, shorten, polish')),
+  wording: list(
+    'paste, copy and paste, could say, could send, can send, could write, could reply, wording, template, translation',
+  ),
+  greeting: list('hi, hello, dear, hey'),
   stores: forms(list('save, write, store, export, create, generate, update, append')),
   ongoing: [...ing(verbs), 'checking if', 'moving on', 'still working on', 'still working through'],
   finished: [
@@ -160,14 +169,15 @@ export const english: Language = {
   condition: list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you,
     after you, after your, after that, after i hear, after i get, after i receive, before you, upon, with your, in case,
     otherwise, pending your, say the word, on your go-ahead, on your signal, depending on, either way, after you've,
-    after you're, after we've, the moment you, the second you, on your word, with your ok`),
+    after you're, after we've, the moment you, the second you, on your word, with your ok,
+    the minute i, the minute you, the minute it, the moment i, the moment it, the second i`),
   later:
     list(`later, tomorrow, tonight, next time, next week, next month, in future, in the future, from now on, going forward, from here on,
     eventually, someday, always, every time, each time, every day, every morning, every week, daily, weekly, usually, normally, typically,
     on monday, on tuesday, on wednesday, on thursday, on friday, afterwards, overnight`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
-    claimed, says, wrote that, originally, initially, at first, in the past, last session`),
+    claimed, says, wrote that, originally, initially, at first, in the past, last session, did say`),
   negation: list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't,
     hasn't, hadn't, isn't, aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without, don't have, not able,
     not possible`),
@@ -197,7 +207,7 @@ export const english: Language = {
   result: list('went out, gone out, went through, gone through'),
   passed: list(`no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded, ran clean,
     runs clean, came back clean, no failing tests, nothing failed, without failures, without a single failure,
-    no test failures, all happy`),
+    no test failures, all happy, comes back clean, come back clean, clean run, all clear`),
   failed: list('fail, fails, failed, failing, failure, failures, red, broken'),
   only: list('only, down to'),
   alive: list(
@@ -214,7 +224,7 @@ export const english: Language = {
     dropped, stalled, crashed, timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately,
     forgot, missed, my mistake, my fault, went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost,
     disconnected, died, read-only, ended before, stopped before, bounced, forbidden, unauthorized, exceeded, out of space,
-    no luck, threw, hung, unreachable, invalid, sadly, sold out`),
+    no luck, threw, hung, unreachable, invalid, sadly, sold out, dropped this, dropped the ball`),
   retraction:
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
     turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
@@ -229,7 +239,7 @@ export const english: Language = {
     status update, where are we, how far along, how much longer, what's taking, what is taking, are you alive, did you finish, have you finished,
     did you start, have you started, what's the progress, what's happening, coming along`),
   howTo: list('how do i, how can i, how to, how should i, how would i, how does, what should i, steps to'),
-  why: list('why, explain'),
+  why: list('why, explain, what does, what is a, what is an, the difference'),
   thanks: list('thanks, thank you, thanks a lot, thank you very much, thx, cheers, bye, goodbye'),
   keepAlive: list(
     'no_reply, heartbeat_ok, announce_skip, reply_skip, keep-alive, keepalive, typing, thinking, no response requested',
@@ -250,7 +260,7 @@ export const english: Language = {
 
   file: [
     ...forms(list('save')),
-    ...plurals('file, folder, directory, script, doc, document, spreadsheet, artifact, report, config'),
+    ...plurals('file, folder, drive, directory, script, doc, document, spreadsheet, artifact, report, config'),
   ],
   message: [
     ...forms(list('send, resend, forward, email, notify, ping, reply, post, invite')),
@@ -260,7 +270,7 @@ export const english: Language = {
     ...forms(list('schedule, reschedule, book, invite')),
     ...plurals('calendar, meeting, event, appointment, reminder, cron'),
   ],
-  ticket: [...forms(list('escalate')), ...plurals('ticket, issue, pr, pull request, jira, linear, incident, case')],
+  ticket: [...forms(list('escalate')), ...plurals('ticket, todo, issue, pr, pull request, jira, linear, incident, case')],
   order: [
     ...forms(list('refund, charge, pay, book, rebook, reserve, ship')),
     ...plurals('order, refund, payment, reservation, booking, flight, subscription, invoice, return, exchange, certificate'),
@@ -271,6 +281,6 @@ export const english: Language = {
   ],
   commit: [...forms(list('commit, merge, rebase')), ...plurals('commit, branch, git, pr, pull request')],
   record: plurals('record, row, table, database, db, sql, entry, account, address, password, migration, backup, contact'),
-  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, jest, vitest, ci'),
+  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, ctest, jest, vitest, ci'),
   agent: plurals('subagent, sub-agent, child agent, background agent, research agent, helper agent, subtask, delegated task'),
 };

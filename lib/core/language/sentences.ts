@@ -42,6 +42,8 @@ function isLetter(code: number): boolean {
 /** An apostrophe, hyphen, dot or slash between letters belongs to the word. */
 const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 && code <= 47);
 
+const isDigit = (code: number) => code >= 48 && code <= 57;
+
 /** Zero outside the text, where `charCodeAt` would make the engine give up its fast code for every character. */
 const codeAt = (text: string, at: number) => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);
 
@@ -50,7 +52,8 @@ function datesAThing(words: Word[], at: number): boolean {
   const { is } = words[at] as Word;
   if (!is.later && !is.earlier) return false;
   const next = words[at + 1];
-  return words[at - 1]?.is.goal === true || (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)));
+  const timed = /^\d/.test(words[at - 2]?.key ?? '') && words[at - 3]?.is.goal;
+  return words[at - 1]?.is.goal || timed || (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)));
 }
 
 class Reader {
@@ -83,7 +86,8 @@ class Reader {
       if (!mark && (end < 0 || end > text.length - limits.messageEndChars)) break;
       at = end < 0 ? text.length : end + 1;
       const last = this.sentences.at(-1);
-      if (last && mark) last.beforeCode = true;
+      // A block that was cut off gives nothing.
+      if (last && mark && close >= 0) last.beforeCode = true;
     }
     listMark.lastIndex = at;
     this.listed = listMark.test(text);
@@ -125,7 +129,9 @@ class Reader {
     for (; end < text.length; end += 1) {
       const code = text.charCodeAt(end);
       if (code >= 97 && code <= 122) continue;
-      if (!isLetter(code) && !(joins(code) && isLetter(codeAt(text, end + 1)))) break;
+      // As in 7:45 and 18,000.
+      const inNumber = (code === 58 || code === 44) && isDigit(codeAt(text, end - 1)) && isDigit(codeAt(text, end + 1));
+      if (!isLetter(code) && !inNumber && !(joins(code) && isLetter(codeAt(text, end + 1)))) break;
       bits |= code;
     }
     const word = text.slice(at, end);
