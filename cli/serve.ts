@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { Argument, Command } from 'commander';
-import { limits } from '../lib/core/limits.ts';
 import { createServer } from '../lib/platform/http/server.ts';
 import type { Runtime, Service, StartService } from '../lib/platform/runtime.ts';
 import { dataOption, interruption, withRuntime } from './connect.ts';
@@ -10,7 +8,7 @@ const services: Record<string, () => Promise<StartService>> = {
   gateway: async () => (await import('../services/gateway/gateway.ts')).startGateway,
 
   projector: async () => {
-    setFlagsFromString(`--heap-growing-percent=${limits.heapGrowthPercent}`);
+    (await import('../services/projector/heap.ts')).paceCollections();
     return (await import('../services/projector/projector.ts')).startProjector;
   },
 

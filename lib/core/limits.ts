@@ -210,7 +210,8 @@ export const limits = {
   cachedSessionBytes: 96 * 1024 * 1024,
   /** A full cache takes in one of this many sessions that it did not hold, so a busy one is soon there. */
   cacheNewcomers: 8,
-  /** How far the heap may grow between two full collections. Left alone, V8 lets garbage reach three times the cache. */
+  /** The heap at which a full collection is due, and the least that it may grow between two once the cache has filled it. */
+  heapBytes: 200 * 1024 * 1024,
   heapGrowthPercent: 25,
   /** Sessions whose timers fire in one commit. */
   wakeSessions: 1000,
