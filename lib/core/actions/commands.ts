@@ -14,7 +14,7 @@ const local = /^(?:git|docker|podman|systemctl|npm|pnpm|yarn|pip3?|apt|brew|carg
 const remote =
   /^(?:gh|glab|kubectl|oc|helm|terraform|tofu|pulumi|aws|gcloud|gsutil|az|flyctl|fly|heroku|vercel|wrangler|stripe)$/;
 const reading =
-  /^(?:get|list|ls|describe|show|view|status|log|logs|diff|inspect|ps|top|history|search|info|plan|blame|grep|checks|version|is-active)(?:-|$)/;
+  /^(?:get|list|ls|describe|show|view|status|log|logs|diff|inspect|ps|top|history|search|info|plan|blame|grep|checks|version|is-active|current-context)(?:-|$)/;
 const writing =
   /^(?:create|delete|destroy|apply|patch|edit|put|update|upgrade|install|uninstall|rollback|restart|scale|deploy|merge|close|comment|set|rm|rb|terminate|send|publish|up|drain|replace)(?:-|$)/;
 

@@ -38,12 +38,15 @@ const reads = new Set(
 );
 /** With no verb, a tool that is named for one of these only tells it. */
 const facts =
-  /\b(?:weather|forecast|balance|rates?|prices?|quotes?|details|profile|time|availability|faq|news|logs|metrics|stats)\b/;
+  /\b(?:weather|forecast|balance|rates?|prices?|quotes?|details|profile|time|hours|distance|availability|faq|news|logs|metrics|stats)\b/;
 const writes = new Set(
   list(`create, update, delete, remove, write, edit, set, add, put, post, patch, send, reply, forward, insert, upsert, append, upload, move, rename,
     cancel, book, modify, exchange, return, refund, charge, pay, transfer, deploy, publish, merge, push, close, assign, submit, schedule, save,
     restart, drop, destroy, terminate, purge, revoke, grant, reset, archive, invite, notify, store, sync, rollback, wipe, truncate, approve`),
 );
+/** In `schedule_list` the first word is a noun. */
+const subjectFirst =
+  /\b(?:store|schedule|post|book|archive|transfer|refund|return|invite|charge|deploy) (get|list|search|read|query|status)\b/;
 const risky =
   /\b(?:delete|drop|destroy|terminate|purge|wipe|truncate|refund|charge|pay|deploy|rollback|(?:create|send) payment|transfer (?:funds|money))\b/;
 const onThisMachine = /\b(?:filesystem|fs|local|memory|todo|notebook|scratchpad|code|text|directory)\b|^\w+ files?$|^files? \w+$/;
@@ -59,7 +62,7 @@ function traitsOfName(tool: string): Traits {
   if (/\b(?:subagent|delegate|handoff|spawn|transfer to)\b/.test(name) && !words.some((word) => reads.has(word))) {
     return { effect: 'delegation' };
   }
-  const verb = words.find((word) => reads.has(word) || writes.has(word));
+  const verb = subjectFirst.exec(name)?.[1] ?? words.find((word) => reads.has(word) || writes.has(word));
   if (!verb)
     return words.length <= 2 && facts.test(words.at(-1) as string) ? { effect: 'read', remote: true } : { effect: 'unknown' };
   const outside = !onThisMachine.test(name);

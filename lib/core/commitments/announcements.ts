@@ -35,7 +35,7 @@ function isDeferred({ clauses }: Sentence, index: number): boolean {
     return true;
   const relays = lead?.mark === ':' && lead.words.length > 1 && lead.words.at(-1)?.is.relays && !has(lead.words, 'self');
   // "回复「确认」，我就办" waits for that word.
-  const dictates = lead?.words.some(({ is }, at) => is.relays && isQuote(lead.words[at + 1]));
+  const dictates = lead?.words.some(({ is }, at) => is.relays && lead.words.slice(at + 1, at + 3).some(isQuote));
   if (relays || dictates) return true;
   const opener = words.findIndex(opens);
   if (has(words.slice(0, Math.max(opener, 0)), 'after') || clauses[index - 1]?.words.at(-1)?.is.after) return true;
@@ -89,7 +89,9 @@ function delivers(sentences: readonly Sentence[], position: number, index: numbe
   const inline = colon < 0 ? 0 : sentence.clauses.length - colon - 1;
   // Whatever the verb, a quotation after a colon is the reworded text.
   const quoted = isQuote((sentence.clauses[colon + 1] ?? later[0])?.words[0]) && !verb?.topics;
-  if (colon >= 0 && inline + later.length > 0) return inWords || quoted;
+  // "Let's reset it:" and a list gives the user steps to follow.
+  const steps = later[0]?.listed === true && has(sentence.words, 'proposal');
+  if (colon >= 0 && inline + later.length > 0) return inWords || quoted || steps;
   if (later.some(({ words }) => has(words, 'shown'))) return inWords;
   const said = later.reduce(
     (count, { words }) => count + (words.some(({ is }) => is.hold || is.intent || is.estimate) ? 0 : words.length),

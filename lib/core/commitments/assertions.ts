@@ -144,7 +144,10 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
       const ended = after.at(-1)?.is.past || (after.at(-1)?.is.final && !self && next?.is.goal);
       const closed =
         ended && (next?.is.goal || verb.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
-      const marked = has(before, 'perfect') || has([verb, ...after.slice(0, 2)], 'result') || (self && has(after, 'past'));
+      const marked =
+        has(before, 'perfect') ||
+        has([verb, ...after.slice(0, 2)], 'result') ||
+        (self && has(after, 'past') && !has(sentence.words, 'hold'));
       const done = marked || closed;
       if (!done && after.length === 1 && next?.key === '了' && !before.some(({ is }) => is.step || is.will))
         return { verb, own: false, state: true };

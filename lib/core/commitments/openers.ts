@@ -233,6 +233,10 @@ export function announcedIn(sentence: Sentence, index: number, place: Place): Fo
   for (let at = 0; !found && at < words.length; at += 1) if (words[at]?.known) found = personal(words, at);
   if (!has(sentence.clauses[index - 1]?.words ?? [], 'others')) found ??= impersonal(words);
   if (found) return found;
-  const end = skip(words, 0, (word) => !word.is.joint && (word.is.hold || word.is.you || isPadding(word)));
+  const end = skip(
+    words,
+    Number(words[0]?.key === '再'),
+    (word) => !word.is.joint && (word.is.hold || word.is.you || isPadding(word)),
+  );
   return has(words.slice(0, end), 'hold') && (end === words.length || words[end]?.is.joint) ? {} : undefined;
 }

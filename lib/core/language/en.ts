@@ -58,7 +58,7 @@ const change = [
       wrap, inline, port, seed, mount, unmount, attach, detach, link, label, fill, enter, record, order, reorder, void, waive, freeze,
       unfreeze, block, unblock, suspend, terminate, destroy, truncate, increase, decrease, lower, extend, resize, crop, transcribe, clone,
       package, bundle, promote, drain, evict, invalidate, comment out, uncomment, cherry-pick, squash, stash, amend, approve, reopen,
-      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, withdraw, deposit, reimburse, fire, rewire, restructure,
+      arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, enrol, withdraw, deposit, reimburse, fire, rewire, restructure,
       pause the, pause your, pause it, mark it, mark the, mark them, flag it, flag the, pass it, leave a, mute, silence, snooze, bounce, lock,
       redirect, reroute, expedite, dedupe, redact, sign, subscribe, whitelist, cordon, fail over, toggle, override, reinstate, relabel`),
   ),
@@ -116,7 +116,9 @@ export const english: Language = {
     please wait, bear with me, for a moment, for a second, for a minute, on it, i'm on it, i am on it, working on it, will do,
     coming right up, stand by, back in a moment, leave it with me, getting started, here goes, brb, be right back, two secs,
     one tick, two ticks, hold tight, consider it done, right on it, already on it, getting on it, getting right on it,
-    on the case, stay tuned, back in a bit, back shortly, back soon, back in a few, back in a sec`).concat(pauses),
+    on the case, stay tuned, back in a bit, back shortly, back soon, back in a few, back in a sec, back in a tick`).concat(
+    pauses,
+  ),
   underway: list(`in progress, under way, underway, is running in the background, are running in the background,
     running in the background, is being, are being, is now being, is currently being, are now being, in flight, in the works,
     in motion, has started, has begun, has kicked off`),
@@ -281,6 +283,6 @@ export const english: Language = {
   ],
   commit: [...forms(list('commit, merge, rebase')), ...plurals('commit, branch, git, pr, pull request')],
   record: plurals('record, row, table, database, db, sql, entry, account, address, password, migration, backup, contact'),
-  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, ctest, jest, vitest, ci'),
+  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, ctest, phpunit, jest, vitest, ci'),
   agent: plurals('subagent, sub-agent, child agent, background agent, research agent, helper agent, subtask, delegated task'),
 };
