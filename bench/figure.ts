@@ -28,14 +28,13 @@ export function compared(
   unit: string,
   value: number,
   base: number,
-  bound: { least: number } | { most: number },
+  bound?: { least: number } | { most: number },
 ): Row {
   const ratio = value / base;
+  const row = { figure, measured: `${number(value)} ${unit}`, baseline: `${number(base)} ${unit}`, ratio: `${number(ratio)}×` };
+  if (!bound) return { ...row, target: '' };
   return {
-    figure,
-    measured: `${number(value)} ${unit}`,
-    baseline: `${number(base)} ${unit}`,
-    ratio: `${number(ratio)}×`,
+    ...row,
     target: 'least' in bound ? `at least ${bound.least}×` : `at most ${bound.most}×`,
     met: 'least' in bound ? ratio >= bound.least : ratio <= bound.most,
   };

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../test/servers/wait.ts';
 import { listen } from './child.ts';
-import { compared, type Figure, number, quantile, stated } from './figure.ts';
+import { compared, type Figure, number, quantile, type Row } from './figure.ts';
 import { fleet, take, usual } from './fleet.ts';
 import { post, tokenFor } from './gateway.ts';
 import { tenant, withInstallation } from './installation.ts';
 
-const [eventsPerSecond, tickMs, warmTicks, timedTicks] = [5000, 10, 1000, 2000];
+const [tickMs, warmTicks, timedTicks] = [10, 1000, 2000];
 
 /** How the memory service says that it gave up waiting. */
 const noVerdict = /No verdict came in time/;
@@ -15,7 +15,7 @@ const noVerdict = /No verdict came in time/;
  * Sends the fleet at a steady rate, whatever the answers. Every other tick an agent vouches for its own progress, which raises a
  * signal at once, and every fourth it asks to keep a memory. Time counts from when a request was due, so a stall hides nothing.
  */
-const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
+const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: number) =>
   withInstallation(async (installation) => {
     const [hook, agent] = [await tokenFor(installation, 'hook'), await tokenFor(installation, 'agent')];
     const services = await Promise.all(roles.map((role) => listen(program, role, installation.env)));
@@ -65,18 +65,17 @@ const play = (program: 'debtwatch' | 'bare', roles: string[]) =>
     return { signalMs, verdictMs };
   });
 
-export const latency: Figure = async () => {
-  const relay = await play('bare', ['produce', 'relay']);
+async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
+  const relay = await play('bare', ['produce', 'relay'], rate);
   const relayMs = quantile(relay.signalMs, 0.99);
-  const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory']);
-  return {
-    rows: [
-      compared('Event sent to signal consumed, p99, against a relay', 'ms', quantile(signalMs, 0.99), relayMs, { most: 3 }),
-      {
-        ...stated('Its median', `${number(quantile(signalMs, 0.5))} ms`),
-        baseline: `${number(quantile(relay.signalMs, 0.5))} ms`,
-      },
-      compared('Memory requested to verdict, p99, against the same relay', 'ms', quantile(verdictMs, 0.99), relayMs, { most: 3 }),
-    ],
-  };
-};
+  const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory'], rate);
+  const at = `at ${number(rate)} events/s`;
+  return [
+    compared(`Event sent to signal consumed ${at}, p99, against a relay`, 'ms', quantile(signalMs, 0.99), relayMs, target),
+    compared('Its median', 'ms', quantile(signalMs, 0.5), quantile(relay.signalMs, 0.5)),
+    compared(`Memory requested to verdict ${at}, p99, against the same relay`, 'ms', quantile(verdictMs, 0.99), relayMs, target),
+  ];
+}
+
+/** The lower rate shows the pipeline's own delay on a machine that the higher one fills. */
+export const latency: Figure = async () => ({ rows: [...(await rowsAt(5000, { most: 3 })), ...(await rowsAt(1000))] });
