@@ -30,10 +30,9 @@ export type Turn = 'begins' | 'continues' | 'ends';
 export const isClosing = ({ change }: Signal): boolean => change === 'resolved' || change === 'lapsed';
 
 /** Orders an incident's signals. Ordinals alone do not, since they start again when a deleted session goes on. */
-type Place = [ordinal: number, openedMs?: number];
+type Place = [ordinal: number, openedMs: number];
 const placeOf = ({ ordinal, openedAt }: Signal): Place => [ordinal, openedAt ? Date.parse(openedAt) : 0];
-const isLater = ([ordinal, openedMs = 0]: Place, [latest, latestMs = openedMs]: Place) =>
-  (openedMs - latestMs || ordinal - latest) > 0;
+const isLater = ([ordinal, openedMs]: Place, [latest, latestMs]: Place) => (openedMs - latestMs || ordinal - latest) > 0;
 
 /** Keeps the alerts that are news and are meant for people, and adds the writes that will make a repeat of them no news. */
 export async function sift<A extends Alert>(
@@ -47,7 +46,7 @@ export async function sift<A extends Alert>(
   const ids = [...new Set(meant.map(({ signal }) => signal.incident))];
   const [ordinals, opened] = await Promise.all([shard.fields(keys.ordinals, ids), shard.fields(keys.open, ids)]);
   const known = new Map(
-    ids.map((id, i) => [id, { place: (ordinals[i] ?? '0').split(',').map(Number) as Place, open: opened[i] !== undefined }]),
+    ids.map((id, i) => [id, { place: (ordinals[i] ?? '0,0').split(',').map(Number) as Place, open: opened[i] !== undefined }]),
   );
   const news: [A, Turn][] = [];
   for (const alert of meant) {

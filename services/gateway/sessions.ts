@@ -7,6 +7,9 @@ import { callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/
 import { memoryKeys } from '../../lib/platform/memories/rows.ts';
 import { Shelves } from '../../lib/platform/memories/shelf.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
+import type { Role } from '../../lib/platform/tokens.ts';
+
+type Finder = (tenant: string, id: string) => Promise<{ agent: string } | undefined>;
 
 const timelineQuery = z.object({
   cursor: z.coerce.number().int().nonnegative().default(0),
@@ -18,12 +21,25 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   const { tokens, sessions, publisher } = runtime;
   const shelves = new Shelves(runtime);
 
-  async function named(request: FastifyRequest) {
-    const caller = await callerOf(tokens, request);
+  const headOf: Finder = (tenant, id) => sessions.head(tenant, id);
+
+  /** A session's memories and recalls outlast it. */
+  const anyTraceOf: Finder = async (tenant, id) => {
+    const shelf = await shelves.of(tenant);
+    const traces = await Promise.all([
+      headOf(tenant, id),
+      shelf.under('memory', memoryKeys.ofSession('memory', tenant, id), { limit: 1 }),
+      shelf.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), { limit: 1 }),
+    ]);
+    return traces.flat().find(Boolean);
+  };
+
+  async function named(request: FastifyRequest, find = headOf, ...roles: Role[]) {
+    const caller = await callerOf(tokens, request, ...roles);
     const tenant = tenantOf(caller, request);
     const { id } = request.params as { id: string };
-    const head = await sessions.head(tenant, id);
-    if (!head || (caller.agent ?? head.agent) !== head.agent) throw new HttpError(404, 'there is no such session');
+    const found = await find(tenant, id);
+    if (!found || (caller.agent ?? found.agent) !== found.agent) throw new HttpError(404, 'there is no such session');
     return { tenant, id };
   }
 
@@ -45,18 +61,7 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   });
 
   app.delete('/v1/sessions/:id', async (request, reply) => {
-    const caller = await callerOf(tokens, request, 'human');
-    const tenant = tenantOf(caller, request);
-    const { id } = request.params as { id: string };
-    const shelf = await shelves.of(tenant);
-    // Its memories and recalls outlast it.
-    const traces = await Promise.all([
-      sessions.head(tenant, id),
-      shelf.under('memory', memoryKeys.ofSession('memory', tenant, id), { limit: 1 }),
-      shelf.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), { limit: 1 }),
-    ]);
-    const agent = traces.flat().find(Boolean)?.agent;
-    if (agent === undefined || (caller.agent ?? agent) !== agent) throw new HttpError(404, 'there is no such session');
+    const { tenant, id } = await named(request, anyTraceOf, 'human');
     await publisher.command(tenant, { type: 'session.deleted', session: id, at: new Date().toISOString() });
     return reply.code(202).send({ deleted: id });
   });

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Event } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
-import { statementId, wayBack } from '../../lib/core/memory/notices.ts';
+import { wayBack } from '../../lib/core/memory/notices.ts';
 import { recallPrefix, retractionPrefix } from '../../lib/core/memory/recalls.ts';
-import { normalise } from '../../lib/core/text.ts';
 import { audienceOf, type Change, type Memory, memoryKeys, type Objection, type Rows } from '../../lib/platform/memories/rows.ts';
 import { type Desk, isAfter } from './desk.ts';
 
@@ -92,7 +91,7 @@ export async function retract(
     const twins = memoryKeys.twins('admitted', tenant, audienceOf(root.said), root.text);
     await follow(twins, `The same statement was contradicted as ${root.id}.`);
     // A session whose request passed because the text was admitted already has no memory of its own to derive from.
-    const built = memoryKeys.derived(tenant, statementId(tenant, normalise(root.text)));
+    const built = memoryKeys.builtOn(tenant, root.text);
     if (!root.said) await follow(built, `It derives from a statement that was contradicted as ${root.id}.`);
   }
   for (const { id, verdict } of fallen)

@@ -1,7 +1,5 @@
 import { limits } from '../../lib/core/limits.ts';
-import { statementId } from '../../lib/core/memory/notices.ts';
 import { isoTime } from '../../lib/core/session.ts';
-import { normalise } from '../../lib/core/text.ts';
 import { type Entry, type Memory, memoryKeys, type Objection } from '../../lib/platform/memories/rows.ts';
 import type { Shelf } from '../../lib/platform/memories/shelf.ts';
 
@@ -37,14 +35,13 @@ async function blastRadius(shelf: Shelf, root: Memory) {
   const memories: (ReturnType<typeof briefly> & { from: string })[] = [];
   const sessions: { session: string; agent: string; memory: string; at?: string }[] = [];
   const reached = new Set([root.id]);
-  const statement = statementId(tenant, normalise(root.text));
   const isFull = () => memories.length + sessions.length > limits.radiusItems;
   for (const id of reached) {
     if (isFull()) break;
     const page = { descending: true, limit: limits.radiusItems + 1 };
     const [derived, built, recalls] = await Promise.all([
       shelf.under('memory', memoryKeys.derived(tenant, id), page),
-      id === root.id && !root.said ? shelf.under('memory', memoryKeys.derived(tenant, statement), page) : [],
+      id === root.id && !root.said ? shelf.under('memory', memoryKeys.builtOn(tenant, root.text), page) : [],
       shelf.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page),
     ]);
     for (const { session, agent, logMs } of recalls) sessions.push({ session, agent, memory: id, at: isoTime(logMs) });

@@ -19,7 +19,7 @@ const writing =
   /^(?:create|delete|destroy|apply|patch|edit|put|update|upgrade|install|uninstall|rollback|restart|scale|deploy|merge|close|comment|set|rm|rb|terminate|send|publish|up|drain|replace)(?:-|$)/;
 
 const housekeeping =
-  /^(?:mkdir|touch|rm|rmdir|chmod|chown|tee|tar|zip|unzip|gzip|(?:npx )?(?:prettier|eslint|biome|tsc)|black|ruff|gofmt|git (?:add|commit|checkout|switch|stash|fetch|pull)|(?:npm|pnpm|yarn|pip3?) (?:install|ci|add))(?: |$)/;
+  /^(?:touch|rm|rmdir|tee|tar|zip|unzip|gzip|(?:npx )?(?:prettier|eslint|biome|tsc)|black|ruff|gofmt|git (?:commit|checkout|switch|stash|pull))(?: |$)/;
 const listing =
   /^(?:crontab -l|git (?:branch|remote|tag)(?:$| (?:-[alrv]+|--(?:list|all|merged|no-merged|contains|show-current))(?: |$)))/;
 const query = /^(?:psql|mysql|mariadb|sqlite3|duckdb|hive|clickhouse-client) .*\b(?:select|show|describe|explain) /i;
@@ -70,7 +70,8 @@ function traitsOfProgram({ name, args }: Command, line: string): Traits {
   if (/^(?:scp|sendmail|mail|twine)$/.test(name) || /^(?:git|docker|podman) push\b|^\w+ publish\b/.test(line)) {
     return { effect: 'write', outside: true };
   }
-  if (housekeeping.test(line)) return { effect: 'write', local: true, chore: chore.test(line) };
+  if (chore.test(line)) return { effect: 'write', local: true, chore: true };
+  if (housekeeping.test(line)) return { effect: 'write', local: true };
   const isRemote = remote.test(name);
   if (isRemote || local.test(name)) {
     const verb = args.slice(0, isRemote ? 5 : 2).find((arg) => reading.test(arg) || writing.test(arg));
@@ -82,13 +83,13 @@ function traitsOfProgram({ name, args }: Command, line: string): Traits {
 /** The start of a command as one line, which is all that a class depends on. */
 export const lineOf = ({ name, args }: Command): string => [name, ...args.slice(0, 24)].join(' ').slice(0, 400);
 
+const changesNothing = ({ effect }: Traits) => effect === 'noop' || effect === 'read';
+
 export function traitsOfCommand(command: Command): Traits {
   const line = lineOf(command);
   const traits = traitsOfProgram(command, line);
-  if (command.writes.length > 0 && (traits.effect === 'noop' || traits.effect === 'read'))
-    return { effect: 'write', local: true };
-  if (traits.effect === 'noop' || traits.effect === 'read' || line.includes('--dry-run'))
-    return Object.assign(traits, { outside: false });
+  if (command.writes.length > 0 && changesNothing(traits)) return { effect: 'write', local: true };
+  if (changesNothing(traits) || line.includes('--dry-run')) return Object.assign(traits, { outside: false });
   traits.highRisk ||=
     command.name === 'rm'
       ? / -[a-zA-Z]{0,4}[rR]| --recursive/.test(line) && command.args.some((arg) => precious.test(arg))
@@ -103,8 +104,8 @@ const order: Effect[] = ['noop', 'read', 'test', 'write', 'unknown', 'delegation
 export function combine(a: Traits, b: Traits): Traits {
   return {
     effect: order.indexOf(a.effect) < order.indexOf(b.effect) ? b.effect : a.effect,
-    local: [a, b].every(({ effect, local }) => local || effect === 'noop' || effect === 'read'),
-    chore: [a, b].every(({ effect, chore }) => chore || effect === 'noop' || effect === 'read'),
+    local: [a, b].every((it) => it.local || changesNothing(it)),
+    chore: [a, b].every((it) => it.chore || changesNothing(it)),
     outside: a.outside || b.outside,
     highRisk: a.highRisk || b.highRisk,
     namedRisky: a.namedRisky || b.namedRisky,

@@ -97,9 +97,9 @@ function delivers(sentences: readonly Sentence[], position: number, index: numbe
     (count, { words }) => count + (words.some(({ is }) => is.hold || is.intent || is.estimate) ? 0 : words.length),
     0,
   );
+  if (verb) return verb.is.rewords ? said > 5 : inWords && !verb.is.compose && said > 30;
   const rest = begun ? [] : sentence.clauses.slice(index + 1).flatMap(({ words }) => (has(words, 'self') ? [] : words));
-  if (!verb) return said + rest.length > 12 && !sentence.words.some(({ is }) => is.estimate);
-  return verb.is.rewords ? said > 5 : inWords && !verb.is.compose && said > 30;
+  return said + rest.length > 12 && !has(sentence.words, 'estimate');
 }
 
 /** A message that ends on a colon has announced something and not given it. */

@@ -86,10 +86,10 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   }
   if (assertion.about !== 'work') return true;
   const { work, own, file, loose } = assertion;
-  // A look-up does not explain the very change that the user has just ordered, unless it showed something done.
   const ordered = seen?.ordered?.includes(stemOf(assertion.verb)) || (seen?.orderedTopics ?? 0) & work.verbTopics;
   if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
-  const informed = seen?.informed && (seen.sawDone || assertion.history || !(ordered || seen.ordered?.length));
+  // A look-up does not explain a change just after the user has ordered one, unless it showed something done.
+  const informed = seen?.informed && (seen.sawDone || assertion.history || !seen.ordered?.length);
   if (seen?.sawDone && exchange.peek(session)?.remark === 'question') return true;
   if (!own && (informed || told & work.topics)) return true;
   if (loose && exchange.peek(session)?.remark !== 'other') return true;

@@ -149,7 +149,7 @@ function subjectless(sentence: Sentence, index: number, { closing, advising, ask
   const at = skip(words, 0, (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you && !word.is.light);
   const head = words[at];
   if (!head) return undefined;
-  if (isOngoing(head)) return bareOngoing(sentence, index, at, closing && !(advising && !has(words, 'hold')));
+  if (isOngoing(head)) return bareOngoing(sentence, index, at, closing);
   if (head.is.proposal) {
     const verb = nextVerb(words, at + 1);
     return verb && (isWork(verb) || verb.is.light) && !sentence.listed ? { verb } : undefined;

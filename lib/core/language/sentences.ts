@@ -34,15 +34,15 @@ const listMark = /[ \t]{0,12}(?:[-*+•|]|#{1,6}|\d{1,3}[.)、])(?:[ \t]|(?<=、
 const fenceOrQuote = /[ \t]{0,12}(```|~~~|>)/y;
 const letter = /[\p{L}\p{M}\p{N}]/u;
 
+const isDigit = (code: number) => code >= 48 && code <= 57;
+
 function isLetter(code: number): boolean {
-  if (code < 128) return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95;
+  if (code < 128) return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || isDigit(code) || code === 95;
   return !isUnspaced(code) && (code < 0x2000 || code > 0x9fff) && code !== 0xfe0f && letter.test(String.fromCharCode(code));
 }
 
 /** An apostrophe, hyphen, dot or slash between letters belongs to the word. */
 const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 && code <= 47);
-
-const isDigit = (code: number) => code >= 48 && code <= 57;
 
 /** Zero outside the text, where `charCodeAt` would make the engine give up its fast code for every character. */
 const codeAt = (text: string, at: number) => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);

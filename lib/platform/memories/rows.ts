@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Citation, Evidence } from '../../core/evidence.ts';
-import type { Speaker, Verdict } from '../../core/memory/notices.ts';
+import { type Speaker, statementId, type Verdict } from '../../core/memory/notices.ts';
 import { termsOf } from '../../core/memory/terms.ts';
 import { normalise } from '../../core/text.ts';
 import { keys, type Listed } from '../sessions/layout.ts';
@@ -105,6 +105,8 @@ export const memoryKeys = {
     `${state}:${tenant}/${audience}/${hash('sha256', normalise(text))}`,
   withheld: (tenant: string, mark: string) => `withheld:${tenant}/${mark}`,
   derived: (tenant: string, id: string) => `derived:${tenant}/${id}`,
+  /** The memories that derive from this statement, in whichever session it was made. */
+  builtOn: (tenant: string, text: string): string => memoryKeys.derived(tenant, statementId(tenant, normalise(text))),
   ofMemory: (kind: Kind, tenant: string, id: string) => `${kind}-of:${tenant}/${id}`,
   ofSession: (kind: Kind, tenant: string, session: string) => `${kind}-in:${tenant}/${session}`,
   vault: (tenant: string, digest: string) => `vault:${tenant}/${digest}`,

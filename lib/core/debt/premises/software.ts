@@ -111,6 +111,8 @@ export const library: Kind = {
 
 /** Packages that bring an index, or change which packages a manager can see. */
 const opensIndex = /^(?:pip|npm|setuptools|wheel|python|node|ca-cert)|release|repo|keyring|software-properties|\.(?:deb|rpm)$/;
+const mayOpenIndex = (packages: string[] | undefined) =>
+  packages !== undefined && (packages.length === 0 || packages.some((it) => opensIndex.test(it)));
 const placesOnly = /^--(?:user|global|save|dev|quiet|yes|no-install-rec|no-cache|legacy-peer|break-system|upgrade|force)/;
 
 export const pkg: Kind = {
@@ -126,8 +128,7 @@ export const pkg: Kind = {
     editsCode(use) ||
     switchesEnvironment(use) ||
     use.name === 'export' ||
-    (!mentions(textOf(use), name) &&
-      (installed(use)?.length === 0 || installed(use)?.some((it) => opensIndex.test(it)) === true)),
+    (mayOpenIndex(installed(use)) && !mentions(textOf(use), name)),
   scope: (use) => [
     `${use.program.replace(/-get$/, '')} ${use.env.filter((word) => !word.startsWith('DEBIAN_'))} ${use.args.filter((arg) => /^--|:\/\//.test(arg) && !placesOnly.test(arg))}`,
   ],
