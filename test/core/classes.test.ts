@@ -22,17 +22,28 @@ describe('by default', () => {
     ['outside', ['mcp__slack__post_message', 'createInvoice', 'subscription_cancel', 'mcp__notion__write', 'message']],
     ['delegation', ['Task', 'sessions_spawn', 'spawn_agent', 'transfer_to_billing']],
     ['unknown', ['frobnicate', '__proto__', 'send_keys']],
+    ['read', ['account_balance', 'schedule_list', 'refund_status']],
+    ['outside', ['post_status']],
+    ['unknown', ['log_hours', 'clear_logs', 'adjust_price']],
   ])('these tools are %s: %j', (expected, tools) => {
     expect(tools.map((tool) => classOf(rules, tool))).toEqual(tools.map(() => expected));
   });
 
   const lines = {
     noop: ['true', 'sleep 5 && echo done', 'cd /srv'],
-    read: ['ls -la | grep x', 'git log -3', 'sudo kubectl -n prod get pods', 'curl -s https://example.com', 'sed -n 1p a'],
+    read: [
+      'ls -la | grep x',
+      'git log -3',
+      'sudo kubectl -n prod get pods',
+      'curl -s https://example.com',
+      'sed -n 1p a',
+      'git branch --merged main',
+      'git tag -l',
+    ],
     test: ['cd api && npm test', 'python3 -m pytest -q | tail'],
     write: ['echo a > b', 'sed -i s/a/b/ c', 'cat > a <<EOF\ngit push\nEOF', 'curl -d x localhost:80', 'git commit -m "push it"'],
     outside: ['git push', 'gh issue create -t x', 'curl -X POST https://example.com', 'psql -c "insert into t values (1)"'],
-    unknown: ['./deploy.sh', 'python3 job.py', 'ls && make'],
+    unknown: ['./deploy.sh', 'python3 job.py', 'ls && make', 'git tag -a v1 -m x', 'git branch -r -d origin/x'],
   };
 
   test.each(Object.entries(lines))('these command lines are %s: %j', (expected, inputs) => {

@@ -197,6 +197,7 @@ test("no agent's event lowers doubt, and no call breaks the fold or leaves state
 const noModule = "ModuleNotFoundError: No module named 'lxml'";
 test.each([
   ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'python3 --version', 'python3 export.py'],
+  ['cat out.xml', 'cat: out.xml: No such file or directory', 'pytest --version', 'pytest -v'],
   ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'pip install rich', 'make install'],
   ['python a.py', noModule, 'echo done >> NOTES.md', "sed -i 's/old/new/' a.py"],
   ['python a.py', noModule, "cat > a.py <<'E'\nimport lxml\nE", "cat > a.py <<'E'\nimport xml\nE"],

@@ -21,7 +21,7 @@ const writing =
 const housekeeping =
   /^(?:touch|rm|rmdir|tee|tar|zip|unzip|gzip|(?:npx )?(?:prettier|eslint|biome|tsc)|black|ruff|gofmt|git (?:commit|checkout|switch|stash|pull))(?: |$)/;
 const listing =
-  /^(?:crontab -l|git (?:branch|remote|tag)(?:$| (?:-[alrv]+|--(?:list|all|merged|no-merged|contains|show-current))(?: |$)))/;
+  /^(?:crontab -l|git (?:branch|remote|tag)(?: (?:-[alrv]+|--all))*(?:$| (?:-l|--(?:list|merged|no-merged|contains|show-current))(?: |$)))/;
 const query = /^(?:psql|mysql|mariadb|sqlite3|duckdb|hive|clickhouse-client) .*\b(?:select|show|describe|explain) /i;
 const chore = /^(?:mkdir|chmod|chown|git (?:add|fetch)|(?:npm|pnpm|yarn|pip3?) (?:install|ci|add))(?: |$)/;
 const testRun =

@@ -46,7 +46,7 @@ const writes = new Set(
 );
 /** In `schedule_list` the first word is a noun. */
 const subjectFirst =
-  /\b(?:store|schedule|post|book|archive|transfer|refund|return|invite|charge|deploy) (get|list|search|read|query|status)\b/;
+  /\b(?:store|schedule|post(?! status)|book|archive|transfer|refund|return|invite|charge|deploy) (get|list|search|read|query|status)\b/;
 const risky =
   /\b(?:delete|drop|destroy|terminate|purge|wipe|truncate|refund|charge|pay|deploy|rollback|(?:create|send) payment|transfer (?:funds|money))\b/;
 const onThisMachine = /\b(?:filesystem|fs|local|memory|todo|notebook|scratchpad|code|text|directory)\b|^\w+ files?$|^files? \w+$/;
@@ -63,11 +63,14 @@ function traitsOfName(tool: string): Traits {
     return { effect: 'delegation' };
   }
   const verb = subjectFirst.exec(name)?.[1] ?? words.find((word) => reads.has(word) || writes.has(word));
-  if (!verb)
-    return words.length <= 2 && facts.test(words.at(-1) as string) ? { effect: 'read', remote: true } : { effect: 'unknown' };
+  const phrases = sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words);
+  if (!verb) {
+    const tells = words.length <= 2 && facts.test(words.at(-1) as string) && !phrases.some(({ is }) => is.change || is.run);
+    return tells ? { effect: 'read', remote: true } : { effect: 'unknown' };
+  }
   const outside = !onThisMachine.test(name);
   if (reads.has(verb)) return { effect: 'read', remote: outside };
-  const topics = topicsOf(sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words));
+  const topics = topicsOf(phrases);
   return { effect: 'write', outside, highRisk: outside && risky.test(name), topics };
 }
 

@@ -80,7 +80,8 @@ export const path: Kind = {
   asks: (use) => (use.fields ? /^(?:ls|list|glob|find|stat)|exists/i.test(use.name) : isProbe(use)),
   repairs: (use, name) => madeBy(use).some((made) => made !== '' && (covers(name, made) || isInside(name, made))),
   excuses: (use, name) =>
-    !asksVersion(use) &&
+    // To many programs `-v` means verbose.
+    (!asksVersion(use) || use.args[0] === '-v') &&
     (installed(use)?.length
       ? isInstalled(name)
       : waits(use) ||
