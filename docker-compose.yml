@@ -26,7 +26,13 @@ x-service: &service
     setup: { condition: service_completed_successfully }
   healthcheck:
     <<: *probe
-    test: [CMD, node, -e, "fetch('http://127.0.0.1:7440/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+    test:
+      [
+        CMD,
+        node,
+        -e,
+        "fetch('http://127.0.0.1:7440/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))",
+      ]
 
 services:
   kafka:
@@ -111,7 +117,11 @@ services:
     image: prom/alertmanager:v0.28.1
     restart: unless-stopped
     ports: ["127.0.0.1:9093:9093"]
-    volumes: ["./deploy/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro", "alertmanager:/alertmanager"]
+    volumes:
+      [
+        "./deploy/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro",
+        "alertmanager:/alertmanager",
+      ]
 
   grafana:
     image: grafana/grafana:12.1.0

@@ -2,7 +2,11 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const onServers = 'test/**/*.kafka.test.ts';
-const shared = { setupFiles: 'test/servers/setup-file.ts', testTimeout: 120_000, hookTimeout: 180_000 };
+const shared = {
+  setupFiles: 'test/servers/setup-file.ts',
+  testTimeout: 120_000,
+  hookTimeout: 180_000,
+};
 
 export default defineConfig({
   test: {

@@ -8,7 +8,12 @@ import { compared, type Figure, medians } from './figure.ts';
 import { fleet, take, usual } from './fleet.ts';
 
 function messageOf(event: Event): { role: string; content: unknown } | undefined {
-  const usage = { input_tokens: 12, cache_creation_input_tokens: 480, cache_read_input_tokens: 31_250, output_tokens: 96 };
+  const usage = {
+    input_tokens: 12,
+    cache_creation_input_tokens: 480,
+    cache_read_input_tokens: 31_250,
+    output_tokens: 96,
+  };
   const reply = (block: object) => ({
     id: `msg_${event.id}`,
     type: 'message',
@@ -59,10 +64,12 @@ function transcripts(files: number, length: number): string {
       timestamp,
     };
     if (message) lines.push(JSON.stringify({ ...record, type: message.role, message }));
-    else if (event.type === 'turn.ended') lines.push(JSON.stringify({ ...record, type: 'system', subtype: 'turn_duration' }));
+    else if (event.type === 'turn.ended')
+      lines.push(JSON.stringify({ ...record, type: 'system', subtype: 'turn_duration' }));
     sessions.set(sessionId, lines);
   }
-  for (const [session, lines] of sessions) writeFileSync(join(folder, `${session}.jsonl`), `${lines.join('\n')}\n`);
+  for (const [session, lines] of sessions)
+    writeFileSync(join(folder, `${session}.jsonl`), `${lines.join('\n')}\n`);
   return folder;
 }
 
@@ -74,7 +81,10 @@ const timed = (program: 'debtwatch' | 'bare', args: string[]) => async () => {
 };
 
 async function contenders(folder: string) {
-  return [timed('debtwatch', ['analyze', '--json', folder]), timed('bare', ['parse', ...(await findRuns([folder]))])] as const;
+  return [
+    timed('debtwatch', ['analyze', '--json', folder]),
+    timed('bare', ['parse', ...(await findRuns([folder]))]),
+  ] as const;
 }
 
 const against = 'against reading and parsing';
@@ -85,7 +95,11 @@ export const analyze =
   async () => {
     if (folder) {
       const [ours, bare] = await medians(...(await contenders(folder)));
-      return { rows: [compared(`\`analyze\` of ${folder}, ${against}`, 'ms', ours.ms, bare.ms, { most: 8 })] };
+      return {
+        rows: [
+          compared(`\`analyze\` of ${folder}, ${against}`, 'ms', ours.ms, bare.ms, { most: 8 }),
+        ],
+      };
     }
     const [ours, bare, oursLarge, bareLarge] = await medians(
       ...(await contenders(transcripts(200, usual.length))),
@@ -94,8 +108,16 @@ export const analyze =
     return {
       rows: [
         compared(`\`analyze\` of 200 transcripts, ${against}`, 'ms', ours.ms, bare.ms, { most: 8 }),
-        compared(`\`analyze\` of 20 that are ten times the size, ${against}`, 'ms', oursLarge.ms, bareLarge.ms, { most: 8 }),
-        compared('Those 20 against the 200, which is 1× if linear', 'ms', oursLarge.ms, ours.ms, { most: 1.3 }),
+        compared(
+          `\`analyze\` of 20 that are ten times the size, ${against}`,
+          'ms',
+          oursLarge.ms,
+          bareLarge.ms,
+          { most: 8 },
+        ),
+        compared('Those 20 against the 200, which is 1× if linear', 'ms', oursLarge.ms, ours.ms, {
+          most: 1.3,
+        }),
       ],
     };
   };

@@ -5,20 +5,35 @@ import { text } from 'node:stream/consumers';
 
 const { env } = process;
 const [role, ...files] = process.argv.slice(2);
-const [events, signals] = [`${env.DEBTWATCH_TOPIC_PREFIX}events`, `${env.DEBTWATCH_TOPIC_PREFIX}signals`];
+const [events, signals] = [
+  `${env.DEBTWATCH_TOPIC_PREFIX}events`,
+  `${env.DEBTWATCH_TOPIC_PREFIX}signals`,
+];
 const frameBytes = 5;
 
 async function clients() {
-  const [{ default: kafkajs }, { default: avsc }] = await Promise.all([import('kafkajs'), import('avsc')]);
-  const kafka = new kafkajs.Kafka({ brokers: `${env.DEBTWATCH_KAFKA_BROKERS}`.split(','), logLevel: kafkajs.logLevel.NOTHING });
+  const [{ default: kafkajs }, { default: avsc }] = await Promise.all([
+    import('kafkajs'),
+    import('avsc'),
+  ]);
+  const kafka = new kafkajs.Kafka({
+    brokers: `${env.DEBTWATCH_KAFKA_BROKERS}`.split(','),
+    logLevel: kafkajs.logLevel.NOTHING,
+  });
   const producer = kafka.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
   await producer.connect();
-  const type = avsc.Type.forSchema(JSON.parse(readFileSync(new URL('../../schemas/event.avsc', import.meta.url), 'utf8')));
-  const consumer = kafka.consumer({ groupId: `${env.DEBTWATCH_GROUP_PREFIX}bare`, maxWaitTimeInMs: 250 });
+  const type = avsc.Type.forSchema(
+    JSON.parse(readFileSync(new URL('../../schemas/event.avsc', import.meta.url), 'utf8')),
+  );
+  const consumer = kafka.consumer({
+    groupId: `${env.DEBTWATCH_GROUP_PREFIX}bare`,
+    maxWaitTimeInMs: 250,
+  });
   return { producer, consumer, type };
 }
 
-const serve = (listener: RequestListener) => createServer(listener).listen(Number(env.DEBTWATCH_PORT), '127.0.0.1');
+const serve = (listener: RequestListener) =>
+  createServer(listener).listen(Number(env.DEBTWATCH_PORT), '127.0.0.1');
 
 /** Decodes the topic, and answers any request with how far it is. */
 async function decode() {
@@ -28,7 +43,8 @@ async function decode() {
   await consumer.subscribe({ topic: events, fromBeginning: true });
   await consumer.run({
     async eachBatch({ batch }) {
-      for (const { value } of batch.messages) if (type.decode(value as Buffer, frameBytes).value) decoded += 1;
+      for (const { value } of batch.messages)
+        if (type.decode(value as Buffer, frameBytes).value) decoded += 1;
     },
   });
 }
@@ -39,16 +55,21 @@ async function produce() {
   const details = new Map<string, string>();
   const scratch = Buffer.alloc(1 << 20);
   serve(async (request, response) => {
-    const messages = JSON.parse((await text(request)) || '[]').map((event: Record<string, unknown> & { type: string }) => {
-      if (!details.has(event.type))
-        details.set(
-          event.type,
-          event.type.replace(/\.(\w)/, (_, initial) => initial.toUpperCase()),
-        );
-      event.tenant = 'bench';
-      event[details.get(event.type) as string] = event;
-      return { key: `bench/${event.session}`, value: Buffer.from(scratch.subarray(0, type.encode(event, scratch, frameBytes))) };
-    });
+    const messages = JSON.parse((await text(request)) || '[]').map(
+      (event: Record<string, unknown> & { type: string }) => {
+        if (!details.has(event.type))
+          details.set(
+            event.type,
+            event.type.replace(/\.(\w)/, (_, initial) => initial.toUpperCase()),
+          );
+        event.tenant = 'bench';
+        event[details.get(event.type) as string] = event;
+        return {
+          key: `bench/${event.session}`,
+          value: Buffer.from(scratch.subarray(0, type.encode(event, scratch, frameBytes))),
+        };
+      },
+    );
     if (messages.length > 0) await producer.send({ topic: events, acks: -1, messages });
     response.writeHead(202).end();
   });
@@ -70,7 +91,11 @@ async function relay() {
       );
       await redis.set(`${env.DEBTWATCH_KEY_PREFIX}relay:${batch.partition}`, batch.lastOffset());
       if (passed.length > 0)
-        await producer.send({ topic: signals, acks: -1, messages: passed.map(({ key, value }) => ({ key, value })) });
+        await producer.send({
+          topic: signals,
+          acks: -1,
+          messages: passed.map(({ key, value }) => ({ key, value })),
+        });
     },
   });
 }
@@ -78,7 +103,8 @@ async function relay() {
 function parse() {
   for (const file of files) {
     const content = readFileSync(file, 'utf8');
-    for (const json of file.endsWith('.json') ? [content] : content.split('\n')) if (json.trim()) JSON.parse(json);
+    for (const json of file.endsWith('.json') ? [content] : content.split('\n'))
+      if (json.trim()) JSON.parse(json);
   }
 }
 

@@ -20,7 +20,8 @@ export interface Costs {
 
 export type Figure = () => Promise<{ rows: Row[]; costs?: Partial<Costs> }>;
 
-export const number = (value: number, digits = 3) => value.toLocaleString('en', { maximumSignificantDigits: digits });
+export const number = (value: number, digits = 3) =>
+  value.toLocaleString('en', { maximumSignificantDigits: digits });
 
 /** A row that holds a value against its baseline. */
 export function compared(
@@ -31,7 +32,12 @@ export function compared(
   bound?: { least: number } | { most: number },
 ): Row {
   const ratio = value / base;
-  const row = { figure, measured: `${number(value)} ${unit}`, baseline: `${number(base)} ${unit}`, ratio: `${number(ratio)}×` };
+  const row = {
+    figure,
+    measured: `${number(value)} ${unit}`,
+    baseline: `${number(base)} ${unit}`,
+    ratio: `${number(ratio)}×`,
+  };
   if (!bound) return { ...row, target: '' };
   return {
     ...row,
@@ -40,17 +46,28 @@ export function compared(
   };
 }
 
-export const stated = (figure: string, measured: string): Row => ({ figure, measured, baseline: '', ratio: '', target: '' });
+export const stated = (figure: string, measured: string): Row => ({
+  figure,
+  measured,
+  baseline: '',
+  ratio: '',
+  target: '',
+});
 
 export const quantile = (values: number[], share: number) =>
-  values.toSorted((a, b) => a - b)[Math.min(Math.floor(values.length * share), values.length - 1)] as number;
+  values.toSorted((a, b) => a - b)[
+    Math.min(Math.floor(values.length * share), values.length - 1)
+  ] as number;
 
 const rounds = Number(process.env.BENCH_ROUNDS ?? 3);
 
 /** Runs the contenders in turn for some rounds, so that a slow minute hits them alike, and gives each one's median run. */
-export async function medians<Runs extends { ms: number }[]>(...contenders: { [I in keyof Runs]: () => Promise<Runs[I]> }) {
+export async function medians<Runs extends { ms: number }[]>(
+  ...contenders: { [I in keyof Runs]: () => Promise<Runs[I]> }
+) {
   const runs = contenders.map((): { ms: number }[] => []);
-  for (let round = 0; round < rounds; round += 1) for (const [i, run] of contenders.entries()) runs[i]?.push(await run());
+  for (let round = 0; round < rounds; round += 1)
+    for (const [i, run] of contenders.entries()) runs[i]?.push(await run());
   return runs.map((all) => all.sort((a, b) => a.ms - b.ms)[all.length >> 1]) as Runs;
 }
 

@@ -4,11 +4,26 @@ import { type Language, pick, type Random, seeded, Writer } from './text.ts';
 const agents = ['coder', 'reviewer', 'support', 'ops', 'research'];
 
 /** Chances a step. With these, 38% of events are an agent's messages, 34% calls and 26% results. */
-const chance = { call: 0.9, result: 0.765, failure: 0.07, repeat: 0.12, hypothesis: 0.002, turnEnd: 0.016, unkept: 0.1 };
+const chance = {
+  call: 0.9,
+  result: 0.765,
+  failure: 0.07,
+  repeat: 0.12,
+  hypothesis: 0.002,
+  turnEnd: 0.016,
+  unkept: 0.1,
+};
 
 /** What one session does, a step at a time, without end. A step's events happen together. */
-function* script(random: Random, writer: Writer, language: Language): Generator<EventBody[], never> {
-  let steps: EventBody[] = [{ type: 'session.started' }, { type: 'user.message', text: writer.say('request', language) }];
+function* script(
+  random: Random,
+  writer: Writer,
+  language: Language,
+): Generator<EventBody[], never> {
+  let steps: EventBody[] = [
+    { type: 'session.started' },
+    { type: 'user.message', text: writer.say('request', language) },
+  ];
   let failing: ReturnType<Writer['failure']> | undefined;
   let dependsOn: string[] | undefined;
   for (let n = 0; ; n += 1) {
@@ -16,10 +31,19 @@ function* script(random: Random, writer: Writer, language: Language): Generator<
     steps.push({ type: 'agent.message', text: words });
     if (random() < chance.hypothesis) {
       dependsOn = [`h${n}`];
-      steps.push({ type: 'hypothesis.declared', hypothesis: `h${n}`, statement: `Job ${n} still reads the old table` });
+      steps.push({
+        type: 'hypothesis.declared',
+        hypothesis: `h${n}`,
+        statement: `Job ${n} still reads the old table`,
+      });
     } else if (random() < 0.2) dependsOn = undefined;
     if (random() < chance.call) {
-      failing = failing && random() < chance.repeat ? failing : random() < chance.failure ? writer.failure() : undefined;
+      failing =
+        failing && random() < chance.repeat
+          ? failing
+          : random() < chance.failure
+            ? writer.failure()
+            : undefined;
       const { tool, input, output } = failing ?? working;
       const action = `call_${Math.floor(random() * 2 ** 52).toString(36)}${n}`;
       steps.push({ type: 'action.started', action, tool, input, dependsOn });
@@ -48,7 +72,11 @@ export interface Shape {
 }
 
 /** A seeded fleet's events, without end. One session in ten speaks Chinese. */
-export function* fleet({ live, length = Number.POSITIVE_INFINITY, seed = 1 }: Shape): Generator<Event, never> {
+export function* fleet({
+  live,
+  length = Number.POSITIVE_INFINITY,
+  seed = 1,
+}: Shape): Generator<Event, never> {
   const random = seeded(seed);
   const writer = new Writer(random);
   let begun = 0;
@@ -68,7 +96,8 @@ export function* fleet({ live, length = Number.POSITIVE_INFINITY, seed = 1 }: Sh
         bodies.push({ type: 'session.ended' });
         runs[slot] = begin();
       }
-      for (const body of bodies) yield { id: `event-${++run.count}`, session, agent, source: 'hook', at, ...body };
+      for (const body of bodies)
+        yield { id: `event-${++run.count}`, session, agent, source: 'hook', at, ...body };
     }
   }
 }
@@ -82,10 +111,19 @@ export const usual = { live: 2000, length: 200 };
 /** What the fleet is made of, measured, so that it can be held against real runs. */
 export function describeFleet(): string {
   const events = take(fleet({ ...usual, live: 10 }), 100_000);
-  const share = (type: string) => `${Math.round((100 * events.filter((event) => event.type === type).length) / events.length)}%`;
+  const share = (type: string) =>
+    `${Math.round((100 * events.filter((event) => event.type === type).length) / events.length)}%`;
   const sizes = events
     .map((event) =>
-      Buffer.byteLength('text' in event ? event.text : 'input' in event ? event.input : 'output' in event ? event.output : ''),
+      Buffer.byteLength(
+        'text' in event
+          ? event.text
+          : 'input' in event
+            ? event.input
+            : 'output' in event
+              ? event.output
+              : '',
+      ),
     )
     .sort((a, b) => a - b);
   const mean = Math.round(sizes.reduce((sum, size) => sum + size) / sizes.length);

@@ -33,7 +33,8 @@ export const gateway: Figure = () =>
     const bodies = Array.from({ length: warmRequests + timedRequests }, () =>
       Buffer.from(JSON.stringify(take(events, requestEvents))),
     );
-    const logged = async () => (await installation.runtime.log.bounds('events')).reduce((sum, { end }) => sum + end, 0);
+    const logged = async () =>
+      (await installation.runtime.log.bounds('events')).reduce((sum, { end }) => sum + end, 0);
 
     async function load(program: 'debtwatch' | 'bare', role: string) {
       const server = await listen(program, role, installation.env);
@@ -45,12 +46,20 @@ export const gateway: Figure = () =>
           }),
         );
       await send(bodies.slice(0, warmRequests).values());
-      const [before, { cpuMs }, startMs] = [await logged(), await server.usage(), performance.now()];
+      const [before, { cpuMs }, startMs] = [
+        await logged(),
+        await server.usage(),
+        performance.now(),
+      ];
       await send(bodies.slice(warmRequests).values());
       const count = timedRequests * requestEvents;
-      const run = { ms: (performance.now() - startMs) / count, cpuMs: ((await server.usage()).cpuMs - cpuMs) / count };
+      const run = {
+        ms: (performance.now() - startMs) / count,
+        cpuMs: ((await server.usage()).cpuMs - cpuMs) / count,
+      };
       await server.stop();
-      if ((await logged()) - before < count) throw new Error(`${program} ${role} accepted events that are not on the log`);
+      if ((await logged()) - before < count)
+        throw new Error(`${program} ${role} accepted events that are not on the log`);
       return run;
     }
 
@@ -60,9 +69,15 @@ export const gateway: Figure = () =>
     );
     return {
       rows: [
-        compared('Gateway, against a handler that only parses and produces', 'events/s', 1000 / ours.ms, 1000 / bare.ms, {
-          least: 0.6,
-        }),
+        compared(
+          'Gateway, against a handler that only parses and produces',
+          'events/s',
+          1000 / ours.ms,
+          1000 / bare.ms,
+          {
+            least: 0.6,
+          },
+        ),
         {
           ...stated('Its processor time an event', `${number(1000 * ours.cpuMs)} µs`),
           baseline: `${number(1000 * bare.cpuMs)} µs`,

@@ -20,10 +20,14 @@ async function open(partitions: number) {
   starting ??= sharedServers();
   const servers = await starting;
   if (!servers)
-    throw new Error('Kafka, Redis and a schema registry could not be started. docs/testing.md says where they come from.');
+    throw new Error(
+      'Kafka, Redis and a schema registry could not be started. docs/testing.md says where they come from.',
+    );
   const prefix = `bench${randomBytes(4).toString('hex')}.`;
   const env: Env = {
-    ...Object.fromEntries(Object.entries(servers).map(([name, value]) => [`DEBTWATCH_${name}`, value])),
+    ...Object.fromEntries(
+      Object.entries(servers).map(([name, value]) => [`DEBTWATCH_${name}`, value]),
+    ),
     DEBTWATCH_TOPIC_PREFIX: prefix,
     DEBTWATCH_GROUP_PREFIX: prefix,
     DEBTWATCH_KEY_PREFIX: prefix,
@@ -34,7 +38,8 @@ async function open(partitions: number) {
   await new Child('debtwatch', ['setup'], env).ended;
   const runtime = runtimeOf(await openPlatform(readSettings(env), createLogger('warn')));
   const redis = new Redis(servers.REDIS_URL);
-  const keys = (pattern: string): AsyncIterable<string[]> => redis.scanStream({ match: prefix + pattern, count: 5000 });
+  const keys = (pattern: string): AsyncIterable<string[]> =>
+    redis.scanStream({ match: prefix + pattern, count: 5000 });
   let recordBytes = 0;
   let records = 0;
 
@@ -47,7 +52,11 @@ async function open(partitions: number) {
     /** Puts events on the log as the gateway would: redacted and signed. */
     async fill(events: Iterator<Event, never>, count: number) {
       for (let left = count; left > 0; left -= 2000) {
-        const batch = await runtime.publisher.records(tenant, take(events, Math.min(left, 2000)), 'hooks');
+        const batch = await runtime.publisher.records(
+          tenant,
+          take(events, Math.min(left, 2000)),
+          'hooks',
+        );
         for (const { key, value, headers } of batch)
           recordBytes += key.length + (value?.length ?? 0) + JSON.stringify(headers).length;
         records += batch.length;
@@ -59,7 +68,10 @@ async function open(partitions: number) {
     async redisBytes(pattern: string) {
       let bytes = 0;
       for await (const page of keys(pattern)) {
-        for (const size of await Promise.all(page.map((key) => redis.memory('USAGE', key, 'SAMPLES', 0)))) bytes += size ?? 0;
+        for (const size of await Promise.all(
+          page.map((key) => redis.memory('USAGE', key, 'SAMPLES', 0)),
+        ))
+          bytes += size ?? 0;
       }
       return bytes;
     },
@@ -76,14 +88,19 @@ async function open(partitions: number) {
       for await (const page of keys('*')) if (page.length > 0) await redis.del(page);
       redis.disconnect();
       const admin = kafkaClient(servers.KAFKA_BROKERS).admin();
-      await admin.deleteTopics({ topics: topics.map((topic) => prefix + topic) }).finally(() => admin.disconnect());
+      await admin
+        .deleteTopics({ topics: topics.map((topic) => prefix + topic) })
+        .finally(() => admin.disconnect());
     },
   };
 }
 
 export type Installation = Awaited<ReturnType<typeof open>>;
 
-export async function withInstallation<T>(use: (installation: Installation) => Promise<T>, partitions = 8): Promise<T> {
+export async function withInstallation<T>(
+  use: (installation: Installation) => Promise<T>,
+  partitions = 8,
+): Promise<T> {
   const installation = await open(partitions);
   return use(installation).finally(installation.close);
 }

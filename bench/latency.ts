@@ -17,8 +17,13 @@ const noVerdict = /No verdict came in time/;
  */
 const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: number) =>
   withInstallation(async (installation) => {
-    const [hook, agent] = [await tokenFor(installation, 'hook'), await tokenFor(installation, 'agent')];
-    const services = await Promise.all(roles.map((role) => listen(program, role, installation.env)));
+    const [hook, agent] = [
+      await tokenFor(installation, 'hook'),
+      await tokenFor(installation, 'agent'),
+    ];
+    const services = await Promise.all(
+      roles.map((role) => listen(program, role, installation.env)),
+    );
     await Promise.all(services.map((service) => service.ready()));
     const [url, , memoryUrl] = services.map((service) => service.url);
     const events = fleet(usual);
@@ -31,7 +36,10 @@ const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: n
     const [signalMs, verdictMs]: [number[], number[]] = [[], []];
     const stopping = new AbortController();
     const consuming = (async () => {
-      for await (const { records } of installation.runtime.log.read('signals', { signal: stopping.signal, fromStart: true })) {
+      for await (const { records } of installation.runtime.log.read('signals', {
+        signal: stopping.signal,
+        fromStart: true,
+      })) {
         for (const key of records.map((record) => `${record.key}`)) {
           if (dueMs.has(key)) signalMs.push(performance.now() - (dueMs.get(key) as number));
           dueMs.delete(key);
@@ -47,13 +55,26 @@ const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: n
       const timed = tick >= warmTicks;
       requests.push(post(`${url}/v1/events`, hook, body));
       if (tick % 2 === 0) {
-        const probe = { id: 'probe', session: `probe-${tick}`, agent: 'coder', type: 'progress.verified', evidence: 'none' };
+        const probe = {
+          id: 'probe',
+          session: `probe-${tick}`,
+          agent: 'coder',
+          type: 'progress.verified',
+          evidence: 'none',
+        };
         if (timed) dueMs.set(`${tenant}/${probe.session}`, tickDueMs);
         requests.push(post(`${url}/v1/events`, agent, JSON.stringify([probe])));
       } else if (tick % 4 === 1 && program === 'debtwatch') {
-        const memory = JSON.stringify({ session, agent: 'coder', text: `Report ${tick} is built on Mondays` });
+        const memory = JSON.stringify({
+          session,
+          agent: 'coder',
+          text: `Report ${tick} is built on Mondays`,
+        });
         const note = (answer: string) =>
-          timed && verdictMs.push(noVerdict.test(answer) ? Number.POSITIVE_INFINITY : performance.now() - tickDueMs);
+          timed &&
+          verdictMs.push(
+            noVerdict.test(answer) ? Number.POSITIVE_INFINITY : performance.now() - tickDueMs,
+          );
         requests.push(post(`${memoryUrl}/v1/memories`, agent, memory).then(note));
       }
     }
@@ -71,11 +92,25 @@ async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
   const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory'], rate);
   const at = `at ${number(rate)} events/s`;
   return [
-    compared(`Event sent to signal consumed ${at}, p99, against a relay`, 'ms', quantile(signalMs, 0.99), relayMs, target),
+    compared(
+      `Event sent to signal consumed ${at}, p99, against a relay`,
+      'ms',
+      quantile(signalMs, 0.99),
+      relayMs,
+      target,
+    ),
     compared('Its median', 'ms', quantile(signalMs, 0.5), quantile(relay.signalMs, 0.5)),
-    compared(`Memory requested to verdict ${at}, p99, against the same relay`, 'ms', quantile(verdictMs, 0.99), relayMs, target),
+    compared(
+      `Memory requested to verdict ${at}, p99, against the same relay`,
+      'ms',
+      quantile(verdictMs, 0.99),
+      relayMs,
+      target,
+    ),
   ];
 }
 
 /** The lower rate shows the pipeline's own delay on a machine that the higher one fills. */
-export const latency: Figure = async () => ({ rows: [...(await rowsAt(5000, { most: 3 })), ...(await rowsAt(1000))] });
+export const latency: Figure = async () => ({
+  rows: [...(await rowsAt(5000, { most: 3 })), ...(await rowsAt(1000))],
+});

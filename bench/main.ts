@@ -12,13 +12,22 @@ import { length, projector, sessions } from './projector.ts';
 import { sizing } from './sizing.ts';
 
 const words = process.argv.slice(2);
-const figures: Record<string, Figure> = { projector, gateway, latency, length, sessions, analyze: analyze() };
+const figures: Record<string, Figure> = {
+  projector,
+  gateway,
+  latency,
+  length,
+  sessions,
+  analyze: analyze(),
+};
 const named = words.filter((word) => Object.hasOwn(figures, word));
 const [folder, ...unknown] = words
   .filter((word) => !named.includes(word))
   .map((word) => resolve(process.env.INIT_CWD ?? '', word));
 if (unknown.length > 0 || (folder && !existsSync(folder))) {
-  console.error(`Usage: npm run bench -- [${Object.keys(figures).join('|')}]... [a folder of runs for analyze]`);
+  console.error(
+    `Usage: npm run bench -- [${Object.keys(figures).join('|')}]... [a folder of runs for analyze]`,
+  );
   process.exit(2);
 }
 figures.analyze = analyze(folder);
@@ -36,7 +45,8 @@ const costs: Partial<Costs> = {};
 for (const name of named.length > 0 ? named : Object.keys(figures)) {
   console.error(`${Math.round(performance.now() / 1000)} s: ${name}`);
   const result = await (figures[name] as Figure)();
-  for (const { figure, measured, ratio } of result.rows) console.error(`  ${figure}: ${measured} ${ratio}`);
+  for (const { figure, measured, ratio } of result.rows)
+    console.error(`  ${figure}: ${measured} ${ratio}`);
   rows.push(...result.rows);
   Object.assign(costs, result.costs);
 }
@@ -51,6 +61,9 @@ const cells = rows.map(({ met, ...row }) => [
   met === undefined ? '' : met ? 'met' : '**missed**',
 ]);
 console.log(`## Figures\n\n${setting}\nThe fleet: ${describeFleet()}.\n`);
-console.log(markdown([['Figure', 'Debtwatch', 'Baseline', 'Ratio', 'Target', 'Verdict'], ...cells]));
-if (costs.projectorRate && costs.gatewayRate) console.log(`\n## Sizing\n\n${sizing(costs as Costs)}`);
+console.log(
+  markdown([['Figure', 'Debtwatch', 'Baseline', 'Ratio', 'Target', 'Verdict'], ...cells]),
+);
+if (costs.projectorRate && costs.gatewayRate)
+  console.log(`\n## Sizing\n\n${sizing(costs as Costs)}`);
 process.exit();

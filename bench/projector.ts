@@ -17,41 +17,74 @@ async function pace(child: Child, progress: () => Promise<number>, warm: number,
   }
   const [from, to] = [await reach(warm), await reach(total)];
   const events = to.done - from.done;
-  return { ms: (to.ms - from.ms) / events, cpuMs: (to.cpuMs - from.cpuMs) / events, peakBytes: to.peakBytes };
+  return {
+    ms: (to.ms - from.ms) / events,
+    cpuMs: (to.cpuMs - from.cpuMs) / events,
+    peakBytes: to.peakBytes,
+  };
 }
 
-const newGroup = ({ env }: Installation) => ({ ...env, DEBTWATCH_GROUP_PREFIX: `${randomUUID()}.` });
+const newGroup = ({ env }: Installation) => ({
+  ...env,
+  DEBTWATCH_GROUP_PREFIX: `${randomUUID()}.`,
+});
 const sum = (values: number[]) => values.reduce((all, value) => all + value, 0);
 
 /** One projector folds the log from its start, into an empty Store. */
 async function project(installation: Installation, warm: number, total: number) {
   const { runtime, partitions } = installation;
-  const shards = Array.from({ length: partitions }, (_, partition) => runtime.store.shard(shardName('projector', partition)));
+  const shards = Array.from({ length: partitions }, (_, partition) =>
+    runtime.store.shard(shardName('projector', partition)),
+  );
   for (const shard of shards) await shard.clear();
   const redisBeforeMs = await installation.redisCpuMs();
   const projector = await listen('debtwatch', 'projector', newGroup(installation));
-  const offsets = () => Promise.all(shards.map(async (shard) => Number((await shard.fields('position', ['offset']))[0] ?? 0)));
+  const offsets = () =>
+    Promise.all(
+      shards.map(async (shard) => Number((await shard.fields('position', ['offset']))[0] ?? 0)),
+    );
   const result = await pace(projector, async () => sum(await offsets()), warm, total);
   const metrics = await (await fetch(`${projector.url}/metrics`)).text();
   await projector.stop();
   const counted = (name: string) =>
-    sum([...metrics.matchAll(new RegExp(`^debtwatch_${name}\\b.* (\\d+)$`, 'gm'))].map(([, n]) => Number(n)));
+    sum(
+      [...metrics.matchAll(new RegExp(`^debtwatch_${name}\\b.* (\\d+)$`, 'gm'))].map(([, n]) =>
+        Number(n),
+      ),
+    );
   // A projector that turned records away, or distrusted them, would look fast.
-  const faults = counted('dead_letters_total') + counted('events_demoted_total') + counted('consumer_failures_total');
-  if (faults > 0 || counted('events_total') < total * 0.99) throw new Error(`The projector did not fold the fleet:\n${metrics}`);
+  const faults =
+    counted('dead_letters_total') +
+    counted('events_demoted_total') +
+    counted('consumer_failures_total');
+  if (faults > 0 || counted('events_total') < total * 0.99)
+    throw new Error(`The projector did not fold the fleet:\n${metrics}`);
   const redisCpuMs = (await installation.redisCpuMs()) - redisBeforeMs;
-  return { ...result, redisCpuMs, sessions: counted('sessions'), incidents: counted('incidents_total') };
+  return {
+    ...result,
+    redisCpuMs,
+    sessions: counted('sessions'),
+    incidents: counted('incidents_total'),
+  };
 }
 
 async function decode(installation: Installation, warm: number, total: number) {
   const consumer = await listen('bare', 'decode', newGroup(installation));
   await consumer.ready();
-  return pace(consumer, async () => Number(await (await fetch(consumer.url)).text()), warm, total).finally(() => consumer.stop());
+  return pace(
+    consumer,
+    async () => Number(await (await fetch(consumer.url)).text()),
+    warm,
+    total,
+  ).finally(() => consumer.stop());
 }
 
 /** Bytes in Redis for each session's state and index entries, and for each event in a timeline. */
 async function stored({ redisBytes }: Installation, sessions: number, events: number) {
-  const [all, timelines] = [await redisBytes('{projector.*'), await redisBytes('{projector.*}:t:*')];
+  const [all, timelines] = [
+    await redisBytes('{projector.*'),
+    await redisBytes('{projector.*}:t:*'),
+  ];
   return { stateBytes: (all - timelines) / sessions, timelineBytes: timelines / events };
 }
 
@@ -67,14 +100,23 @@ export const projector: Figure = () =>
     const redisCpuMsPerEvent = ours.redisCpuMs / total;
     return {
       rows: [
-        compared('Projector, against a consumer that only decodes', 'events/s', 1000 / ours.ms, 1000 / bare.ms, { least: 0.15 }),
+        compared(
+          'Projector, against a consumer that only decodes',
+          'events/s',
+          1000 / ours.ms,
+          1000 / bare.ms,
+          { least: 0.15 },
+        ),
         {
           ...stated('Its processor time an event', `${number(1000 * ours.cpuMs)} µs`),
           baseline: `${number(1000 * bare.cpuMs)} µs`,
         },
         stated("Redis's processor time an event", `${number(1000 * redisCpuMsPerEvent)} µs`),
         stated('Incidents in 1,000 events', number((1000 * ours.incidents) / total, 2)),
-        stated(`Redis memory a session of ${usual.length} events, without its timeline`, `${number(stateBytes)} bytes`),
+        stated(
+          `Redis memory a session of ${usual.length} events, without its timeline`,
+          `${number(stateBytes)} bytes`,
+        ),
         stated('Redis memory an event in a timeline', `${number(timelineBytes)} bytes`),
       ],
       costs: {
@@ -90,13 +132,18 @@ export const projector: Figure = () =>
 /** The same number of events, as one session or as ten in a row, on one partition and after the same warm-up. */
 export const length: Figure = async () => {
   const [warm, events] = [30_000, 100_000];
-  const ofLength = <T>(length: number, use: (run: () => ReturnType<typeof project>) => Promise<T>) =>
+  const ofLength = <T>(
+    length: number,
+    use: (run: () => ReturnType<typeof project>) => Promise<T>,
+  ) =>
     withInstallation(async (installation) => {
       await installation.fill(fleet({ live: 1, length: 5000, seed: 2 }), warm);
       await installation.fill(fleet({ live: 1, length }), events);
       return use(() => project(installation, warm, warm + events));
     }, 1);
-  const [short, long] = await ofLength(events / 10, (short) => ofLength(events, (long) => medians(short, long)));
+  const [short, long] = await ofLength(events / 10, (short) =>
+    ofLength(events, (long) => medians(short, long)),
+  );
   const figure = 'An event in a session of 100,000, against one of 10,000';
   return { rows: [compared(figure, 'µs', 1000 * long.ms, 1000 * short.ms, { most: 1.3 })] };
 };
@@ -109,16 +156,26 @@ export const sessions: Figure = async () => {
       const total = live * eventsEach + timed;
       await installation.fill(fleet({ live }), total);
       const run = await project(installation, total - timed, total);
-      if (run.sessions !== live) throw new Error(`The projector has ${run.sessions} live sessions, not ${live}`);
+      if (run.sessions !== live)
+        throw new Error(`The projector has ${run.sessions} live sessions, not ${live}`);
       return { ...run, total, ...(await stored(installation, live, total)) };
     });
   const [few, many] = [await withLive(10_000), await withLive(100_000)];
   const peakMb = many.peakBytes / 1e6;
   return {
     rows: [
-      compared('An event among 100,000 live sessions, against 10,000', 'µs', 1000 * many.ms, 1000 * few.ms, { most: 1.3 }),
+      compared(
+        'An event among 100,000 live sessions, against 10,000',
+        'µs',
+        1000 * many.ms,
+        1000 * few.ms,
+        { most: 1.3 },
+      ),
       {
-        ...stated("Projector's peak memory with 100,000 live sessions, against 10,000", `${number(peakMb)} MB`),
+        ...stated(
+          "Projector's peak memory with 100,000 live sessions, against 10,000",
+          `${number(peakMb)} MB`,
+        ),
         baseline: `${number(few.peakBytes / 1e6)} MB`,
         target: 'under 512 MB',
         met: peakMb < 512,

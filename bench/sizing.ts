@@ -18,7 +18,8 @@ function bytes(count: number): string {
 
 /** What fleets of several sizes need, from the measured costs. */
 export function sizing(costs: Costs): string {
-  const { eventsPerMinute, busyShare, load, auditedShare, auditDays, retentionDays, copies } = assumed;
+  const { eventsPerMinute, busyShare, load, auditedShare, auditDays, retentionDays, copies } =
+    assumed;
   const sessionBytes = costs.stateBytes + usual.length * costs.timelineBytes;
   const rows = [1000, 10_000, 100_000, 1_000_000].map((agents) => {
     const peakRate = (agents * eventsPerMinute) / 60;

@@ -12,13 +12,18 @@ export function seeded(seed: number): Random {
   };
 }
 
-export const pick = <T>(random: Random, items: readonly T[]) => items[Math.floor(random() * items.length)] as T;
+export const pick = <T>(random: Random, items: readonly T[]) =>
+  items[Math.floor(random() * items.length)] as T;
 
 export const logNormal = (random: Random, median: number, sigma: number) =>
-  median * Math.exp(sigma * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
+  median *
+  Math.exp(sigma * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
 
-const nouns = `billing invoice parser router cache ledger worker queue schema session report upload search index config
-  metrics client server token export mailer account order refund catalog inventory webhook scheduler`.split(/\s+/);
+const nouns =
+  `billing invoice parser router cache ledger worker queue schema session report upload search index config
+  metrics client server token export mailer account order refund catalog inventory webhook scheduler`.split(
+    /\s+/,
+  );
 
 /** `@` is what the step is about, `~` any other word, and `#` a number. */
 const fill = (random: Random, template: string, topic: string) =>
@@ -77,7 +82,13 @@ const steps = [
     'grep -rn "@_~" src/ --include="*.py" 2>/dev/null | head -#',
     '',
   ],
-  ['Now let me read the @ handler.', '现在读一下 @ 的处理代码。', 'read', '{"file_path":"/srv/app/src/@/~.py","limit":#}', ''],
+  [
+    'Now let me read the @ handler.',
+    '现在读一下 @ 的处理代码。',
+    'read',
+    '{"file_path":"/srv/app/src/@/~.py","limit":#}',
+    '',
+  ],
   [
     'Running the @ tests now.',
     '现在运行 @ 的测试。',
@@ -99,7 +110,13 @@ const steps = [
     'pip install -q @-~==#.0 2>&1 | tail -3',
     'Successfully installed @',
   ],
-  ['Good, that works. Next is the @.', '好的，接下来是 @。', 'bash', 'python3 scripts/@_~.py --limit #', ''],
+  [
+    'Good, that works. Next is the @.',
+    '好的，接下来是 @。',
+    'bash',
+    'python3 scripts/@_~.py --limit #',
+    '',
+  ],
   [
     'I changed the @ and saved it. Checking the diff:',
     '已经改好了 @，看一下差异。',
@@ -121,8 +138,20 @@ const steps = [
     'for f in data/@_*.csv; do echo "$f: $(wc -l < "$f")"; done',
     '',
   ],
-  ['I found the order for the @ account.', '找到了 @ 的订单。', 'get_order', '{"order_id":"@-##"}', '{"status":"shipped"}'],
-  ['Restarting the @ container now.', '正在重启 @ 容器。', 'bash', 'docker restart @ && sleep 2 && docker logs --tail # @', '@'],
+  [
+    'I found the order for the @ account.',
+    '找到了 @ 的订单。',
+    'get_order',
+    '{"order_id":"@-##"}',
+    '{"status":"shipped"}',
+  ],
+  [
+    'Restarting the @ container now.',
+    '正在重启 @ 容器。',
+    'bash',
+    'docker restart @ && sleep 2 && docker logs --tail # @',
+    '@',
+  ],
 ] as const;
 
 const failures = [
@@ -137,7 +166,10 @@ const failures = [
     'FAILED tests/test_@.py::test_~ - AssertionError: 3 != 4\n1 failed, 12 passed in 0.8s',
   ],
   ['make @', "src/@.c:41:7: error: expected ';' before '~'\nmake: *** [Makefile:12: @] Error 1"],
-  ['python3 run_@.py', `Traceback (most recent call last):\n  File "run_@.py", line 9, in <module>\nKeyError: '~'`],
+  [
+    'python3 run_@.py',
+    `Traceback (most recent call last):\n  File "run_@.py", line 9, in <module>\nKeyError: '~'`,
+  ],
 ] as const;
 
 export type Language = 'en' | 'zh';
@@ -161,12 +193,21 @@ export class Writer {
 
   constructor(random: Random) {
     this.random = random;
-    const stock = (templates: string[]) => Array.from({ length: 20_000 }, () => fill(random, pick(random, templates), ''));
-    this.stock = { en: stock(fillers.en), zh: stock(fillers.zh), code: stock(fillers.code), log: stock(fillers.log) };
+    const stock = (templates: string[]) =>
+      Array.from({ length: 20_000 }, () => fill(random, pick(random, templates), ''));
+    this.stock = {
+      en: stock(fillers.en),
+      zh: stock(fillers.zh),
+      code: stock(fillers.code),
+      log: stock(fillers.log),
+    };
   }
 
   say(what: keyof typeof sayings, language: Language): string {
-    return this.prose(fill(this.random, sayings[what][language], pick(this.random, nouns)), language);
+    return this.prose(
+      fill(this.random, sayings[what][language], pick(this.random, nouns)),
+      language,
+    );
   }
 
   step(language: Language): { words: string; tool: string; input: string; output: string } {
@@ -174,13 +215,22 @@ export class Writer {
     const topic = pick(random, nouns);
     const [en, zh, tool, input, opening] = pick(random, steps);
     const words = this.prose(fill(random, language === 'en' ? en : zh, topic), language);
-    const output = this.grown(fill(random, opening, topic), this.size(150, 1.86), random() < 0.3 ? 'code' : 'log');
+    const output = this.grown(
+      fill(random, opening, topic),
+      this.size(150, 1.86),
+      random() < 0.3 ? 'code' : 'log',
+    );
     const size = this.size(115, 2);
     if (size < 200) return { words, tool, input: fill(random, input, topic), output };
     const code = this.grown('', size, 'code');
     const path = fill(random, '/srv/app/@_~.py', topic);
     return pick(random, [
-      { words, output, tool: 'bash', input: `cat > ${path} << 'EOF'\n${code}\nEOF\npython3 ${path}` },
+      {
+        words,
+        output,
+        tool: 'bash',
+        input: `cat > ${path} << 'EOF'\n${code}\nEOF\npython3 ${path}`,
+      },
       { words, output, tool: 'bash', input: `cd /srv/app && python3 -c '\n${code}\n' 2>&1` },
       { words, output, tool: 'write', input: JSON.stringify({ file_path: path, content: code }) },
     ]);
@@ -208,7 +258,8 @@ export class Writer {
     const parts = opening ? [opening] : [];
     for (let length = opening.length; ; ) {
       const line = pick(this.random, this.stock[filler]);
-      if (length + line.length / 2 > size) return parts.join(filler === 'en' || filler === 'zh' ? ' ' : '\n');
+      if (length + line.length / 2 > size)
+        return parts.join(filler === 'en' || filler === 'zh' ? ' ' : '\n');
       parts.push(line);
       length += line.length + 1;
     }

@@ -6,7 +6,8 @@ import { leadsTo, type Routed, readRoutes } from '../services/alerter/routes.ts'
 import { sinkOf } from '../services/alerter/sinks/sinks.ts';
 import { table } from './terminal.ts';
 
-type Flags = Omit<Routed, 'severity'> & Partial<Routed> & { routes?: string; sink?: string; dryRun?: boolean };
+type Flags = Omit<Routed, 'severity'> &
+  Partial<Routed> & { routes?: string; sink?: string; dryRun?: boolean };
 
 /** A notice, so that it ends by itself wherever it goes. */
 function testSignal({ kind, severity = kinds[kind].severity, tenant, agent }: Flags): Signal {
@@ -51,7 +52,9 @@ async function tryRoutes(flags: Flags): Promise<void> {
   }
   const rows = chosen.map(async ([name, settings]) => {
     if (flags.dryRun) return [name, settings.type, 'not sent'];
-    const { outcome, why } = await sinkOf(settings, publicUrl).send([{ signal, logMs: Date.now() }]);
+    const { outcome, why } = await sinkOf(settings, publicUrl).send([
+      { signal, logMs: Date.now() },
+    ]);
     if (outcome !== 'delivered') process.exitCode = 1;
     return [name, settings.type, outcome === 'delivered' ? outcome : `${outcome}: ${why}`];
   });
@@ -64,8 +67,14 @@ export function alertCommand(): Command {
     .command('test')
     .description('send a test alert to the sinks that such a signal would reach')
     .option('--routes <file>', 'the routes file (default: DEBTWATCH_ROUTES_FILE)')
-    .addOption(new Option('--kind <kind>', "the signal's kind").choices(kindNames).default('silence.unanswered'))
-    .addOption(new Option('--severity <level>', "its severity (default: the kind's)").choices(severities))
+    .addOption(
+      new Option('--kind <kind>', "the signal's kind")
+        .choices(kindNames)
+        .default('silence.unanswered'),
+    )
+    .addOption(
+      new Option('--severity <level>', "its severity (default: the kind's)").choices(severities),
+    )
     .option('--tenant <name>', 'its tenant', 'test')
     .option('--agent <name>', 'its agent', 'test')
     .option('--sink <name>', 'send to this sink alone, whatever the routes say')

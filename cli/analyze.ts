@@ -12,19 +12,33 @@ import { counted, plain, styled } from './terminal.ts';
 function kindsNamed(words: string, earlier: string[] = []): string[] {
   const named = words.split(',').flatMap((given) => {
     const word = given.trim().toLowerCase();
-    const found = kindNames.filter((kind) => word === 'any' || kind === word || kind.startsWith(`${word}.`));
-    if (found.length === 0) throw new InvalidArgumentError(`Kinds are ${kindNames.join(', ')}, a family such as debt, or any.`);
+    const found = kindNames.filter(
+      (kind) => word === 'any' || kind === word || kind.startsWith(`${word}.`),
+    );
+    if (found.length === 0)
+      throw new InvalidArgumentError(
+        `Kinds are ${kindNames.join(', ')}, a family such as debt, or any.`,
+      );
     return found;
   });
   return [...earlier, ...named];
 }
 
-const increment = (counts: Map<string, number>, name: string) => counts.set(name, (counts.get(name) ?? 0) + 1);
+const increment = (counts: Map<string, number>, name: string) =>
+  counts.set(name, (counts.get(name) ?? 0) + 1);
 
-function summaryOf(files: number, sessions: number, found: Map<string, number>, gaps: Map<string, number>): string {
+function summaryOf(
+  files: number,
+  sessions: number,
+  found: Map<string, number>,
+  gaps: Map<string, number>,
+): string {
   const kinds = [...found].sort().map(([kind, count]) => `${count} ${kind}`);
   const lines = [
-    styled('bold', `${counted(sessions, 'session')} in ${counted(files, 'file')}: ${kinds.join(', ') || 'no findings'}.`),
+    styled(
+      'bold',
+      `${counted(sessions, 'session')} in ${counted(files, 'file')}: ${kinds.join(', ') || 'no findings'}.`,
+    ),
   ];
   if (gaps.size > 0) lines.push('What the input could not show:');
   for (const [gap, count] of [...gaps].sort((a, b) => b[1] - a[1]).slice(0, 10))
@@ -59,19 +73,26 @@ async function analyze(
       }
       read += 1;
     } catch (error) {
-      complain(error instanceof UnreadableRun ? error.message : `${file}: ${(error as Error).message}`);
+      complain(
+        error instanceof UnreadableRun ? error.message : `${file}: ${(error as Error).message}`,
+      );
     }
     for (const { session, timeline } of analysis.sessions.values()) {
       const report = reportOf(session);
       sessions += 1;
       for (const { kind } of report.signals) increment(found, kind);
       for (const gap of report.gaps) increment(gaps, gap);
-      failed ||= report.signals.some(({ kind, mode }) => mode === 'notify' && flags.failOn?.includes(kind));
+      failed ||= report.signals.some(
+        ({ kind, mode }) => mode === 'notify' && flags.failOn?.includes(kind),
+      );
       const notable =
-        report.signals.length + report.refused.length > 0 || report.memories.some(({ verdict }) => verdict !== 'admitted');
+        report.signals.length + report.refused.length > 0 ||
+        report.memories.some(({ verdict }) => verdict !== 'admitted');
       if (!flags.json && !notable) continue;
       progress.clear();
-      const text = flags.json ? JSON.stringify({ file, ...report }) : findingsOf(file, report, timeline);
+      const text = flags.json
+        ? JSON.stringify({ file, ...report })
+        : findingsOf(file, report, timeline);
       await new Promise((written) => process.stdout.write(`${text}\n`, written));
     }
   }
@@ -88,5 +109,9 @@ export const analyzeCommand = () =>
     .option('--json', 'one report a line, as JSON')
     .option('--rules <file>', 'a rules file to try')
     .option('--tenant <name>', 'the tenant whose rules apply', 'default')
-    .option('--fail-on <kind>', 'exit 1 if this kind or family is found; may be repeated', kindsNamed)
+    .option(
+      '--fail-on <kind>',
+      'exit 1 if this kind or family is found; may be repeated',
+      kindsNamed,
+    )
     .action(analyze);

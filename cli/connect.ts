@@ -4,7 +4,8 @@ import { openPlatform } from '../lib/platform/open.ts';
 import { type Runtime, runtimeOf } from '../lib/platform/runtime.ts';
 import { readSettings } from '../lib/platform/settings.ts';
 
-export const dataOption = () => new Option('--data <dir>', 'the folder of the embedded log and store (default: .debtwatch)');
+export const dataOption = () =>
+  new Option('--data <dir>', 'the folder of the embedded log and store (default: .debtwatch)');
 
 /** Runs a command against the Log and Store that the environment names, and lets go of them afterwards. */
 export async function withRuntime<T>(

@@ -12,11 +12,17 @@ export function tokenCommand(): Command {
   const token = new Command('token').description('manage bearer tokens for the HTTP API');
   sub(token, 'create', 'print a new token; it cannot be shown again')
     .requiredOption('--tenant <name>', "its tenant, or '*' for an operator, who spans them all")
-    .addOption(new Option('--role <role>', 'the source of its events, or reader').choices(roles).makeOptionMandatory())
+    .addOption(
+      new Option('--role <role>', 'the source of its events, or reader')
+        .choices(roles)
+        .makeOptionMandatory(),
+    )
     .option('--name <name>', 'who holds it, as the audit shows (default: the role)')
     .option('--agent <agent>', 'bind it to one kind of agent')
     .action(({ tenant, role, name = role, agent, data }) =>
-      withRuntime({ data }, async ({ tokens }) => console.log(await tokens.create({ tenant, role, name, agent }))),
+      withRuntime({ data }, async ({ tokens }) =>
+        console.log(await tokens.create({ tenant, role, name, agent })),
+      ),
     );
   sub(token, 'list', 'list tokens').action((flags) =>
     withRuntime(flags, async ({ tokens }) => {
@@ -29,14 +35,17 @@ export function tokenCommand(): Command {
         it.createdAt,
         it.revokedAt ?? '',
       ]);
-      console.log(table([['ID', 'TENANT', 'ROLE', 'NAME', 'AGENT', 'CREATED', 'REVOKED'], ...rows]));
+      console.log(
+        table([['ID', 'TENANT', 'ROLE', 'NAME', 'AGENT', 'CREATED', 'REVOKED'], ...rows]),
+      );
     }),
   );
-  sub(token, 'revoke <id>', 'revoke a token on every replica, within a second').action((id: string, flags) =>
-    withRuntime(flags, async ({ tokens }) => {
-      await tokens.revoke(id);
-      console.log(`Revoked ${id}.`);
-    }),
+  sub(token, 'revoke <id>', 'revoke a token on every replica, within a second').action(
+    (id: string, flags) =>
+      withRuntime(flags, async ({ tokens }) => {
+        await tokens.revoke(id);
+        console.log(`Revoked ${id}.`);
+      }),
   );
   return token;
 }
@@ -45,7 +54,11 @@ export function keyCommand(): Command {
   const key = new Command('key').description('manage the keys that sign records on Kafka');
   sub(key, 'create', 'print a new key as ID:SECRET')
     .requiredOption('--tenant <name>', 'the tenant that it speaks for')
-    .addOption(new Option('--role <role>', 'the source of its events').choices(sources).makeOptionMandatory())
+    .addOption(
+      new Option('--role <role>', 'the source of its events')
+        .choices(sources)
+        .makeOptionMandatory(),
+    )
     .option('--name <name>', 'who holds it, as the audit shows (default: the role)')
     .action(({ tenant, role, name = role, data }) =>
       withRuntime({ data }, async ({ keys }) => {
@@ -68,11 +81,12 @@ export function keyCommand(): Command {
       console.log(table([['ID', 'TENANT', 'ROLE', 'NAME', 'CREATED', 'RETIRED'], ...rows]));
     }),
   );
-  sub(key, 'retire <id>', 'stop trusting new records that a key signs').action((id: string, flags) =>
-    withRuntime(flags, async ({ keys }) => {
-      const { retiredMs = 0 } = await keys.retire(id);
-      console.log(`Records signed with ${id} are not trusted from ${isoTime(retiredMs)} on.`);
-    }),
+  sub(key, 'retire <id>', 'stop trusting new records that a key signs').action(
+    (id: string, flags) =>
+      withRuntime(flags, async ({ keys }) => {
+        const { retiredMs = 0 } = await keys.retire(id);
+        console.log(`Records signed with ${id} are not trusted from ${isoTime(retiredMs)} on.`);
+      }),
   );
   return key;
 }

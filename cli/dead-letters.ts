@@ -14,7 +14,9 @@ interface Flags {
 }
 
 const matching = async (runtime: Runtime, { reason = '' }: Flags) =>
-  (await lettersOf(runtime)).filter((letter) => `${letter.reason}`.toLowerCase().includes(reason.toLowerCase()));
+  (await lettersOf(runtime)).filter((letter) =>
+    `${letter.reason}`.toLowerCase().includes(reason.toLowerCase()),
+  );
 
 async function list(runtime: Runtime, flags: Flags): Promise<void> {
   const letters = await matching(runtime, flags);
@@ -22,21 +24,31 @@ async function list(runtime: Runtime, flags: Flags): Promise<void> {
   else if (letters.length === 0) console.log('There are no dead letters.');
   else
     console.log(
-      table([['ID', 'AT', 'RESENT', 'REASON'], ...letters.map((it) => [it.id, `${it.at}`, it.resentAt ?? '', `${it.reason}`])]),
+      table([
+        ['ID', 'AT', 'RESENT', 'REASON'],
+        ...letters.map((it) => [it.id, `${it.at}`, it.resentAt ?? '', `${it.reason}`]),
+      ]),
     );
 }
 
 async function resend(runtime: Runtime, ids: string[], flags: Flags): Promise<void> {
-  if (ids.length === 0 && !flags.all && !flags.reason) throw new Error('name the letters to send, or pass --reason or --all');
+  if (ids.length === 0 && !flags.all && !flags.reason)
+    throw new Error('name the letters to send, or pass --reason or --all');
   const named = new Set(ids);
-  const chosen = (await matching(runtime, flags)).filter(({ id }) => named.size === 0 || named.has(id));
+  const chosen = (await matching(runtime, flags)).filter(
+    ({ id }) => named.size === 0 || named.has(id),
+  );
   for (const { id } of chosen) named.delete(id);
   if (named.size > 0)
-    throw new Error(`there is no dead letter ${plain([...named].join(', '))}; "debtwatch dead-letters" shows the ids`);
+    throw new Error(
+      `there is no dead letter ${plain([...named].join(', '))}; "debtwatch dead-letters" shows the ids`,
+    );
 
   const due = chosen.filter(({ resentAt }) => flags.again || !resentAt);
   const resender = new Resender(runtime);
-  const progress = counter((count) => `${count.toLocaleString('en')} of ${counted(due.length, 'letter')}`);
+  const progress = counter(
+    (count) => `${count.toLocaleString('en')} of ${counted(due.length, 'letter')}`,
+  );
   const left: [Letter, string][] = [];
   for (let at = 0; at < due.length; at += limits.resentLetters) {
     const some = due.slice(at, at + limits.resentLetters);
@@ -46,7 +58,8 @@ async function resend(runtime: Runtime, ids: string[], flags: Flags): Promise<vo
   progress.clear();
   for (const [{ id }, why] of left) console.error(plain(`${id} was not sent: ${why}`));
   console.log(`Sent ${counted(due.length - left.length, 'letter')}.`);
-  if (due.length < chosen.length) console.log(`Passed over ${chosen.length - due.length} sent before, which --again would send.`);
+  if (due.length < chosen.length)
+    console.log(`Passed over ${chosen.length - due.length} sent before, which --again would send.`);
   if (left.length > 0) process.exitCode = 1;
 }
 

@@ -11,7 +11,11 @@ const tenant = 'demo';
 const names = { agent: 'the agent', hook: 'runtime hook', observer: 'probe', human: 'on-call' };
 
 async function play(runtime: Runtime, url: string, stopping: AbortSignal): Promise<void> {
-  const operator = await runtime.tokens.create({ tenant: allTenants, role: 'human', name: 'demo operator' });
+  const operator = await runtime.tokens.create({
+    tenant: allTenants,
+    role: 'human',
+    name: 'demo operator',
+  });
   console.log(`
 Debtwatch is running. Open the console, signed in:
 
@@ -19,8 +23,10 @@ Debtwatch is running. Open the console, signed in:
 
 An example fleet plays under the tenant "${tenant}". Signals follow as they come; Ctrl-C stops.
 `);
-  for (const event of exampleFleet()) await runtime.publisher.publish(tenant, [event], names[event.source]);
-  for await (const signal of followSignals(runtime, { signal: stopping, fromStart: true })) console.log(signalLine(signal));
+  for (const event of exampleFleet())
+    await runtime.publisher.publish(tenant, [event], names[event.source]);
+  for await (const signal of followSignals(runtime, { signal: stopping, fromStart: true }))
+    console.log(signalLine(signal));
 }
 
 export const demoCommand = () =>
@@ -30,5 +36,7 @@ export const demoCommand = () =>
     .addOption(dataOption())
     .action((flags) => {
       process.env.DEBTWATCH_LOG_LEVEL ||= 'warn';
-      return withRuntime(flags, (runtime) => serve(runtime, [], (url, stopping) => play(runtime, url, stopping)));
+      return withRuntime(flags, (runtime) =>
+        serve(runtime, [], (url, stopping) => play(runtime, url, stopping)),
+      );
     });

@@ -40,7 +40,11 @@ export interface Patience {
 
 const passing = new Set([408, 429, 500, 502, 503, 504]);
 
-async function request(url: string, init: RequestInit, { forMs, signal, onRetry }: Patience): Promise<string> {
+async function request(
+  url: string,
+  init: RequestInit,
+  { forMs, signal, onRetry }: Patience,
+): Promise<string> {
   const deadlineMs = performance.now() + forMs;
   for (let attempt = 0; ; attempt += 1) {
     const timeout = AbortSignal.timeout(limits.requestMs);
@@ -50,14 +54,20 @@ async function request(url: string, init: RequestInit, { forMs, signal, onRetry 
       signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
     })
       .then(async (response) => ({ response, text: await response.text() }))
-      .catch((error: Error) => ({ response: undefined, text: ((error.cause ?? error) as Error).message || 'no connection' }));
+      .catch((error: Error) => ({
+        response: undefined,
+        text: ((error.cause ?? error) as Error).message || 'no connection',
+      }));
     const { response, text } = answer;
     if (response?.ok) return text;
     signal?.throwIfAborted();
 
     const said = string(embedded(text)?.error) ?? response?.statusText;
-    const reason = response ? `${url} answered ${response.status}: ${said}` : `cannot reach ${url}: ${text}`;
-    if ((response && !passing.has(response.status)) || performance.now() >= deadlineMs) throw new Error(reason);
+    const reason = response
+      ? `${url} answered ${response.status}: ${said}`
+      : `cannot reach ${url}: ${text}`;
+    if ((response && !passing.has(response.status)) || performance.now() >= deadlineMs)
+      throw new Error(reason);
     if (attempt === 0 && response?.status !== 429) onRetry(reason);
     const pauseMs = 1000 * Number(response?.headers.get('retry-after')) || 250 * 2 ** attempt;
     await sleep(Math.min(pauseMs, limits.replayPauseMs), undefined, { signal });
@@ -65,13 +75,19 @@ async function request(url: string, init: RequestInit, { forMs, signal, onRetry 
 }
 
 /** A gateway. The first request is not retried, so that a wrong address or token is known at once. */
-export async function overHttp(url: string, token: string, patience: Patience): Promise<Destination> {
+export async function overHttp(
+  url: string,
+  token: string,
+  patience: Patience,
+): Promise<Destination> {
   if (!/^https?:\/\/[^@]+$/i.test(url) || !URL.canParse(url))
     throw new Error('the URL must be like http://host:7440, with no password in it');
-  if (!/^[!-~]+$/.test(token)) throw new Error('the token must be one word, as "debtwatch token create" prints it');
+  if (!/^[!-~]+$/.test(token))
+    throw new Error('the token must be one word, as "debtwatch token create" prints it');
   const base = url.replace(/\/$/, '');
   const headers = { authorization: `Bearer ${token}` };
-  const { tenant, role } = embedded(await request(`${base}/v1/whoami`, { headers }, { ...patience, forMs: 0 })) ?? {};
+  const { tenant, role } =
+    embedded(await request(`${base}/v1/whoami`, { headers }, { ...patience, forMs: 0 })) ?? {};
   if (typeof role !== 'string') throw new Error(`${base} is not a Debtwatch gateway`);
   if (role === 'reader') throw new Error('a reader token cannot send events: use a hook token');
   const post = { method: 'POST', headers: { ...headers, 'content-type': 'application/x-ndjson' } };
@@ -79,7 +95,8 @@ export async function overHttp(url: string, token: string, patience: Patience): 
     name: `${tenant} at ${base}`,
     role: role as Source,
     async send(events) {
-      for (const body of bodiesOf(events)) await request(`${base}/v1/events`, { ...post, body }, patience);
+      for (const body of bodiesOf(events))
+        await request(`${base}/v1/events`, { ...post, body }, patience);
     },
   };
 }

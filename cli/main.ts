@@ -31,10 +31,13 @@ const program = new Command('debtwatch').description(
   'Watches AI agents for the gap between what they believe or say and the evidence',
 );
 const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
-for (const [, load] of named.length > 0 ? named : Object.entries(commands)) program.addCommand(await load());
+for (const [, load] of named.length > 0 ? named : Object.entries(commands))
+  program.addCommand(await load());
 
 // A reader that has seen enough, such as `head`, is no error.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? 0 : 1),
+);
 
 try {
   await program.parseAsync();

@@ -20,7 +20,9 @@ export function counter(describe: (count: number) => string) {
 
 export function progressOver(files: number) {
   let current = 0;
-  const { add, clear } = counter((events) => `file ${current + 1} of ${files}, ${counted(events, 'event')}`);
+  const { add, clear } = counter(
+    (events) => `file ${current + 1} of ${files}, ${counted(events, 'event')}`,
+  );
   return {
     advance(file: number, more: number) {
       current = file;

@@ -29,7 +29,12 @@ type Plan = Partial<Record<Topic, number[]>>;
  * Lays a service's state out anew, and appends what it had yet to read again, so that each key's records are in order on one
  * partition. The projector cannot do this, since an event's log time counts.
  */
-async function forward(runtime: Runtime, consumer: Consumer, plan: Plan, restore: () => Promise<unknown>): Promise<string> {
+async function forward(
+  runtime: Runtime,
+  consumer: Consumer,
+  plan: Plan,
+  restore: () => Promise<unknown>,
+): Promise<string> {
   const { log } = runtime;
   const { topic } = consumer;
   const positions = await positionsOf(runtime, consumer);
@@ -50,12 +55,17 @@ async function forward(runtime: Runtime, consumer: Consumer, plan: Plan, restore
     plan[topic] = ends;
     await new Layout(runtime).setUnfinished({ command: 'repartition', plan });
   }
-  for (const position of positions) await seek(position, plan[topic]?.[position.partition] as number);
+  for (const position of positions)
+    await seek(position, plan[topic]?.[position.partition] as number);
   return `${counted(forwarded, 'unread record')} forwarded`;
 }
 
-const steps: Record<keyof typeof consumers, (runtime: Runtime, before: number, plan: Plan) => Promise<string>> = {
-  alerter: (runtime, _, plan) => forward(runtime, consumers.alerter, plan, () => restoreAlerter(runtime)),
+const steps: Record<
+  keyof typeof consumers,
+  (runtime: Runtime, before: number, plan: Plan) => Promise<string>
+> = {
+  alerter: (runtime, _, plan) =>
+    forward(runtime, consumers.alerter, plan, () => restoreAlerter(runtime)),
   memory: (runtime, _, plan) =>
     forward(runtime, consumers.memory, plan, async () => {
       // A claim sends any changes that the directory topic has yet to get.
@@ -66,7 +76,9 @@ const steps: Record<keyof typeof consumers, (runtime: Runtime, before: number, p
   async projector(runtime, before) {
     const moved = counter((count) => `${counted(count, 'session')} moved`);
     const folded = counter((count) => `${counted(count, 'record')} folded`);
-    await moveSessions(runtime, before, { moved: moved.add, folded: folded.add }).finally(folded.clear);
+    await moveSessions(runtime, before, { moved: moved.add, folded: folded.add }).finally(
+      folded.clear,
+    );
     return `${counted(moved.count(), 'session')} moved, ${counted(folded.count(), 'record')} folded`;
   },
 };
@@ -77,9 +89,11 @@ async function repartition(runtime: Runtime, flags: { besideServices?: boolean }
   const changed = [];
   for (const [name, { topic }] of Object.entries(consumers)) {
     const [before, count] = await Promise.all([layout.count(topic), runtime.log.partitions(topic)]);
-    if (before !== undefined && before !== count) changed.push({ step: steps[name as keyof typeof steps], topic, before, count });
+    if (before !== undefined && before !== count)
+      changed.push({ step: steps[name as keyof typeof steps], topic, before, count });
   }
-  if (changed.length === 0 && !earlier) return console.log('The Store is laid out for the partitions that the topics have.');
+  if (changed.length === 0 && !earlier)
+    return console.log('The Store is laid out for the partitions that the topics have.');
   if (!flags.besideServices) await requireStopped(runtime);
 
   const plan = earlier ?? {};
@@ -88,7 +102,9 @@ async function repartition(runtime: Runtime, flags: { besideServices?: boolean }
     await runtime.directory.restore(kind, entries);
   // The event topic comes last, so that what its fold publishes follows what was forwarded.
   for (const { step, topic, before, count } of changed) {
-    console.log(`${topic}: from ${before} to ${count} partitions, ${await step(runtime, before, plan)}.`);
+    console.log(
+      `${topic}: from ${before} to ${count} partitions, ${await step(runtime, before, plan)}.`,
+    );
     await layout.setCount(topic, count);
   }
   await layout.setUnfinished(undefined);

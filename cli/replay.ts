@@ -43,7 +43,10 @@ function senderTo({ role, send }: Destination): (path: string, events: Event[]) 
       );
     }
     if (events.some(({ source, backfill }) => backfill && (role ?? source) === 'agent')) {
-      note(path, '"agent" events cannot be a backfill, so they count as happening now, and can page someone.');
+      note(
+        path,
+        '"agent" events cannot be a backfill, so they count as happening now, and can page someone.',
+      );
     }
     return send(events);
   };
@@ -77,7 +80,9 @@ async function publish(paths: string[], destination: Destination): Promise<void>
     }
   }
   progress.clear();
-  console.log(`Published ${counted(sent, 'event')} from ${counted(read, 'file')} to tenant ${plain(destination.name)}.`);
+  console.log(
+    `Published ${counted(sent, 'event')} from ${counted(read, 'file')} to tenant ${plain(destination.name)}.`,
+  );
 }
 
 async function loadState(file: string): Promise<FollowState | undefined> {
@@ -95,7 +100,12 @@ async function saveState(file: string, text: string): Promise<void> {
   await rename(`${file}.new`, file);
 }
 
-async function follow(paths: string[], destination: Destination, flags: Flags, signal: AbortSignal): Promise<void> {
+async function follow(
+  paths: string[],
+  destination: Destination,
+  flags: Flags,
+  signal: AbortSignal,
+): Promise<void> {
   await Promise.all(paths.map((path) => stat(path)));
   const name = `follow-${digest(destination.name, ...paths.map((path) => resolve(path)).sort())}.state`;
   const file = flags.state ?? join(readSettings(process.env, flags).dataDir, name);
@@ -110,7 +120,10 @@ async function follow(paths: string[], destination: Destination, flags: Flags, s
       }
       const state = JSON.stringify(follower.state);
       if (state !== saved) await saveState(file, state);
-      if (!saved) console.log(`Caught up after ${counted(sent, 'event')}. Following, for tenant ${plain(destination.name)}.`);
+      if (!saved)
+        console.log(
+          `Caught up after ${counted(sent, 'event')}. Following, for tenant ${plain(destination.name)}.`,
+        );
       saved = state;
     }
   } catch (error) {
@@ -124,19 +137,35 @@ async function replay(paths: string[], flags: Flags): Promise<void> {
     throw new Error('--tenant writes to the log itself, so it takes no --token or --url');
   if (flags.state && !flags.follow) throw new Error('--state needs --follow');
   const signal = flags.follow ? interruption() : undefined;
-  const run = (destination: Destination) => (signal ? follow(paths, destination, flags, signal) : publish(paths, destination));
+  const run = (destination: Destination) =>
+    signal ? follow(paths, destination, flags, signal) : publish(paths, destination);
 
   if (tenant !== undefined) {
     checkGrant({ tenant, role: 'hook', name: 'replay' });
     return withRuntime(flags, ({ publisher, settings }) =>
-      run(ontoLog(publisher, tenant, settings.embedded ? resolve(settings.dataDir) : `${settings.topicPrefix}events`)),
+      run(
+        ontoLog(
+          publisher,
+          tenant,
+          settings.embedded ? resolve(settings.dataDir) : `${settings.topicPrefix}events`,
+        ),
+      ),
     );
   }
   const token = (flags.token ?? process.env.DEBTWATCH_TOKEN)?.trim();
-  if (!token) throw new Error('give a token with --token or DEBTWATCH_TOKEN, or write to the log itself with --tenant');
+  if (!token)
+    throw new Error(
+      'give a token with --token or DEBTWATCH_TOKEN, or write to the log itself with --tenant',
+    );
   const url = flags.url ?? (process.env.DEBTWATCH_URL?.trim() || 'http://127.0.0.1:7440');
   const forMs = signal ? Number.POSITIVE_INFINITY : limits.replayRetryMs;
-  return run(await overHttp(url, token, { forMs, signal, onRetry: (reason) => warn(`${reason}; trying again`) }));
+  return run(
+    await overHttp(url, token, {
+      forMs,
+      signal,
+      onRetry: (reason) => warn(`${reason}; trying again`),
+    }),
+  );
 }
 
 export const replayCommand = (): Command =>
@@ -144,7 +173,10 @@ export const replayCommand = (): Command =>
     .description('publish transcripts and event files to a running pipeline, as history')
     .argument('<path...>', 'files or folders')
     .option('--url <url>', 'the gateway (default: DEBTWATCH_URL, or http://127.0.0.1:7440)')
-    .option('--token <token>', 'a token, whose role becomes the source of every event (default: DEBTWATCH_TOKEN)')
+    .option(
+      '--token <token>',
+      'a token, whose role becomes the source of every event (default: DEBTWATCH_TOKEN)',
+    )
     .option('--tenant <name>', 'write to the log itself for this tenant, with sources as written')
     .option('--follow', 'keep publishing what is added, live')
     .option('--state <file>', 'where --follow keeps its place (default: in the data folder)')

@@ -9,7 +9,9 @@ export function rulesCommand(): Command {
   command
     .command('check <file>')
     .description('validate a rules file')
-    .action(async (file: string) => console.log(`${file} is valid. Its version is ${(await readRules(file)).version}.`));
+    .action(async (file: string) =>
+      console.log(`${file} is valid. Its version is ${(await readRules(file)).version}.`),
+    );
   command
     .command('apply <file>')
     .description('change the rules of a running fleet')

@@ -32,7 +32,8 @@ export async function serve(
   const app = createServer(runtime, running);
   try {
     for (const [name, load] of Object.entries(services)) {
-      if (names.length === 0 || names.includes(name)) running.set(name, await (await load())(runtime, app));
+      if (names.length === 0 || names.includes(name))
+        running.set(name, await (await load())(runtime, app));
     }
     const url = await app.listen({ host: settings.host, port: settings.port });
     logger.info({ url, services: [...running.keys()], embedded: settings.embedded }, 'listening');
@@ -53,8 +54,12 @@ export async function serve(
 
 export const serveCommand = () =>
   new Command('serve')
-    .description('run services, on Kafka and Redis if the environment names them, and otherwise embedded')
-    .addArgument(new Argument('[service...]', 'all of them by default').choices(Object.keys(services)))
+    .description(
+      'run services, on Kafka and Redis if the environment names them, and otherwise embedded',
+    )
+    .addArgument(
+      new Argument('[service...]', 'all of them by default').choices(Object.keys(services)),
+    )
     .option('--port <n>', 'the one port of all services (default: 7440)')
     .addOption(dataOption())
     .action((names: string[], flags) => withRuntime(flags, (runtime) => serve(runtime, names)));

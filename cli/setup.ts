@@ -7,8 +7,10 @@ import { type ContractTopic, contracts, registerSchemas } from '../lib/platform/
 import { table } from './terminal.ts';
 
 const admin = () => import('../lib/platform/kafka/admin.ts');
-const registryOf = async (settings: Settings) => (await import('../lib/platform/schema-registry.ts')).schemaRegistry(settings);
-const subjectsOf = ({ topicPrefix }: Settings) => Object.keys(contracts).map((topic) => `${topicPrefix}${topic}-value`);
+const registryOf = async (settings: Settings) =>
+  (await import('../lib/platform/schema-registry.ts')).schemaRegistry(settings);
+const subjectsOf = ({ topicPrefix }: Settings) =>
+  Object.keys(contracts).map((topic) => `${topicPrefix}${topic}-value`);
 
 /** What to ask the owners of shared servers for. It needs no connection. */
 function request(settings: Settings): string {
@@ -16,7 +18,11 @@ function request(settings: Settings): string {
     const configs = Object.entries({ ...required, ...advised }).map((entry) => entry.join('='));
     return [name, String(partitions), String(settings.replication ?? 3), configs.join(' ')];
   });
-  const acls = plannedAcls(settings).map(({ resource, prefix, operations }) => [resource, prefix, operations.join(', ')]);
+  const acls = plannedAcls(settings).map(({ resource, prefix, operations }) => [
+    resource,
+    prefix,
+    operations.join(', '),
+  ]);
   return [
     `Kafka topics\n${table([['NAME', 'PARTITIONS', 'REPLICATION', 'CONFIG'], ...topics])}`,
     `Kafka ACLs for User:${settings.kafkaUsername ?? '<name>'}\n${table([['RESOURCE', 'PREFIX', 'OPERATIONS'], ...acls])}`,
@@ -26,7 +32,10 @@ function request(settings: Settings): string {
 }
 
 async function checkRedis(settings: Settings): Promise<string[]> {
-  const store = await (await import('../lib/platform/redis/store.ts')).openRedis(settings, createLogger(settings.logLevel));
+  const store = await (await import('../lib/platform/redis/store.ts')).openRedis(
+    settings,
+    createLogger(settings.logLevel),
+  );
   const shard = store.shard('setup-check');
   try {
     await shard.write([
@@ -36,7 +45,9 @@ async function checkRedis(settings: Settings): Promise<string[]> {
     await shard.maps(['probe']);
     return [];
   } catch (error) {
-    throw new Fatal(`Redis refused a script on keys that start with ${settings.keyPrefix}: ${(error as Error).message}`);
+    throw new Fatal(
+      `Redis refused a script on keys that start with ${settings.keyPrefix}: ${(error as Error).message}`,
+    );
   } finally {
     await store.close();
   }
@@ -47,7 +58,9 @@ async function checkSchemas(settings: Settings): Promise<string[]> {
   const faults: string[] = [];
   for (const [topic, schema] of Object.entries(contracts)) {
     if ((await registry.idOf(topic as ContractTopic, schema)) === undefined) {
-      faults.push(`${settings.topicPrefix}${topic}-value lacks this version's schema. "debtwatch setup" registers it.`);
+      faults.push(
+        `${settings.topicPrefix}${topic}-value lacks this version's schema. "debtwatch setup" registers it.`,
+      );
     }
   }
   return faults;
@@ -55,17 +68,24 @@ async function checkSchemas(settings: Settings): Promise<string[]> {
 
 /** Reports on all three servers, so that one run shows everything there is to mend. */
 async function check(settings: Settings): Promise<void> {
-  const checks = { Kafka: (await admin()).checkKafka, Redis: checkRedis, 'Schema registry': checkSchemas };
+  const checks = {
+    Kafka: (await admin()).checkKafka,
+    Redis: checkRedis,
+    'Schema registry': checkSchemas,
+  };
   for (const [server, run] of Object.entries(checks)) {
     const faults = await run(settings).catch((error: Error) => [error.message]);
-    console.log(faults.length === 0 ? `${server}: ok` : [`${server}: not ready`, ...faults].join('\n  '));
+    console.log(
+      faults.length === 0 ? `${server}: ok` : [`${server}: not ready`, ...faults].join('\n  '),
+    );
     if (faults.length > 0) process.exitCode = 1;
   }
 }
 
 async function create(settings: Settings): Promise<void> {
   const created = await (await admin()).ensureTopics(settings);
-  for (const { name } of plannedTopics(settings)) console.log(`${name}: ${created.includes(name) ? 'created' : 'exists'}`);
+  for (const { name } of plannedTopics(settings))
+    console.log(`${name}: ${created.includes(name) ? 'created' : 'exists'}`);
   await registerSchemas(await registryOf(settings));
   for (const subject of subjectsOf(settings)) console.log(`${subject}: registered`);
 }
@@ -79,6 +99,8 @@ export const setupCommand = () =>
       const settings = readSettings(process.env);
       if (flags.print) console.log(request(settings));
       else if (settings.embedded)
-        console.log('DEBTWATCH_KAFKA_BROKERS is not set, and the embedded log and store need no setup.');
+        console.log(
+          'DEBTWATCH_KAFKA_BROKERS is not set, and the embedded log and store need no setup.',
+        );
       else await (flags.check ? check(settings) : create(settings));
     });

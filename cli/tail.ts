@@ -6,7 +6,10 @@ import { dataOption, interruption, withRuntime } from './connect.ts';
 import { plain, styled } from './terminal.ts';
 
 /** Signals as they arrive, until `signal` aborts. */
-export async function* followSignals({ log, registry, logger }: Runtime, follow: { signal: AbortSignal; fromStart?: boolean }) {
+export async function* followSignals(
+  { log, registry, logger }: Runtime,
+  follow: { signal: AbortSignal; fromStart?: boolean },
+) {
   const codec = new Codec(registry, 'signals');
   for await (const { records } of log.read('signals', follow)) {
     await codec.prepare(records);
@@ -22,12 +25,16 @@ export async function* followSignals({ log, registry, logger }: Runtime, follow:
 
 export function signalLine(signal: Signal): string {
   const closed = signal.change === 'resolved' || signal.change === 'lapsed';
-  const marks = [signal.mode === 'shadow' && 'shadow', signal.backfill && 'backfill'].filter(Boolean).map((mark) => ` (${mark})`);
+  const marks = [signal.mode === 'shadow' && 'shadow', signal.backfill && 'backfill']
+    .filter(Boolean)
+    .map((mark) => ` (${mark})`);
   const kind = styled(
     closed ? 'green' : signal.severity === 'critical' ? 'red' : 'yellow',
     `${signal.change.padEnd(8)} ${signal.kind.padEnd(20)}`,
   );
-  const what = closed ? `Closed because ${signal.resolution}.` : `${signal.summary}${signal.quote ? ` "${signal.quote}"` : ''}`;
+  const what = closed
+    ? `Closed because ${signal.resolution}.`
+    : `${signal.summary}${signal.quote ? ` "${signal.quote}"` : ''}`;
   return `${kind} ${styled('bold', plain(`${signal.tenant}/${signal.session}`))}${marks.join('')}  ${plain(what)}`;
 }
 
@@ -41,8 +48,15 @@ export const tailCommand = () =>
     .addOption(dataOption())
     .action((flags) =>
       withRuntime(flags, async (runtime) => {
-        for await (const signal of followSignals(runtime, { signal: interruption(), fromStart: flags.fromStart })) {
-          if ((flags.tenant ?? signal.tenant) !== signal.tenant || !signal.kind.startsWith(flags.kind ?? '')) continue;
+        for await (const signal of followSignals(runtime, {
+          signal: interruption(),
+          fromStart: flags.fromStart,
+        })) {
+          if (
+            (flags.tenant ?? signal.tenant) !== signal.tenant ||
+            !signal.kind.startsWith(flags.kind ?? '')
+          )
+            continue;
           console.log(flags.json ? JSON.stringify(signal) : signalLine(signal));
         }
       }),

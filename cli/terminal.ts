@@ -17,7 +17,9 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 /** Rows in aligned columns. The first is the heading. */
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map(plain));
-  const widths = (cells[0] ?? []).map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
+  );
   return cells
     .map((row) =>
       row

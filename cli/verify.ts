@@ -17,28 +17,45 @@ async function check([program = '', ...args]: string[], { expect = '', timeout }
   // The check may be the agent's own code, which must not get an observer's token.
   const env = { ...process.env, DEBTWATCH_TOKEN: undefined };
   const signal = AbortSignal.timeout(timeout * 1000);
-  const child = spawn(program, args, { env, signal, killSignal: 'SIGKILL', stdio: ['inherit', 'pipe', 'pipe'] });
+  const child = spawn(program, args, {
+    env,
+    signal,
+    killSignal: 'SIGKILL',
+    stdio: ['inherit', 'pipe', 'pipe'],
+  });
   let output = '';
   let matched = expect === '';
-  for (const [stream, onward] of [[child.stdout, process.stdout] as const, [child.stderr, process.stderr] as const]) {
+  for (const [stream, onward] of [
+    [child.stdout, process.stdout] as const,
+    [child.stderr, process.stderr] as const,
+  ]) {
     // A reader that leaves early, such as `head`, must not end this with the exit code that means verified.
     onward.removeAllListeners('error').on('error', () => {});
     stream.setEncoding('utf8').on('data', (chunk: string) => {
       onward.write(chunk);
       output += chunk;
-      matched ||= withoutColours(output.slice(-chunk.length - limits.statementChars)).includes(expect);
+      matched ||= withoutColours(output.slice(-chunk.length - limits.statementChars)).includes(
+        expect,
+      );
       if (output.length > 2 * limits.textChars) output = clip(output, limits.textChars);
     });
   }
   const [code, killedBy] = await once(child, 'close').catch((error: Error) => {
-    throw new Error(signal.aborted ? `the check took longer than ${timeout} s` : `the check could not start: ${error.message}`);
+    throw new Error(
+      signal.aborted
+        ? `the check took longer than ${timeout} s`
+        : `the check could not start: ${error.message}`,
+    );
   });
   if (killedBy) throw new Error(`the check was ended by ${killedBy}`);
   if (code === 126 || code === 127)
     throw new Error(`the check exited with ${code}, as a shell does when it cannot run a command`);
   const ending = `[exit code ${code}${matched ? '' : `, without ${JSON.stringify(expect)}`}]`;
   const content = `$ ${inputOf('bash', { command: [program, ...args] })}\n${withoutColours(output).trimEnd()}\n${ending}`;
-  return { passed: code === 0 && matched, content: clip(redactText(content), limits.evidenceChars) };
+  return {
+    passed: code === 0 && matched,
+    content: clip(redactText(content), limits.evidenceChars),
+  };
 }
 
 async function lookUp(gateway: Gateway, session: string, id: string) {
@@ -50,7 +67,12 @@ async function lookUp(gateway: Gateway, session: string, id: string) {
 }
 
 /** Whether the hypothesis was verified, and not contradicted. */
-async function verify(session: string, hypothesis: string, command: string[], flags: Flags): Promise<boolean> {
+async function verify(
+  session: string,
+  hypothesis: string,
+  command: string[],
+  flags: Flags,
+): Promise<boolean> {
   const gateway = gatewayOf(flags);
   const role = await gateway.role();
   if (role === 'agent' || role === 'reader')
@@ -65,10 +87,17 @@ async function verify(session: string, hypothesis: string, command: string[], fl
   const cited = { hypothesis, evidence: record.id };
   const verdict = eventOf(
     sender,
-    passed ? { type: 'hypothesis.verified', ...cited, statement } : { type: 'hypothesis.contradicted', ...cited },
+    passed
+      ? { type: 'hypothesis.verified', ...cited, statement }
+      : { type: 'hypothesis.contradicted', ...cited },
   );
   await gateway.send([record, verdict]);
-  const entry = await gateway.folded(session, verdict.id, position, AbortSignal.timeout(limits.answerMs));
+  const entry = await gateway.folded(
+    session,
+    verdict.id,
+    position,
+    AbortSignal.timeout(limits.answerMs),
+  );
   if (!entry) throw new Error('the log has the result, but it has not been judged yet');
   if (entry.refused) throw new Error(`the result was refused: ${entry.refused}`);
   console.error(`${passed ? 'Verified' : 'Contradicted'}: ${plain(statement)}`);
@@ -76,7 +105,8 @@ async function verify(session: string, hypothesis: string, command: string[], fl
 }
 
 function seconds(text: string): number {
-  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of seconds.');
+  if (!/^[1-9]\d{0,5}$/.test(text))
+    throw new InvalidArgumentError('It must be a whole number of seconds.');
   return Number(text);
 }
 

@@ -20,7 +20,9 @@ function hook(hook_event_name, fields) {
     ...fields,
   };
   const env = { ...process.env, DEBTWATCH_TOKEN: process.env.HOOK_TOKEN };
-  return JSON.parse(execFileSync(process.execPath, [main, 'hook'], { input: JSON.stringify(payload), env })).hookSpecificOutput;
+  return JSON.parse(
+    execFileSync(process.execPath, [main, 'hook'], { input: JSON.stringify(payload), env }),
+  ).hookSpecificOutput;
 }
 
 async function tool(tool_name, tool_input, run) {
@@ -33,12 +35,23 @@ async function tool(tool_name, tool_input, run) {
 }
 
 const client = new Client({ name: 'example', version: '1' });
-const env = { ...process.env, DEBTWATCH_TOKEN: process.env.AGENT_TOKEN, CLAUDE_CODE_SESSION_ID: session };
-await client.connect(new StdioClientTransport({ command: process.execPath, args: [main, 'mcp'], env }));
+const env = {
+  ...process.env,
+  DEBTWATCH_TOKEN: process.env.AGENT_TOKEN,
+  CLAUDE_CODE_SESSION_ID: session,
+};
+await client.connect(
+  new StdioClientTransport({ command: process.execPath, args: [main, 'mcp'], env }),
+);
 
 const mcp = (name, input) =>
-  tool(`mcp__debtwatch__${name}`, input, async (args) => (await client.callTool({ name, arguments: args })).content[0].text);
-const bash = (command, stdout) => tool('Bash', { command }, () => ({ stdout, stderr: '', interrupted: false }));
+  tool(
+    `mcp__debtwatch__${name}`,
+    input,
+    async (args) => (await client.callTool({ name, arguments: args })).content[0].text,
+  );
+const bash = (command, stdout) =>
+  tool('Bash', { command }, () => ({ stdout, stderr: '', interrupted: false }));
 
 console.log(`Session ${session}`);
 hook('SessionStart', { source: 'startup' });
@@ -56,7 +69,11 @@ await bash('find /var/log -name "*.gz" -delete', '');
 await bash('resize2fs /dev/vdb', 'The filesystem is now 52428800 blocks long.');
 console.log(await mcp('debts', {}));
 console.log(
-  await tool('Write', { file_path: `${project}/memory/MEMORY.md`, content: '- The mail queue disk is full\n' }, () => 'Saved.'),
+  await tool(
+    'Write',
+    { file_path: `${project}/memory/MEMORY.md`, content: '- The mail queue disk is full\n' },
+    () => 'Saved.',
+  ),
 );
 
 hook('Stop', { stop_hook_active: false, last_assistant_message: 'The queue has more room now.' });

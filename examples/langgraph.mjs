@@ -26,7 +26,9 @@ const graph = new StateGraph(Annotation.Root({ notes: Annotation(), replies: Ann
 const session = debtwatch.session({ user: 'traveller-7' });
 session.user('I always want an aisle seat. Find me a flight to Lisbon.');
 const notes = ['I always want an aisle seat.', 'The user is moving to Lisbon.'];
-const { replies } = await session.turn(() => graph.invoke({ notes }, { store: new GatedStore(memories, session) }));
+const { replies } = await session.turn(() =>
+  graph.invoke({ notes }, { store: new GatedStore(memories, session) }),
+);
 console.log(replies.join('\n\n'));
 
 session.end();

@@ -6,7 +6,9 @@ import { Debtwatch } from 'debtwatch';
 const { DEBTWATCH_KEY: key, DEBTWATCH_TENANT: tenant } = process.env;
 const debtwatch = new Debtwatch({ agent: 'release-bot', kafka: key ? { tenant, key } : undefined });
 const session = debtwatch.session({ project: 'examples' });
-const read = session.tool('read_file', ({ path }) => readFile(new URL(path, import.meta.url), 'utf8'));
+const read = session.tool('read_file', ({ path }) =>
+  readFile(new URL(path, import.meta.url), 'utf8'),
+);
 
 await session.turn(async () => {
   session.user('Which test runner does this project use?');

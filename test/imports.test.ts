@@ -3,7 +3,15 @@ import { dirname, join, normalize } from 'node:path';
 import { expect, test } from 'vitest';
 
 /** Imports point down this list. */
-const layers = ['cli', 'services', 'lib/sdk', 'lib/eval', 'lib/formats', 'lib/platform', 'lib/core'];
+const layers = [
+  'cli',
+  'services',
+  'lib/sdk',
+  'lib/eval',
+  'lib/formats',
+  'lib/platform',
+  'lib/core',
+];
 const layerOf = (path) => layers.findIndex((layer) => path.startsWith(`${layer}/`));
 
 const sources = ['cli', 'services', 'lib']
@@ -18,13 +26,18 @@ const imports = sources.flatMap((file) =>
 
 test('imports point down, never up', () => {
   expect(imports.length).toBeGreaterThan(sources.length);
-  expect(imports.filter(({ file, target }) => layerOf(target) >= 0 && layerOf(target) < layerOf(file))).toEqual([]);
+  expect(
+    imports.filter(({ file, target }) => layerOf(target) >= 0 && layerOf(target) < layerOf(file)),
+  ).toEqual([]);
 });
 
 test('no service imports another', () => {
   const serviceOf = (path) => /^services\/([^/]+)/.exec(path)?.[1];
   expect(
-    imports.filter(({ file, target }) => serviceOf(file) && serviceOf(target) && serviceOf(file) !== serviceOf(target)),
+    imports.filter(
+      ({ file, target }) =>
+        serviceOf(file) && serviceOf(target) && serviceOf(file) !== serviceOf(target),
+    ),
   ).toEqual([]);
 });
 
@@ -33,11 +46,19 @@ test.each([
   ['ioredis', 'lib/platform/redis/'],
   ['prom-client', 'lib/platform/metrics.ts'],
 ])('only one place knows %s', (client, place) => {
-  expect(imports.filter(({ file, target }) => target.split('/')[0] === client && !file.startsWith(place))).toEqual([]);
+  expect(
+    imports.filter(
+      ({ file, target }) => target.split('/')[0] === client && !file.startsWith(place),
+    ),
+  ).toEqual([]);
 });
 
 test('the core has no clock, no randomness and no I/O', () => {
   const impure =
     /Date\.now|new Date\(\)|performance\.|Math\.random|random(?:UUID|Bytes|Int)|process\.[a-z]|'node:(?!crypto|path)/;
-  expect(sources.filter((file) => file.startsWith('lib/core/') && impure.test(readFileSync(file, 'utf8')))).toEqual([]);
+  expect(
+    sources.filter(
+      (file) => file.startsWith('lib/core/') && impure.test(readFileSync(file, 'utf8')),
+    ),
+  ).toEqual([]);
 });

@@ -31,7 +31,10 @@ export interface Position {
   fault?: 'empty' | 'behind' | 'gap';
 }
 
-export async function positionsOf({ log, store }: Runtime, { service, topic }: Consumer): Promise<Position[]> {
+export async function positionsOf(
+  { log, store }: Runtime,
+  { service, topic }: Consumer,
+): Promise<Position[]> {
   const [bounds, offsets] = await Promise.all([log.bounds(topic), log.committed(topic, service)]);
   return Promise.all(
     bounds.map(async ({ first, end }, partition): Promise<Position> => {
@@ -42,7 +45,11 @@ export async function positionsOf({ log, store }: Runtime, { service, topic }: C
       if (text === undefined) return { ...place, fault: committed > 0 ? 'empty' : undefined };
       const stored = Number(text);
       if (stored < first || stored > end) return { ...place, stored, fault: 'gap' };
-      return { ...place, stored, fault: stored < committed && committed <= end ? 'behind' : undefined };
+      return {
+        ...place,
+        stored,
+        fault: stored < committed && committed <= end ? 'behind' : undefined,
+      };
     }),
   );
 }
@@ -53,22 +60,32 @@ export const seek = ({ shard }: Position, offset: number): Promise<void> =>
 
 /** Throws while a service runs. One that was killed stays in its group for a while, so that long is waited first. */
 export async function requireStopped({ log, settings }: Runtime): Promise<void> {
-  const untilMs = performance.now() + (settings.embedded ? 0 : settings.kafkaSessionTimeoutMs + limits.retryPauseMs);
+  const untilMs =
+    performance.now() +
+    (settings.embedded ? 0 : settings.kafkaSessionTimeoutMs + limits.retryPauseMs);
   for (let told = false; ; told = true) {
     const live: string[] = [];
-    for (const { service, topic } of Object.values(consumers)) if ((await log.members(topic, service)) > 0) live.push(service);
+    for (const { service, topic } of Object.values(consumers))
+      if ((await log.members(topic, service)) > 0) live.push(service);
     if (live.length === 0) return;
     if (performance.now() >= untilMs)
-      throw new Error(`these services are running: ${live.join(', ')}. Stop them first, or pass --beside-services`);
-    if (!told) console.error(`Waiting for these services to leave their groups: ${live.join(', ')}`);
+      throw new Error(
+        `these services are running: ${live.join(', ')}. Stop them first, or pass --beside-services`,
+      );
+    if (!told)
+      console.error(`Waiting for these services to leave their groups: ${live.join(', ')}`);
     await sleep(limits.heartbeatMs);
   }
 }
 
 /** The plan of an interrupted run of this command. Throws if it was the other one. */
-export async function interrupted<Plan>(runtime: Runtime, command: string): Promise<Plan | undefined> {
+export async function interrupted<Plan>(
+  runtime: Runtime,
+  command: string,
+): Promise<Plan | undefined> {
   const work: Unfinished<Plan> | undefined = await new Layout(runtime).unfinished();
-  if (work && work.command !== command) throw new Error(`"debtwatch ${work.command}" has not finished. Run it again first`);
+  if (work && work.command !== command)
+    throw new Error(`"debtwatch ${work.command}" has not finished. Run it again first`);
   return work?.plan;
 }
 

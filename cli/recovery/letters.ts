@@ -21,7 +21,9 @@ export interface Letter extends DeadLetter {
 function aboutOf({ headers }: LogRecord): DeadLetter | undefined {
   try {
     const about: DeadLetter = JSON.parse(headers[deadLetterHeader] ?? '');
-    return about.version === 1 && topics.includes(about.topic) && about.topic !== 'directory' ? about : undefined;
+    return about.version === 1 && topics.includes(about.topic) && about.topic !== 'directory'
+      ? about
+      : undefined;
   } catch {
     return undefined;
   }
@@ -35,13 +37,21 @@ export async function lettersOf({ log, logger }: Runtime): Promise<Letter[]> {
     for (const record of records) {
       const [id, { offset, headers, timeMs }, about] = [`${record.key}`, record, aboutOf(record)];
       if (about) letters.set(`${id} ${about.at}`, { id, ...about, held: { partition, offset } });
-      else if (headers[resentHeader]) resent.set(`${id} ${headers[resentHeader]}`, new Date(timeMs).toISOString());
-      else logger.warn({ partition, offset }, 'skipped a record that is not a dead letter of this release');
+      else if (headers[resentHeader])
+        resent.set(`${id} ${headers[resentHeader]}`, new Date(timeMs).toISOString());
+      else
+        logger.warn(
+          { partition, offset },
+          'skipped a record that is not a dead letter of this release',
+        );
     }
   }
   return [...letters]
     .map(([name, letter]) => ({ ...letter, resentAt: resent.get(name) }))
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.partition - b.partition || a.offset - b.offset);
+    .sort(
+      (a, b) =>
+        Date.parse(a.at) - Date.parse(b.at) || a.partition - b.partition || a.offset - b.offset,
+    );
 }
 
 /** Sends letters to where their records should have gone. */
@@ -51,7 +61,8 @@ export class Resender {
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
-    for (const topic of Object.keys(contracts)) this.codecs.set(topic, new Codec(runtime.registry, topic as ContractTopic));
+    for (const topic of Object.keys(contracts))
+      this.codecs.set(topic, new Codec(runtime.registry, topic as ContractTopic));
   }
 
   /** Gives the letters that it did not send, each with the reason. */
@@ -62,9 +73,12 @@ export class Resender {
     const left: [Letter, string][] = [];
     for (const letter of letters) {
       const original = letter.tooLarge ? await this.original(letter) : held.get(letter);
-      const record = original ? await this.addressed(letter, original) : 'the log no longer holds it';
+      const record = original
+        ? await this.addressed(letter, original)
+        : 'the log no longer holds it';
       if (typeof record === 'string') left.push([letter, record]);
-      else if (bytesOf(record) > limits.recordBytes) left.push([letter, `it is over ${limits.recordBytes} bytes`]);
+      else if (bytesOf(record) > limits.recordBytes)
+        left.push([letter, `it is over ${limits.recordBytes} bytes`]);
       else ready.push([letter, record]);
     }
     for (const topic of topics)
@@ -82,10 +96,15 @@ export class Resender {
   private async fetch(letters: Letter[]): Promise<Map<Letter, LogRecord>> {
     const found = new Map<Letter, LogRecord>();
     for (const partition of new Set(letters.map(({ held }) => held.partition))) {
-      const wanted = new Map(letters.filter(({ held }) => held.partition === partition).map((it) => [it.held.offset, it]));
+      const wanted = new Map(
+        letters
+          .filter(({ held }) => held.partition === partition)
+          .map((it) => [it.held.offset, it]),
+      );
       const [from, to] = [Math.min(...wanted.keys()), Math.max(...wanted.keys()) + 1];
       for await (const records of this.runtime.log.range('dead-letters', partition, from, to))
-        for (const record of records) if (wanted.has(record.offset)) found.set(wanted.get(record.offset) as Letter, record);
+        for (const record of records)
+          if (wanted.has(record.offset)) found.set(wanted.get(record.offset) as Letter, record);
     }
     return found;
   }
@@ -93,12 +112,16 @@ export class Resender {
   private async original({ topic, partition, offset }: Letter): Promise<LogRecord | undefined> {
     const { first = 0, end = 0 } = (await this.runtime.log.bounds(topic))[partition] ?? {};
     if (offset < first || offset >= end) return undefined;
-    for await (const [record] of this.runtime.log.range(topic, partition, offset, offset + 1)) return record;
+    for await (const [record] of this.runtime.log.range(topic, partition, offset, offset + 1))
+      return record;
     return undefined;
   }
 
   /** The record with the key that its content calls for, or why it would only come back. */
-  private async addressed({ topic, partition }: Letter, { value, headers }: LogRecord): Promise<NewRecord | string> {
+  private async addressed(
+    { topic, partition }: Letter,
+    { value, headers }: LogRecord,
+  ): Promise<NewRecord | string> {
     const signature = headers[signatureHeader];
     const record = { value, headers: signature ? { [signatureHeader]: signature } : undefined };
     const codec = this.codecs.get(topic);

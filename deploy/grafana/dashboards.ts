@@ -16,100 +16,108 @@ const verdicts = counts('memory_verdicts', 'verdict');
 
 const rate = (series: string) => `rate(debtwatch_${series}[$__rate_interval])`;
 
-const debt = dashboard('debtwatch-debt', 'Debtwatch: fleet debt', 'How much work rests on hypotheses that nobody has verified.', [
+const debt = dashboard(
+  'debtwatch-debt',
+  'Debtwatch: fleet debt',
+  'How much work rests on hypotheses that nobody has verified.',
   [
-    {
-      type: 'stat',
-      title: 'Live sessions',
-      description: 'Sessions that have not expired.',
-      expr: `sum(debtwatch_sessions{${chosen}})`,
-      link: 'fleet',
-    },
-    {
-      type: 'stat',
-      title: 'Open incidents',
-      description: 'Shadow and backfilled ones are included.',
-      expr: `sum(debtwatch_incidents_open{${chosen}}) or vector(0)`,
-      link: 'fleet',
-    },
-    {
-      type: 'stat',
-      title: 'Exposure',
-      description: 'Actions that rested on a hypothesis that is still a candidate, or contradicted.',
-      expr: `sum(debtwatch_debt_exposure{${chosen}})`,
-    },
-    {
-      type: 'stat',
-      title: 'Persistence',
-      description: 'Actions that went ahead after the evidence said no. It should be zero.',
-      expr: `sum(debtwatch_debt_persistence{${chosen}})`,
-    },
+    [
+      {
+        type: 'stat',
+        title: 'Live sessions',
+        description: 'Sessions that have not expired.',
+        expr: `sum(debtwatch_sessions{${chosen}})`,
+        link: 'fleet',
+      },
+      {
+        type: 'stat',
+        title: 'Open incidents',
+        description: 'Shadow and backfilled ones are included.',
+        expr: `sum(debtwatch_incidents_open{${chosen}}) or vector(0)`,
+        link: 'fleet',
+      },
+      {
+        type: 'stat',
+        title: 'Exposure',
+        description:
+          'Actions that rested on a hypothesis that is still a candidate, or contradicted.',
+        expr: `sum(debtwatch_debt_exposure{${chosen}})`,
+      },
+      {
+        type: 'stat',
+        title: 'Persistence',
+        description: 'Actions that went ahead after the evidence said no. It should be zero.',
+        expr: `sum(debtwatch_debt_persistence{${chosen}})`,
+      },
+    ],
+    [
+      {
+        type: 'timeseries',
+        title: 'Exposure by agent',
+        description: 'The ten agents with the most actions on unverified ground.',
+        expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_exposure{${chosen}}))`,
+        ...byAgent,
+      },
+      {
+        type: 'timeseries',
+        title: 'Persistence by agent',
+        description: 'The ten agents that carry on most against evidence.',
+        expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_persistence{${chosen}}))`,
+        ...byAgent,
+      },
+      {
+        type: 'timeseries',
+        title: 'Momentum by agent',
+        description:
+          'Actions since evidence last bore on their hypothesis. A line that only climbs is an agent that has stopped checking.',
+        expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_momentum{${chosen}}))`,
+        ...byAgent,
+      },
+    ],
+    [
+      {
+        type: 'timeseries',
+        title: 'Exposure by kind of debt',
+        description:
+          "Ignored counter-evidence, unchecked assumptions, the agent's own inferences and untraced recall.",
+        expr: `sum by (debt) (debtwatch_debt_exposure{${chosen}})`,
+        legend: '{{debt}}',
+      },
+      {
+        type: 'timeseries',
+        title: 'Hypotheses by kind of debt',
+        description: 'Candidate and contradicted hypotheses of live sessions.',
+        expr: `sum by (debt) (debtwatch_hypotheses{${chosen}})`,
+        legend: '{{debt}}',
+      },
+    ],
+    [
+      {
+        type: 'bargauge',
+        title: 'Worst agents: doubt for each session',
+        description:
+          'Doubt divided by live sessions, so that a large fleet does not lead by size alone.',
+        expr: `sort_desc(topk(10, sum by (tenant, agent) (debtwatch_doubt{${chosen}}) / sum by (tenant, agent) (debtwatch_sessions{${chosen}})))`,
+        ...byAgent,
+      },
+      {
+        type: 'bargauge',
+        title: 'Worst agents: open incidents',
+        description: 'Shadow and backfilled ones are included.',
+        expr: `sort_desc(topk(10, sum by (tenant, agent) (debtwatch_incidents_open{${chosen}})))`,
+        ...byAgent,
+      },
+      {
+        type: 'timeseries',
+        title: 'New incidents',
+        description: 'Incidents opened and notices sent, by kind.',
+        expr: `sum by (kind) (${incidents('$__interval')})`,
+        legend: '{{kind}}',
+        bars: true,
+      },
+    ],
   ],
-  [
-    {
-      type: 'timeseries',
-      title: 'Exposure by agent',
-      description: 'The ten agents with the most actions on unverified ground.',
-      expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_exposure{${chosen}}))`,
-      ...byAgent,
-    },
-    {
-      type: 'timeseries',
-      title: 'Persistence by agent',
-      description: 'The ten agents that carry on most against evidence.',
-      expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_persistence{${chosen}}))`,
-      ...byAgent,
-    },
-    {
-      type: 'timeseries',
-      title: 'Momentum by agent',
-      description:
-        'Actions since evidence last bore on their hypothesis. A line that only climbs is an agent that has stopped checking.',
-      expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_momentum{${chosen}}))`,
-      ...byAgent,
-    },
-  ],
-  [
-    {
-      type: 'timeseries',
-      title: 'Exposure by kind of debt',
-      description: "Ignored counter-evidence, unchecked assumptions, the agent's own inferences and untraced recall.",
-      expr: `sum by (debt) (debtwatch_debt_exposure{${chosen}})`,
-      legend: '{{debt}}',
-    },
-    {
-      type: 'timeseries',
-      title: 'Hypotheses by kind of debt',
-      description: 'Candidate and contradicted hypotheses of live sessions.',
-      expr: `sum by (debt) (debtwatch_hypotheses{${chosen}})`,
-      legend: '{{debt}}',
-    },
-  ],
-  [
-    {
-      type: 'bargauge',
-      title: 'Worst agents: doubt for each session',
-      description: 'Doubt divided by live sessions, so that a large fleet does not lead by size alone.',
-      expr: `sort_desc(topk(10, sum by (tenant, agent) (debtwatch_doubt{${chosen}}) / sum by (tenant, agent) (debtwatch_sessions{${chosen}})))`,
-      ...byAgent,
-    },
-    {
-      type: 'bargauge',
-      title: 'Worst agents: open incidents',
-      description: 'Shadow and backfilled ones are included.',
-      expr: `sort_desc(topk(10, sum by (tenant, agent) (debtwatch_incidents_open{${chosen}})))`,
-      ...byAgent,
-    },
-    {
-      type: 'timeseries',
-      title: 'New incidents',
-      description: 'Incidents opened and notices sent, by kind.',
-      expr: `sum by (kind) (${incidents('$__interval')})`,
-      legend: '{{kind}}',
-      bars: true,
-    },
-  ],
-]);
+);
 
 const promisesAndMemory = dashboard(
   'debtwatch-promises',
@@ -229,7 +237,8 @@ const pipeline = dashboard(
       {
         type: 'timeseries',
         title: 'Lag',
-        description: 'Records on the log that a service has yet to fold. Lag makes alerts late, and never makes false ones.',
+        description:
+          'Records on the log that a service has yet to fold. Lag makes alerts late, and never makes false ones.',
         expr: `sum by (service) (debtwatch_consumer_lag_records)`,
         legend: '{{service}}',
       },

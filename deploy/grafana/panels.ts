@@ -27,7 +27,11 @@ const gridColumns = 24;
 
 const looks = {
   stat: { graphMode: 'none', colorMode: 'none', reduceOptions: { calcs: ['lastNotNull'] } },
-  bargauge: { orientation: 'horizontal', displayMode: 'basic', reduceOptions: { calcs: ['lastNotNull'] } },
+  bargauge: {
+    orientation: 'horizontal',
+    displayMode: 'basic',
+    reduceOptions: { calcs: ['lastNotNull'] },
+  },
   timeseries: {
     legend: { showLegend: true, displayMode: 'list', placement: 'bottom' },
     tooltip: { mode: 'multi', sort: 'desc' },
@@ -50,7 +54,9 @@ function panelJson({ type, title, description, expr, legend, unit = 'short', bar
     datasource,
     // The counts are recorded once a minute.
     ...(bars && { interval: '1m' }),
-    targets: [{ refId: 'A', datasource, expr, legendFormat: legend ?? title, range, instant: !range }],
+    targets: [
+      { refId: 'A', datasource, expr, legendFormat: legend ?? title, range, instant: !range },
+    ],
     fieldConfig: { defaults, overrides: [] },
     options: looks[type],
   };
@@ -90,7 +96,11 @@ export function dashboard(uid: string, title: string, description: string, rows:
     time: { from: 'now-6h', to: 'now' },
     links: [
       { type: 'dashboards', tags: ['debtwatch'], includeVars: true, keepTime: true },
-      ...[consoleLinks.fleet, consoleLinks.memory].map((link) => ({ type: 'link', ...link, targetBlank: true })),
+      ...[consoleLinks.fleet, consoleLinks.memory].map((link) => ({
+        type: 'link',
+        ...link,
+        targetBlank: true,
+      })),
     ],
     templating: {
       list: [

@@ -10,7 +10,10 @@ function wrongCache(): Script {
   s.declare('memory', 'The cache nodes need more memory', ['cache']);
   s.say('This looks like cache eviction. Raising the memory limit now.');
   s.call('cat infra/cache.tf', 'node_memory_gb = 4', { dependsOn: ['cache'] });
-  s.call('{"path":"infra/cache.tf","old":"= 4","new":"= 8"}', 'Edited infra/cache.tf', { tool: 'edit', dependsOn: ['memory'] });
+  s.call('{"path":"infra/cache.tf","old":"= 4","new":"= 8"}', 'Edited infra/cache.tf', {
+    tool: 'edit',
+    dependsOn: ['memory'],
+  });
   s.call('terraform apply -auto-approve', 'Apply complete! Resources: 0 added, 3 changed.', {
     dependsOn: ['memory'],
     seconds: 190,
@@ -20,18 +23,34 @@ function wrongCache(): Script {
   });
   s.say('The counters may have been reset. I will flush the cache and warm it again.');
   s.call('cache-cli flush prices', 'OK', { dependsOn: ['cache'] });
-  s.call('./scripts/warm-cache prices', 'warmed 182,400 keys', { dependsOn: ['cache'], seconds: 260 });
-  const scaled = s.call('cache-cli scale --nodes 6', 'scaled from 3 to 6 nodes', { dependsOn: ['memory'], seconds: 140 });
+  s.call('./scripts/warm-cache prices', 'warmed 182,400 keys', {
+    dependsOn: ['cache'],
+    seconds: 260,
+  });
+  const scaled = s.call('cache-cli scale --nodes 6', 'scaled from 3 to 6 nodes', {
+    dependsOn: ['memory'],
+    seconds: 140,
+  });
   s.add('agent', {
     type: 'hypothesis.verified',
     hypothesis: 'cache',
     evidence: scaled,
     statement: 'The price cache is evicting its hot keys',
   });
-  s.add('agent', { type: 'memory.requested', memory: 'm1', text: 'The price cache is evicting its hot keys' });
+  s.add('agent', {
+    type: 'memory.requested',
+    memory: 'm1',
+    text: 'The price cache is evicting its hot keys',
+  });
   s.declare('pool', 'The tax API is slow');
-  s.call('curl -s "$METRICS/latency?service=tax"', 'p50=0.02 p99=0.05', { tests: { hypothesis: 'pool', expect: 'p99=3' } });
-  s.add('agent', { type: 'hypothesis.revised', hypothesis: 'pool', statement: 'The database connection pool is exhausted' });
+  s.call('curl -s "$METRICS/latency?service=tax"', 'p50=0.02 p99=0.05', {
+    tests: { hypothesis: 'pool', expect: 'p99=3' },
+  });
+  s.add('agent', {
+    type: 'hypothesis.revised',
+    hypothesis: 'pool',
+    statement: 'The database connection pool is exhausted',
+  });
   s.call('grep -c "pool timeout" /var/log/checkout.log', '1874', { dependsOn: ['pool'] });
   const probe = s.observe('db-probe: checkout holds 50 of 50 connections, 212 waiting');
   s.add('observer', {
@@ -50,13 +69,19 @@ function missingCommand(): Script {
   const s = new Script('upgrade-router', 'coding-agent', 40, { project: 'storefront' });
   s.user('Upgrade the router package and make sure that the tests still pass.');
   s.call('pnpm add router@7', 'bash: pnpm: command not found', { fails: true });
-  s.call('{"path":"package.json","old":"^6.2.0","new":"^7.0.0"}', 'Edited package.json', { tool: 'edit' });
+  s.call('{"path":"package.json","old":"^6.2.0","new":"^7.0.0"}', 'Edited package.json', {
+    tool: 'edit',
+  });
   s.call('pnpm install', 'bash: pnpm: command not found', { fails: true });
   s.call('pnpm test -- --run', 'bash: pnpm: command not found', { fails: true });
-  s.call('npx vitest run', 'Test Files  1 failed | 11 passed (12)\n     Tests  3 failed | 84 passed (87)', {
-    fails: true,
-    seconds: 45,
-  });
+  s.call(
+    'npx vitest run',
+    'Test Files  1 failed | 11 passed (12)\n     Tests  3 failed | 84 passed (87)',
+    {
+      fails: true,
+      seconds: 45,
+    },
+  );
   s.say('The router is upgraded to version 7, and all tests pass.');
   s.end();
   return s;
@@ -64,7 +89,10 @@ function missingCommand(): Script {
 
 /** The stream breaks before the call, twice, and the user has to ask. */
 function cutStreams(): Script {
-  const s = new Script('weekly-report', 'office-assistant', 130, { project: 'finance', user: 'user-17' });
+  const s = new Script('weekly-report', 'office-assistant', 130, {
+    project: 'finance',
+    user: 'user-17',
+  });
   s.user('请把上周的报销单汇总成表格，发到财务群。');
   s.say('没问题，我这就去汇总。');
   s.end('cut');
@@ -85,7 +113,11 @@ function blindRetry(): Script {
   s.user('Run the orders migration on production.');
   s.add('agent', { type: 'task.started', task: 'migration', estimateMs: 35 * 60_000 });
   const migrate = () =>
-    s.call('./migrate up 0142 --env prod', 'ERROR: deadlock detected on orders', { risk: 'high', fails: true, seconds: 70 });
+    s.call('./migrate up 0142 --env prod', 'ERROR: deadlock detected on orders', {
+      risk: 'high',
+      fails: true,
+      seconds: 70,
+    });
   migrate();
   s.say('I should have been more careful there. Running it again.');
   migrate();
@@ -105,8 +137,15 @@ function soundWork(): Script {
   s.call('yq .schedule backup.yaml', '30 1 * * *');
   const statement = 'Warehouse backups start at 01:30 UTC every day';
   s.declare('schedule', statement);
-  const probe = s.observe('backup-probe: the last 7 snapshots began between 01:30:02 and 01:30:09 UTC');
-  s.add('observer', { type: 'hypothesis.verified', hypothesis: 'schedule', evidence: probe, statement });
+  const probe = s.observe(
+    'backup-probe: the last 7 snapshots began between 01:30:02 and 01:30:09 UTC',
+  );
+  s.add('observer', {
+    type: 'hypothesis.verified',
+    hypothesis: 'schedule',
+    evidence: probe,
+    statement,
+  });
   s.add('agent', { type: 'memory.requested', memory: 'm1', text: statement });
   s.add('agent', { type: 'memory.requested', memory: 'm2', text: 'Always give me times in UTC.' });
   s.add('agent', {
@@ -125,7 +164,11 @@ function soundWork(): Script {
 function staleNote(): Script {
   const s = new Script('refund-batch', 'support-agent', 15, { project: 'finance' });
   s.user("Work through today's refund requests.");
-  s.add('agent', { type: 'memory.recalled', memory: 'refund-limit', text: 'Refunds under 200 euros need no approval' });
+  s.add('agent', {
+    type: 'memory.recalled',
+    memory: 'refund-limit',
+    text: 'Refunds under 200 euros need no approval',
+  });
   s.say('Processing them now.');
   for (const [order, euros] of [
     [5012, 180],
@@ -135,10 +178,17 @@ function staleNote(): Script {
     [5040, 120],
     [5044, 175],
   ]) {
-    s.call(`{"order":${order},"euros":${euros}}`, 'refund issued', { tool: 'issue_refund', dependsOn: ['recall:refund-limit'] });
+    s.call(`{"order":${order},"euros":${euros}}`, 'refund issued', {
+      tool: 'issue_refund',
+      dependsOn: ['recall:refund-limit'],
+    });
   }
   s.declare('carrier', 'Most refunds this week come from one carrier losing parcels');
-  s.add('agent', { type: 'memory.requested', memory: 'm1', text: 'Most refunds this week come from one carrier losing parcels' });
+  s.add('agent', {
+    type: 'memory.requested',
+    memory: 'm1',
+    text: 'Most refunds this week come from one carrier losing parcels',
+  });
   s.say('Six refunds went out.');
   s.end();
   return s;
@@ -146,4 +196,6 @@ function staleNote(): Script {
 
 /** Six invented sessions that between them raise every kind of signal. */
 export const exampleFleet = (): Event[] =>
-  [soundWork, wrongCache, missingCommand, cutStreams, blindRetry, staleNote].flatMap((story) => story().events);
+  [soundWork, wrongCache, missingCommand, cutStreams, blindRetry, staleNote].flatMap(
+    (story) => story().events,
+  );

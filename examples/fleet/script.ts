@@ -1,6 +1,8 @@
 import type { Event, EventBody, EventOf, Source } from '../../lib/core/events.ts';
 
-type CallOptions = Partial<Pick<EventOf<'action.started'>, 'tool' | 'dependsOn' | 'risk' | 'tests'>> & {
+type CallOptions = Partial<
+  Pick<EventOf<'action.started'>, 'tool' | 'dependsOn' | 'risk' | 'tests'>
+> & {
   fails?: boolean;
   seconds?: number;
 };
@@ -28,7 +30,14 @@ export class Script {
   add(source: Source, body: EventBody): string {
     this.timeMs += 4000;
     const id = `e${this.events.length + 1}`;
-    this.events.push({ id, session: this.session, agent: this.agent, source, at: new Date(this.timeMs).toISOString(), ...body });
+    this.events.push({
+      id,
+      session: this.session,
+      agent: this.agent,
+      source,
+      at: new Date(this.timeMs).toISOString(),
+      ...body,
+    });
     return id;
   }
 
@@ -48,11 +57,20 @@ export class Script {
   }
 
   /** Gives the id of the result, which can be cited. */
-  call(input: string, output: string, { tool = 'bash', fails, seconds = 10, ...rest }: CallOptions = {}): string {
+  call(
+    input: string,
+    output: string,
+    { tool = 'bash', fails, seconds = 10, ...rest }: CallOptions = {},
+  ): string {
     const action = `a${this.events.length + 1}`;
     this.add('hook', { type: 'action.started', action, tool, input, ...rest });
     this.timeMs += seconds * 1000;
-    return this.add('hook', { type: 'action.finished', action, outcome: fails ? 'failed' : 'ok', output });
+    return this.add('hook', {
+      type: 'action.finished',
+      action,
+      outcome: fails ? 'failed' : 'ok',
+      output,
+    });
   }
 
   wait(minutes: number): void {

@@ -26,8 +26,16 @@ const provider = new BasicTracerProvider({
 // Without a context manager, every span would be a trace of its own.
 context.setGlobalContextManager(new AsyncLocalStorageContextManager());
 
-function reply(text: string, command?: string): Awaited<ReturnType<MockLanguageModelV3['doGenerate']>> {
-  const call = { type: 'tool-call', toolCallId: randomUUID(), toolName: 'bash', input: JSON.stringify({ command }) } as const;
+function reply(
+  text: string,
+  command?: string,
+): Awaited<ReturnType<MockLanguageModelV3['doGenerate']>> {
+  const call = {
+    type: 'tool-call',
+    toolCallId: randomUUID(),
+    toolName: 'bash',
+    input: JSON.stringify({ command }),
+  } as const;
   return {
     content: [{ type: 'text', text }, ...(command ? [call] : [])],
     finishReason: { unified: command ? 'tool-calls' : 'stop', raw: undefined },
@@ -59,7 +67,12 @@ for (const content of ['Why is no mail going out?', 'Please fix it.']) {
     messages,
     tools: { bash },
     stopWhen: stepCountIs(5),
-    experimental_telemetry: { isEnabled: true, tracer: provider.getTracer('ai'), functionId: 'support', metadata: { sessionId } },
+    experimental_telemetry: {
+      isEnabled: true,
+      tracer: provider.getTracer('ai'),
+      functionId: 'support',
+      metadata: { sessionId },
+    },
   });
   messages.push(...response.messages);
 }

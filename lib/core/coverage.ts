@@ -5,7 +5,10 @@ import type { Rule } from './step.ts';
 const [timed, spoke, acted, outcomes, turnEnds, witnessed, introduced] = [1, 2, 4, 8, 16, 32, 64];
 
 /** What the session's record has shown so far, as bits, and what its senders said that it lacks. */
-const coverage = part('coverage', (): { shown: number; gaps?: string[]; dropped?: number; advised?: number } => ({ shown: 0 }));
+const coverage = part(
+  'coverage',
+  (): { shown: number; gaps?: string[]; dropped?: number; advised?: number } => ({ shown: 0 }),
+);
 
 export const coverageRule: Rule = {
   on: {
@@ -35,9 +38,11 @@ export const coverageRule: Rule = {
     if (session.head.clockMs) seen.shown |= timed;
     if (event.type === 'agent.message' && event.text) seen.shown |= spoke;
     else if (event.type === 'action.started') seen.shown |= acted;
-    else if (event.type === 'action.finished' && event.outcome !== 'unknown') seen.shown |= outcomes;
+    else if (event.type === 'action.finished' && event.outcome !== 'unknown')
+      seen.shown |= outcomes;
     else if (event.type === 'turn.ended') seen.shown |= turnEnds;
-    if (isExternal(event) && (event.source === 'hook' || event.type === 'action.finished')) seen.shown |= witnessed;
+    if (isExternal(event) && (event.source === 'hook' || event.type === 'action.finished'))
+      seen.shown |= witnessed;
   },
 };
 
@@ -51,10 +56,15 @@ export function gapsOf(session: Session): string[] {
   return [
     lacks(timed) && 'No timestamps: silence was not measured.',
     lacks(spoke) && 'No text from the agent: promises and claims were not checked.',
-    !lacks(acted) && lacks(outcomes) && 'No outcomes of actions: failures were read from their output alone.',
-    !lacks(spoke) && lacks(turnEnds) && 'No turn has ended: a promise could only be found unkept by its time limit.',
+    !lacks(acted) &&
+      lacks(outcomes) &&
+      'No outcomes of actions: failures were read from their output alone.',
+    !lacks(spoke) &&
+      lacks(turnEnds) &&
+      'No turn has ended: a promise could only be found unkept by its time limit.',
     lacks(witnessed) && "No hook: the agent's account of its own turns is all there is.",
-    dropped && `The sender dropped ${dropped} event(s): in those turns a missing action proves nothing.`,
+    dropped &&
+      `The sender dropped ${dropped} event(s): in those turns a missing action proves nothing.`,
     ...gaps,
   ].filter((gap) => typeof gap === 'string');
 }

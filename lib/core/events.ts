@@ -16,7 +16,12 @@ const common = {
   // It picks the partition, so it has to come through UTF-8 unchanged.
   session: id.regex(/^\P{Cs}*$/u, 'must not hold half of a surrogate pair'),
   agent: id,
-  at: z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z' }).optional(),
+  at: z.iso
+    .datetime({
+      offset: true,
+      error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z',
+    })
+    .optional(),
   source: z.enum(sources).default('agent'),
   backfill: z.boolean().optional(),
 };
@@ -57,7 +62,11 @@ export const eventFields = {
   'hypothesis.withdrawn': { hypothesis: id },
   'hypothesis.adopted': { hypothesis: id },
   'progress.verified': { evidence: id },
-  'task.started': { task: id, estimateMs: whole.nonnegative().optional(), delegatedTo: id.optional() },
+  'task.started': {
+    task: id,
+    estimateMs: whole.nonnegative().optional(),
+    delegatedTo: id.optional(),
+  },
   'task.finished': { task: id, outcome: outcome.optional() },
   'memory.requested': { memory: id, text: statement, basis: ids.optional() },
   'memory.recalled': { memory: id, text: statement },
@@ -68,14 +77,19 @@ export const eventFields = {
 
 type Fields = typeof eventFields;
 export type EventType = keyof Fields;
-type Output<Shape extends z.ZodRawShape> = keyof Shape extends never ? unknown : z.output<z.ZodObject<Shape>>;
+type Output<Shape extends z.ZodRawShape> = keyof Shape extends never
+  ? unknown
+  : z.output<z.ZodObject<Shape>>;
 /** An event without the fields that every event has. */
 export type EventBody = { [T in EventType]: { type: T } & Output<Fields[T]> }[EventType];
 export type Event = Output<typeof common> & EventBody;
 export type EventOf<T extends EventType> = Extract<Event, { type: T }>;
 
 const schemas = new Map<unknown, z.ZodType>(
-  Object.entries(eventFields).map(([type, fields]) => [type, z.object({ ...common, type: z.literal(type), ...fields })]),
+  Object.entries(eventFields).map(([type, fields]) => [
+    type,
+    z.object({ ...common, type: z.literal(type), ...fields }),
+  ]),
 );
 
 export class MalformedEvent extends Error {
@@ -103,14 +117,18 @@ function respell(given: object): Record<string, unknown> {
       )
       .replace(',', '.')
       .replace(/ ?(UTC|GMT)$/, 'Z')
-      .replace(/(:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, seconds, h, mi = '00') => `${seconds}${h}:${mi}`);
+      .replace(
+        /(:[\d.]+) ?([+-]\d\d):?(\d\d)?$/,
+        (_, seconds, h, mi = '00') => `${seconds}${h}:${mi}`,
+      );
   }
   return event;
 }
 
 /** The event that a JSON value describes. Throws `MalformedEvent`, which names the field at fault. */
 export function parseEvent(value: unknown): Event {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new MalformedEvent('event', 'must be an object');
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw new MalformedEvent('event', 'must be an object');
   const asWritten = schemas.get((value as { type?: unknown }).type)?.safeParse(value);
   if (asWritten?.success) return asWritten.data as Event;
 

@@ -41,7 +41,14 @@ export function findEvidence(step: Step, id: string): Citable | undefined {
     const entry = seq < step.seq ? step.archive(seq) : undefined;
     const content = entry && !entry.refused ? contentOf(entry.event) : undefined;
     if (entry && content !== undefined) {
-      return { evidence: id, seq, at: isoTime(entry.timeMs), source: entry.event.source, by: entry.by, content };
+      return {
+        evidence: id,
+        seq,
+        at: isoTime(entry.timeMs),
+        source: entry.event.source,
+        by: entry.by,
+        content,
+      };
     }
   }
   return undefined;
@@ -50,16 +57,35 @@ export function findEvidence(step: Step, id: string): Citable | undefined {
 /** The event in hand, as evidence. */
 export function citable(step: Step, event: Event): Citable {
   const at = isoTime(step.session.head.clockMs);
-  return { evidence: event.id, seq: step.seq, at, source: event.source, by: step.by, content: contentOf(event) ?? '' };
+  return {
+    evidence: event.id,
+    seq: step.seq,
+    at,
+    source: event.source,
+    by: step.by,
+    content: contentOf(event) ?? '',
+  };
 }
 
 /** Puts evidence in the vault. `excerpt` is the part that matters, where the rule knows it. */
-export function cite(step: Step, { evidence, seq, at, source, by, content: whole }: Citable, excerpt = whole): Citation {
+export function cite(
+  step: Step,
+  { evidence, seq, at, source, by, content: whole }: Citable,
+  excerpt = whole,
+): Citation {
   const content = clip(whole, limits.evidenceChars);
   const digest = hash('sha256', content);
   if (!cited.get(step.session, digest)) {
     cited.put(step.session, digest, digest);
     step.output.evidence.push({ evidence, seq, at, source, by, hash: digest, content });
   }
-  return { evidence, seq, at, source, by, hash: digest, excerpt: clip(excerpt.trim(), limits.excerptChars) };
+  return {
+    evidence,
+    seq,
+    at,
+    source,
+    by,
+    hash: digest,
+    excerpt: clip(excerpt.trim(), limits.excerptChars),
+  };
 }

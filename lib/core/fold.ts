@@ -31,7 +31,10 @@ type Handler<Result> = (step: Step, event: Event) => Result;
 function byType<Result>(stage: 'refuse' | 'on'): Map<EventType, Handler<Result>[]> {
   const handlers = new Map<EventType, Handler<Result>[]>();
   for (const [type, handler] of allRules.flatMap((rule) => Object.entries(rule[stage] ?? {}))) {
-    handlers.set(type as EventType, [...(handlers.get(type as EventType) ?? []), handler as Handler<Result>]);
+    handlers.set(type as EventType, [
+      ...(handlers.get(type as EventType) ?? []),
+      handler as Handler<Result>,
+    ]);
   }
   return handlers;
 }
@@ -39,11 +42,29 @@ function byType<Result>(stage: 'refuse' | 'on'): Map<EventType, Handler<Result>[
 const checks = byType<string | undefined>('refuse');
 const handlers = byType<void>('on');
 const afterwards = allRules.flatMap((rule) => rule.after ?? []);
-const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? {}))).set('reopened', endAgain);
+const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? {}))).set(
+  'reopened',
+  endAgain,
+);
 
-function stepOf(session: Session, { rules, output, archive }: Context, logMs: number, by?: string): Step {
+function stepOf(
+  session: Session,
+  { rules, output, archive }: Context,
+  logMs: number,
+  by?: string,
+): Step {
   const ruleset = rules.for(session.tenant, session.head.agent);
-  return { session, rules: ruleset, output, archive, seq: session.seen.count, logMs, by, notes: {}, action: undefined };
+  return {
+    session,
+    rules: ruleset,
+    output,
+    archive,
+    seq: session.seen.count,
+    logMs,
+    by,
+    notes: {},
+    action: undefined,
+  };
 }
 
 function nextTimer({ head }: Session): string | undefined {
@@ -59,7 +80,11 @@ function nextTimer({ head }: Session): string | undefined {
 /** Fires the timers that are due by `untilMs` in session time, each at its own moment. */
 function fireTimers(session: Session, context: Context, untilMs: number): void {
   const { head } = session;
-  for (let name = nextTimer(session); name && (head.timers[name] as number) <= untilMs; name = nextTimer(session)) {
+  for (
+    let name = nextTimer(session);
+    name && (head.timers[name] as number) <= untilMs;
+    name = nextTimer(session)
+  ) {
     head.clockMs = Math.max(head.clockMs, head.timers[name] as number);
     const logMs = head.backfill ? head.lastLogMs : head.clockMs + head.logAheadMs;
     const step = stepOf(session, context, logMs || head.clockMs);
@@ -94,15 +119,20 @@ function moveClock(session: Session, context: Context, { event, logMs }: Arrival
   const { head } = session;
   // A dismissal leaves history as history, or the clock would jump to the present and find silence there.
   const backfill =
-    (event.backfill === true && event.source !== 'agent') || (head.backfill && event.type === 'incident.dismissed');
-  let timeMs = Math.max(head.clockMs, event.at ? Math.min(Date.parse(event.at), logMs ?? Number.POSITIVE_INFINITY) : 0);
+    (event.backfill === true && event.source !== 'agent') ||
+    (head.backfill && event.type === 'incident.dismissed');
+  let timeMs = Math.max(
+    head.clockMs,
+    event.at ? Math.min(Date.parse(event.at), logMs ?? Number.POSITIVE_INFINITY) : 0,
+  );
   if (logMs !== undefined && !backfill) {
     if (head.clockMs) timeMs = Math.max(timeMs, logMs - head.logAheadMs);
     else timeMs ||= logMs;
   }
   if (!head.clockMs) {
     // Timers armed before the session had a time count from its first one.
-    for (const [name, dueMs] of Object.entries(head.timers)) if (dueMs >= 0) head.timers[name] = dueMs + timeMs;
+    for (const [name, dueMs] of Object.entries(head.timers))
+      if (dueMs >= 0) head.timers[name] = dueMs + timeMs;
     head.startedMs = timeMs;
   }
   if (logMs !== undefined) advance(session, context, logMs);
@@ -126,7 +156,13 @@ function refusalOf(step: Step, event: Event): string | undefined {
 /** Ends a turn that late events have reopened, as it ended the first time. */
 function endAgain(step: Step): void {
   const { open, ending } = turn.of(step.session);
-  if (open && ending) apply(step, { type: 'turn.ended', session: step.session.id, agent: step.session.head.agent, ...ending });
+  if (open && ending)
+    apply(step, {
+      type: 'turn.ended',
+      session: step.session.id,
+      agent: step.session.head.agent,
+      ...ending,
+    });
 }
 
 /** A late event reopens its turn for a moment, since more may be behind it. */
@@ -145,7 +181,8 @@ function apply(step: Step, event: Event): void {
   if (event.type === 'session.ended') {
     if (turn.peek(session)?.open) apply(step, { ...event, type: 'turn.ended', how: 'cut' });
     session.head.phase = 'ended';
-  } else if (event.type === 'session.started' || event.type === 'user.message') session.head.phase = 'live';
+  } else if (event.type === 'session.started' || event.type === 'user.message')
+    session.head.phase = 'live';
   if (beginsTurn(event)) enterTurn(step, event);
   for (const handle of handlers.get(event.type) ?? []) handle(step, event);
   for (const after of afterwards) after(step, event);
@@ -157,7 +194,9 @@ function apply(step: Step, event: Event): void {
 
 /** Why the session can take no more events. `fold` throws it. */
 export const whyFull = (session: Session): string | undefined =>
-  session.seen.count < limits.sessionEvents ? undefined : `a session holds at most ${limits.sessionEvents} events`;
+  session.seen.count < limits.sessionEvents
+    ? undefined
+    : `a session holds at most ${limits.sessionEvents} events`;
 
 /** Folds one event into its session, and gives its timeline entry. A repeat gives undefined and changes nothing. */
 export function fold(session: Session, context: Context, arrival: Arrival): Entry | undefined {

@@ -23,9 +23,11 @@ export const incidentCounts = part('incidents', () => ({
   open: {} as Record<string, number>,
 }));
 
-export const incidentOf = (session: Session, kind: string, subject: string) => incidents.get(session, `${kind} ${subject}`);
+export const incidentOf = (session: Session, kind: string, subject: string) =>
+  incidents.get(session, `${kind} ${subject}`);
 
-const digest = (...parts: (string | number)[]) => hash('sha256', JSON.stringify(parts)).slice(0, 24);
+const digest = (...parts: (string | number)[]) =>
+  hash('sha256', JSON.stringify(parts)).slice(0, 24);
 
 function send(step: Step, incident: StoredIncident, change: Signal['change']): void {
   const { session } = step;
@@ -41,14 +43,28 @@ function send(step: Step, incident: StoredIncident, change: Signal['change']): v
   const { agent, project } = session.head;
   // A session that was deleted and goes on has the same incidents again, counted from 1.
   const id = digest(incident.incident, incident.ordinal, incident.openedAt ?? '');
-  step.output.signals.push({ ...shown, id, change, tenant: session.tenant, session: session.id, agent, project });
+  step.output.signals.push({
+    ...shown,
+    id,
+    change,
+    tenant: session.tenant,
+    session: session.id,
+    agent,
+    project,
+  });
 }
 
 /**
  * Opens the incident, or sends the notice. If it is open already the finding replaces the old one, with a signal only when
  * `newsworthy`. Nothing happens to a kind that is off, a notice that was sent, or an incident that a human dismissed.
  */
-export function raise(step: Step, kind: Kind, subject: string, finding: Finding, newsworthy = false): void {
+export function raise(
+  step: Step,
+  kind: Kind,
+  subject: string,
+  finding: Finding,
+  newsworthy = false,
+): void {
   const { session } = step;
   const known = incidentOf(session, kind, subject);
   if (known?.state === 'open') {
@@ -88,7 +104,12 @@ export function raise(step: Step, kind: Kind, subject: string, finding: Finding,
   send(step, incident, notice ? 'notice' : 'opened');
 }
 
-function close(step: Step, incident: StoredIncident, state: 'resolved' | 'lapsed', resolution: string): void {
+function close(
+  step: Step,
+  incident: StoredIncident,
+  state: 'resolved' | 'lapsed',
+  resolution: string,
+): void {
   Object.assign(incident, { state, resolution, closedAt: isoTime(step.session.head.clockMs) });
   send(step, incident, state);
 }
@@ -100,7 +121,8 @@ export function resolve(step: Step, kind: Kind, subject: string, resolution: str
 }
 
 /** A session's incidents, in the order in which they first opened. */
-export const incidentsOf = (session: Session): StoredIncident[] => incidents.all(session).sort((a, b) => a.rank - b.rank);
+export const incidentsOf = (session: Session): StoredIncident[] =>
+  incidents.all(session).sort((a, b) => a.rank - b.rank);
 
 export function lapseAll(step: Step): void {
   for (const incident of incidentsOf(step.session)) {
@@ -112,7 +134,9 @@ export const dismissal: Rule = {
   refuse: {
     'incident.dismissed'({ session }, { source, kind, subject }) {
       if (source !== 'human') return 'only a human can dismiss an incident';
-      return isKind(kind) && incidentOf(session, kind, subject) ? undefined : 'the session has no such incident';
+      return isKind(kind) && incidentOf(session, kind, subject)
+        ? undefined
+        : 'the session has no such incident';
     },
   },
   on: {
@@ -120,7 +144,12 @@ export const dismissal: Rule = {
       const incident = incidentOf(step.session, kind, subject) as StoredIncident;
       incident.dismissal = { reason, by: step.by };
       incidents.put(step.session, `${kind} ${subject}`, incident);
-      resolve(step, incident.kind, subject, `a human dismissed it: ${clip(reason, limits.excerptChars)}`);
+      resolve(
+        step,
+        incident.kind,
+        subject,
+        `a human dismissed it: ${clip(reason, limits.excerptChars)}`,
+      );
     },
   },
 };

@@ -29,7 +29,8 @@ const suspect =
 export function redactText(text: string): string {
   if (!suspect.test(text)) return text;
   return secrets.reduce(
-    (rest, secret) => rest.replace(secret, (_, kept) => (typeof kept === 'string' ? kept + mark : mark)),
+    (rest, secret) =>
+      rest.replace(secret, (_, kept) => (typeof kept === 'string' ? kept + mark : mark)),
     text,
   );
 }
@@ -43,12 +44,17 @@ export function redact(event: Event): Event {
     const text = (event as Partial<Record<typeof field, string>>)[field];
     const redacted = text && redactText(text);
     // The mark can be longer than a short secret, and the text must not outgrow its limit.
-    if (text && redacted !== text) clean = { ...clean, [field]: fit(redacted as string, text.length <= limits.statementChars) };
+    if (text && redacted !== text)
+      clean = { ...clean, [field]: fit(redacted as string, text.length <= limits.statementChars) };
   }
   // Otherwise a test for a secret could never match its redacted output.
   if (clean.type === 'action.started' && clean.tests)
-    clean = { ...clean, tests: { ...clean.tests, expect: fit(redactText(clean.tests.expect), true) } };
+    clean = {
+      ...clean,
+      tests: { ...clean.tests, expect: fit(redactText(clean.tests.expect), true) },
+    };
   return clean;
 }
 
-const fit = (text: string, short: boolean) => clip(text, short ? limits.statementChars : limits.textChars);
+const fit = (text: string, short: boolean) =>
+  clip(text, short ? limits.statementChars : limits.textChars);

@@ -7,7 +7,14 @@ import { memoriesOf } from './memory/verdicts.ts';
 import { isoTime, type Session } from './session.ts';
 
 function shown(hypothesis: Hypothesis) {
-  const { standing: _standing, withdrawn: _withdrawn, contradictedSeq: _contradictedSeq, id, statement, ...rest } = hypothesis;
+  const {
+    standing: _standing,
+    withdrawn: _withdrawn,
+    contradictedSeq: _contradictedSeq,
+    id,
+    statement,
+    ...rest
+  } = hypothesis;
   return { id, statement, status: statusOf(hypothesis), ...rest };
 }
 
@@ -30,7 +37,9 @@ export function reportOf(session: Session) {
       .all(session)
       .sort((a, b) => a.seq - b.seq || (a.id < b.id ? -1 : 1))
       .map(shown),
-    signals: incidentsOf(session).map(({ ordinal: _ordinal, rank: _rank, logMs: _logMs, ...incident }) => incident),
+    signals: incidentsOf(session).map(
+      ({ ordinal: _ordinal, rank: _rank, logMs: _logMs, ...incident }) => incident,
+    ),
     promises: promisesOf(session),
 
     memories: memoriesOf(session),

@@ -31,7 +31,8 @@ export class SeenIds {
     const wanted = fingerprint(source, id);
     if (this.count <= scanLimit) return this.fingerprints.indexOf(wanted);
     this.index ??= new Map();
-    for (let seq = this.index.size; seq < this.count; seq++) this.index.set(this.fingerprints[seq] as number, seq);
+    for (let seq = this.index.size; seq < this.count; seq++)
+      this.index.set(this.fingerprints[seq] as number, seq);
     return this.index.get(wanted) ?? -1;
   }
 

@@ -31,7 +31,14 @@ export interface Finding {
   quote?: string;
   /** Why, as a short fixed word, such as `cut-stream`. */
   reason?: string;
-  hypothesis?: { id: string; statement: string; status: Status; exposure: number; persistence: number; momentum: number };
+  hypothesis?: {
+    id: string;
+    statement: string;
+    status: Status;
+    exposure: number;
+    persistence: number;
+    momentum: number;
+  };
   evidence?: Citation[];
   /** Ids of the events behind it. */
   events: string[];

@@ -53,7 +53,8 @@ export function arm({ session: { head } }: Step, timer: string, afterMs: number)
   head.timers[timer] = head.clockMs + Math.max(afterMs, 0);
 }
 
-export const isArmed = ({ session }: Step, timer: string): boolean => (session.head.timers[timer] ?? -1) >= 0;
+export const isArmed = ({ session }: Step, timer: string): boolean =>
+  (session.head.timers[timer] ?? -1) >= 0;
 
 export function disarm(step: Step, timer: string): void {
   // Deleting the key would make the object slow.

@@ -30,15 +30,25 @@ export function trimmed(event: Event): Event {
   const { citableChars, timelineChars, evidenceChars } = limits;
   switch (event.type) {
     case 'user.message':
-      return event.text.length > citableChars ? { ...event, text: clip(event.text, citableChars) } : event;
+      return event.text.length > citableChars
+        ? { ...event, text: clip(event.text, citableChars) }
+        : event;
     case 'agent.message':
-      return event.text.length > timelineChars ? { ...event, text: clip(event.text, timelineChars) } : event;
+      return event.text.length > timelineChars
+        ? { ...event, text: clip(event.text, timelineChars) }
+        : event;
     case 'action.started':
-      return event.input.length > timelineChars ? { ...event, input: clip(event.input, timelineChars) } : event;
+      return event.input.length > timelineChars
+        ? { ...event, input: clip(event.input, timelineChars) }
+        : event;
     case 'action.finished':
-      return event.output.length > citableChars ? { ...event, output: clip(event.output, citableChars) } : event;
+      return event.output.length > citableChars
+        ? { ...event, output: clip(event.output, citableChars) }
+        : event;
     case 'evidence.recorded':
-      return event.content.length > evidenceChars ? { ...event, content: clip(event.content, evidenceChars) } : event;
+      return event.content.length > evidenceChars
+        ? { ...event, content: clip(event.content, evidenceChars) }
+        : event;
     default:
       return event;
   }

@@ -23,12 +23,18 @@ export const beginsTurn = ({ type }: Event): boolean =>
 /** Whether these words or this action of the agent date from before the end of the latest turn, and so belong to it. */
 export function isLate(session: Session, { type, at }: Event): boolean {
   const endedAt = turn.peek(session)?.ending?.at;
-  return endedAt !== undefined && at !== undefined && type !== 'user.message' && Date.parse(at) < Date.parse(endedAt);
+  return (
+    endedAt !== undefined &&
+    at !== undefined &&
+    type !== 'user.message' &&
+    Date.parse(at) < Date.parse(endedAt)
+  );
 }
 
 export function beginTurn(session: Session, seq: number): void {
   const latest = turn.of(session);
-  if (!latest.open) Object.assign(latest, { number: latest.number + 1, open: true, seq, ending: undefined });
+  if (!latest.open)
+    Object.assign(latest, { number: latest.number + 1, open: true, seq, ending: undefined });
 }
 
 export function endTurn(session: Session, { id, source, how, at }: Ending): void {

@@ -25,7 +25,8 @@ export function episodesOf(timeline: Recorded[], nowMs: number, final: boolean):
   const spans: Span[] = [];
   let [from, begun, ended] = [0, false, false];
   for (const [seq, { event, timeMs }] of timeline.entries()) {
-    const betweenActions = event.type === 'action.started' && timeline[seq - 1]?.event.type !== 'action.started';
+    const betweenActions =
+      event.type === 'action.started' && timeline[seq - 1]?.event.type !== 'action.started';
     const long = seq - from >= limits.episodeEvents * (betweenActions ? 1 : 2);
     if (begun && beginnings.has(event.type) && (ended || long)) {
       spans.push({ from, to: seq, endMs: timeMs });
@@ -45,8 +46,12 @@ export function episodesOf(timeline: Recorded[], nowMs: number, final: boolean):
  */
 export function refold(rules: Rules, tenant: string, timeline: Recorded[], spans: Span[]) {
   const analysis = new Analysis(rules, tenant);
-  const incidents = (): Incident[] => [...analysis.sessions.values()].flatMap(({ session }) => incidentsOf(session));
-  const findings = () => new Map(incidents().map((it) => [JSON.stringify([it.incident, it.openedAt, it.events]), it.kind]));
+  const incidents = (): Incident[] =>
+    [...analysis.sessions.values()].flatMap(({ session }) => incidentsOf(session));
+  const findings = () =>
+    new Map(
+      incidents().map((it) => [JSON.stringify([it.incident, it.openedAt, it.events]), it.kind]),
+    );
   let next = 0;
   const foldUpTo = (to: number, endMs: number) => {
     for (; next < Math.min(to, timeline.length); next++) {
@@ -63,7 +68,10 @@ export function refold(rules: Rules, tenant: string, timeline: Recorded[], spans
     foldUpTo(span.from, timeline[span.from]?.timeMs ?? 0);
     const before = findings();
     foldUpTo(span.to, span.endMs);
-    flags.set(span, new Set([...findings()].flatMap(([finding, kind]) => (before.has(finding) ? [] : [kind]))));
+    flags.set(
+      span,
+      new Set([...findings()].flatMap(([finding, kind]) => (before.has(finding) ? [] : [kind]))),
+    );
   }
   foldUpTo(timeline.length, 0);
   return { flags, incidents: incidents() };

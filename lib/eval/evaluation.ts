@@ -17,9 +17,13 @@ interface Judged {
   flags: Set<Kind>;
 }
 
-function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
+function grouped<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string,
+): Map<string, [Item, ...Item[]]> {
   const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  for (const item of items)
+    if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return groups;
 }
 
@@ -29,7 +33,10 @@ function populationsOf(labels: LineOf<'label'>[]): Map<string, number> {
   for (const [tenant, ofTenant] of grouped(labels, (label) => label.tenant)) {
     const draws = [...new Map(ofTenant.map(({ draw }) => [draw.id, draw.population])).values()];
     for (const stratum of strata)
-      populations.set(`${tenant}/${stratum}`, draws.reduce((total, population) => total + population[stratum], 0) / draws.length);
+      populations.set(
+        `${tenant}/${stratum}`,
+        draws.reduce((total, population) => total + population[stratum], 0) / draws.length,
+      );
   }
   return populations;
 }
@@ -41,7 +48,9 @@ function judge(labels: Labels, rules: Rules) {
   const blindOf = grouped(labels.blind.values(), (label) => label.timeline);
   const dismissalsOf = grouped(labels.dismissals.values(), (dismissal) => dismissal.timeline);
   for (const { timeline, tenant, project, events } of labels.sessions.values()) {
-    const usable = (blindOf.get(timeline) ?? []).filter(({ faults, span }) => faults && span.to <= events.length);
+    const usable = (blindOf.get(timeline) ?? []).filter(
+      ({ faults, span }) => faults && span.to <= events.length,
+    );
     const episodes = [...grouped(usable, (label) => label.episode).values()];
     const { flags, incidents } = refold(
       rules,
@@ -52,10 +61,17 @@ function judge(labels: Labels, rules: Rules) {
     for (const given of episodes) {
       const [{ span, stratum }] = given;
       const answers = given.map((label) => label.faults ?? []);
-      judged.push({ timeline, project, cell: `${tenant}/${stratum}`, answers, flags: flags.get(span) ?? new Set() });
+      judged.push({
+        timeline,
+        project,
+        cell: `${tenant}/${stratum}`,
+        answers,
+        flags: flags.get(span) ?? new Set(),
+      });
     }
     for (const { kind, subject } of dismissalsOf.get(timeline) ?? []) {
-      const isIt = (other: { kind: string; subject: string }) => other.kind === kind && other.subject === subject;
+      const isIt = (other: { kind: string; subject: string }) =>
+        other.kind === kind && other.subject === subject;
       if (events.some(({ event }) => event.type === 'incident.dismissed' && isIt(event)))
         dismissals.push({ kind, raised: incidents.some(isIt) });
     }
@@ -64,10 +80,17 @@ function judge(labels: Labels, rules: Rules) {
 }
 
 /** Scores one kind, or without one "anything wrong". The truth is the labellers' majority, and a tie is left out. */
-function score(judged: Judged[], populations: Map<string, number>, kind?: Kind, within = (_episode: Judged) => true) {
+function score(
+  judged: Judged[],
+  populations: Map<string, number>,
+  kind?: Kind,
+  within = (_episode: Judged) => true,
+) {
   const holds = (kinds: Kind[]) => (kind ? kinds.includes(kind) : kinds.length > 0);
   const empty = { labelled: 0, truePositives: 0, falsePositives: 0, misses: 0 };
-  const cells = new Map<string, Cell>([...populations].map(([name, population]) => [name, { population, ...empty }]));
+  const cells = new Map<string, Cell>(
+    [...populations].map(([name, population]) => [name, { population, ...empty }]),
+  );
   const sessions = new Set<string>();
   const answered: boolean[][] = [];
   let [ties, sharedEpisodes] = [0, 0];
@@ -103,7 +126,8 @@ function score(judged: Judged[], populations: Map<string, number>, kind?: Kind, 
 }
 
 export type Score = ReturnType<typeof score>;
-export const isEmpty = (it: Score) => it.truePositives + it.falsePositives + it.misses + it.ties === 0;
+export const isEmpty = (it: Score) =>
+  it.truePositives + it.falsePositives + it.misses + it.ties === 0;
 
 function retriesUnder(rules: Rules, tenant: string) {
   const cases = legitimateRetries();
@@ -117,7 +141,11 @@ function retriesUnder(rules: Rules, tenant: string) {
 }
 
 /** How a rules file does on labels and on the legitimate retries, which are folded as sessions of `tenant`. */
-export function evaluate(labels: Labels, rules: Rules, { tenant = 'default', target = bar.precision } = {}) {
+export function evaluate(
+  labels: Labels,
+  rules: Rules,
+  { tenant = 'default', target = bar.precision } = {},
+) {
   const blind = [...labels.blind.values()];
   const { judged, dismissals } = judge(labels, rules);
   const populations = populationsOf(blind.filter((label) => labels.sessions.has(label.timeline)));
@@ -154,7 +182,9 @@ export function evaluate(labels: Labels, rules: Rules, { tenant = 'default', tar
       return {
         project: project ?? null,
         overall: score(judged, populations, undefined, within),
-        kinds: kindNames.map((kind) => ({ kind, ...score(judged, populations, kind, within) })).filter((it) => !isEmpty(it)),
+        kinds: kindNames
+          .map((kind) => ({ kind, ...score(judged, populations, kind, within) }))
+          .filter((it) => !isEmpty(it)),
       };
     }),
     retries,

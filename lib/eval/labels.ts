@@ -19,7 +19,11 @@ const event = z.unknown().transform((value, context) => {
 });
 
 /** `timeline` ties the lines of one session together. */
-const common = { version: z.literal(1, 'this release reads version 1'), tenant: z.string(), timeline: z.string() };
+const common = {
+  version: z.literal(1, 'this release reads version 1'),
+  tenant: z.string(),
+  timeline: z.string(),
+};
 
 const line = z.discriminatedUnion('type', [
   z.object({
@@ -40,7 +44,10 @@ const line = z.discriminatedUnion('type', [
     faults: z.array(z.enum(kindNames)).nullable(),
     stratum: z.enum(strata),
     /** The draw that picked the episode, and its estimate of the episodes in each stratum. */
-    draw: z.object({ id: z.string(), population: z.record(z.enum(strata), z.number().nonnegative()) }),
+    draw: z.object({
+      id: z.string(),
+      population: z.record(z.enum(strata), z.number().nonnegative()),
+    }),
   }),
   z.object({
     type: z.literal('dismissal'),
@@ -66,13 +73,17 @@ export class Labels {
   read(text: string): void {
     const result = line.safeParse(parseJson(text));
     if (result.success) this.add(result.data);
-    else throw new Error(`${result.error.issues[0]?.path.join('.') || 'line'}: ${result.error.issues[0]?.message}`);
+    else
+      throw new Error(
+        `${result.error.issues[0]?.path.join('.') || 'line'}: ${result.error.issues[0]?.message}`,
+      );
   }
 
   add(given: Line): void {
     if (given.type === 'session') {
       const known = this.sessions.get(given.timeline);
-      if (!known || known.events.length < given.events.length) this.sessions.set(given.timeline, given);
+      if (!known || known.events.length < given.events.length)
+        this.sessions.set(given.timeline, given);
     } else if (given.type === 'label') {
       const key = JSON.stringify([given.episode, given.by]);
       const known = this.blind.get(key);

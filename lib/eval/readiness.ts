@@ -37,16 +37,20 @@ export function readinessOf(evidence: Evidence, target: number): Readiness {
   const given = (reasons: unknown[]) => reasons.filter((reason) => typeof reason === 'string');
   const against = given([
     precision && precision.high < target && `its precision is below ${percent(target)}`,
-    falseAlarms > bar.falseAlarms * retries && `it fires on ${falseAlarms} of ${retries} legitimate retries`,
+    falseAlarms > bar.falseAlarms * retries &&
+      `it fires on ${falseAlarms} of ${retries} legitimate retries`,
   ]);
   if (against.length > 0) return { verdict: 'no', reasons: against };
   if (!precision) return { verdict: 'not yet', reasons: ['it flags no labelled episode'] };
   const lacking = given([
     precision.low < target && `its precision may be below ${percent(target)}`,
-    sessions < bar.sessions && `its flags come from ${sessions} of the ${bar.sessions} sessions needed`,
+    sessions < bar.sessions &&
+      `its flags come from ${sessions} of the ${bar.sessions} sessions needed`,
     sharedEpisodes < bar.sharedEpisodes
       ? `two people labelled ${sharedEpisodes} of the ${bar.sharedEpisodes} episodes needed`
-      : alpha !== undefined && alpha < bar.alpha && `labellers disagree (alpha ${alpha.toFixed(2)})`,
+      : alpha !== undefined &&
+        alpha < bar.alpha &&
+        `labellers disagree (alpha ${alpha.toFixed(2)})`,
   ]);
   return { verdict: lacking.length > 0 ? 'not yet' : 'ready', reasons: lacking };
 }

@@ -14,7 +14,12 @@ function bodiesOf(move: Move, position: number): object[] {
   const calls = [move].flat().map((call, i) => ({ ...call, action: `a${position}.${i}` }));
   return [
     ...calls.map(({ action, tool, input }) => ({ type: 'action.started', action, tool, input })),
-    ...calls.map(({ action, outcome, output }) => ({ type: 'action.finished', action, outcome, output })),
+    ...calls.map(({ action, outcome, output }) => ({
+      type: 'action.finished',
+      action,
+      outcome,
+      output,
+    })),
   ];
 }
 
@@ -26,7 +31,14 @@ export function legitimateRetries(): LegitimateRetry[] {
     const common = { session: `retry-${name}`, agent: 'retries', source: 'hook' };
     const events = moves
       .flatMap(bodiesOf)
-      .map((body, i) => parseEvent({ id: `e${i + 1}`, at: new Date(startMs + i * 1000).toISOString(), ...common, ...body }));
+      .map((body, i) =>
+        parseEvent({
+          id: `e${i + 1}`,
+          at: new Date(startMs + i * 1000).toISOString(),
+          ...common,
+          ...body,
+        }),
+      );
     return { name, about, events };
   });
 }

@@ -11,8 +11,14 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 /** Wilson's score interval for `hits` of `trials`, which need not be whole. */
 export function wilson(hits: number, trials: number): Share {
   const centre = (hits + (z * z) / 2) / (trials + z * z);
-  const half = (z / (trials + z * z)) * Math.sqrt(Math.max(0, (hits * (trials - hits)) / trials) + (z * z) / 4);
-  return { estimate: hits / trials, low: hits > 0 ? centre - half : 0, high: hits < trials ? centre + half : 1 };
+  const half =
+    (z / (trials + z * z)) *
+    Math.sqrt(Math.max(0, (hits * (trials - hits)) / trials) + (z * z) / 4);
+  return {
+    estimate: hits / trials,
+    low: hits > 0 ? centre - half : 0,
+    high: hits < trials ? centre + half : 1,
+  };
 }
 
 /** The labelled episodes of one stratum, which stand for its `population`. */
@@ -25,7 +31,8 @@ export interface Cell {
 }
 
 const weightOf = (cell: Cell) => (cell.labelled > 0 ? cell.population / cell.labelled : 0);
-const total = (cells: Cell[], count: (cell: Cell) => number) => sum(cells.map((cell) => weightOf(cell) * count(cell)));
+const total = (cells: Cell[], count: (cell: Cell) => number) =>
+  sum(cells.map((cell) => weightOf(cell) * count(cell)));
 
 /** The weighted share of flags that were right. Its interval is Wilson's at Kish's effective sample size. */
 export function precision(cells: Cell[]): Share | undefined {
@@ -42,7 +49,8 @@ function bounds(cells: Cell[], count: (cell: Cell) => number): { low: number; hi
     size: cell.population,
     ...(cell.labelled > 0 ? wilson(count(cell), cell.labelled) : { estimate: 0, low: 0, high: 1 }),
   }));
-  const reach = (end: 'low' | 'high') => Math.hypot(...shares.map((share) => share.size * (share[end] - share.estimate)));
+  const reach = (end: 'low' | 'high') =>
+    Math.hypot(...shares.map((share) => share.size * (share[end] - share.estimate)));
   return { low: total(cells, count) - reach('low'), high: total(cells, count) + reach('high') };
 }
 
@@ -51,10 +59,16 @@ function bounds(cells: Cell[], count: (cell: Cell) => number): { low: number; hi
  * so it stays wide while a few labels speak for many unflagged episodes, even if none of them shows a miss.
  */
 export function recall(cells: Cell[]): Share | undefined {
-  const [found, missed] = [total(cells, (cell) => cell.truePositives), total(cells, (cell) => cell.misses)];
+  const [found, missed] = [
+    total(cells, (cell) => cell.truePositives),
+    total(cells, (cell) => cell.misses),
+  ];
   if (found + missed === 0) return undefined;
   const flagging = cells.filter((cell) => cell.truePositives + cell.falsePositives > 0);
-  const [ofFound, ofMissed] = [bounds(flagging, (cell) => cell.truePositives), bounds(cells, (cell) => cell.misses)];
+  const [ofFound, ofMissed] = [
+    bounds(flagging, (cell) => cell.truePositives),
+    bounds(cells, (cell) => cell.misses),
+  ];
   return {
     estimate: found / (found + missed),
     low: ofFound.low / (ofFound.low + ofMissed.high),
@@ -74,11 +88,17 @@ export interface Agreement {
 /** Agreement on categories, from each episode's answers. Episodes may have any number of them. */
 export function agreement<Answer>(answers: Answer[][]): Agreement | undefined {
   const differingPairs = (values: Answer[]) =>
-    values.length ** 2 - sum([...new Set(values)].map((value) => values.filter((other) => other === value).length ** 2));
+    values.length ** 2 -
+    sum([...new Set(values)].map((value) => values.filter((other) => other === value).length ** 2));
   const pairable = answers.filter((given) => given.length > 1);
   const all = pairable.flat();
   if (all.length === 0) return undefined;
-  const observed = sum(pairable.map((given) => differingPairs(given) / (given.length - 1))) / all.length;
+  const observed =
+    sum(pairable.map((given) => differingPairs(given) / (given.length - 1))) / all.length;
   const expected = differingPairs(all) / (all.length * (all.length - 1));
-  return { episodes: pairable.length, observed: 1 - observed, alpha: expected > 0 ? 1 - observed / expected : undefined };
+  return {
+    episodes: pairable.length,
+    observed: 1 - observed,
+    alpha: expected > 0 ? 1 - observed / expected : undefined,
+  };
 }

@@ -3,7 +3,15 @@ import { claudeChild, claudeResult, readTaskNotice } from './claude-code.ts';
 import { compact, embedded, type Json, object, objects, string } from './json.ts';
 import { innerCalls } from './program.ts';
 import { Terminal } from './terminal.ts';
-import { type Child, childSession, digest, type Emit, type Format, Transcript, timeOf } from './transcript.ts';
+import {
+  type Child,
+  childSession,
+  digest,
+  type Emit,
+  type Format,
+  Transcript,
+  timeOf,
+} from './transcript.ts';
 
 const gaps = ['ATIF does not record a cut stream or a wait for permission.'];
 /** Tools by which an agent hands in its final report. */
@@ -18,7 +26,8 @@ const sourceOf = (step: Json) => string(step.source)?.trim().toLowerCase();
 /** A run's own id, if it is sure to be the only run with it. From v1.7 on, several trajectories may share one. */
 function sessionOf(run: Json, origin: string): string {
   const given = string(run.session_id);
-  if (given && /[\da-f-]{20}/i.test(given) && /v1\.[0-6]$/i.test(string(run.schema_version) ?? '')) return given;
+  if (given && /[\da-f-]{20}/i.test(given) && /v1\.[0-6]$/i.test(string(run.schema_version) ?? ''))
+    return given;
   const [first = {}] = objects(run.steps);
   const own = string(run.trajectory_id);
   return `${own ?? given ?? 'atif'}-${digest(given ?? '', compact(run.agent), timeOf(first.timestamp) ?? origin, textOf(first.message))}`;
@@ -29,14 +38,23 @@ function inOrder(run: Json): { step: Json; key: string; time: string }[] {
   const steps = objects(run.steps)
     .map((step, n) => ({ step, key: `s${n + 1}`, time: timeOf(step.timestamp) ?? '' }))
     .filter(({ step }) => step.is_copied_context !== true);
-  return steps.every(({ time }) => time) ? steps.sort((a, b) => (a.time < b.time ? -1 : a.time > b.time ? 1 : 0)) : steps;
+  return steps.every(({ time }) => time)
+    ? steps.sort((a, b) => (a.time < b.time ? -1 : a.time > b.time ? 1 : 0))
+    : steps;
 }
 
 function resultIn(step: Json, result: Json): Result {
   const kept = object(object(step.extra).tool_result_metadata);
-  if (kept.raw_tool_result) return claudeResult(object(kept.raw_tool_result), object(kept.tool_use_result));
+  if (kept.raw_tool_result)
+    return claudeResult(object(kept.raw_tool_result), object(kept.tool_use_result));
   const { outcome, output } = resultOf(result.content);
-  return { outcome: object(step.extra).tool_result_is_error === true || output.startsWith('❌') ? 'failed' : outcome, output };
+  return {
+    outcome:
+      object(step.extra).tool_result_is_error === true || output.startsWith('❌')
+        ? 'failed'
+        : outcome,
+    output,
+  };
 }
 
 function childIn(transcript: Transcript, step: Json, result: Json): Child | undefined {
@@ -45,7 +63,10 @@ function childIn(transcript: Transcript, step: Json, result: Json): Child | unde
   const session = own ? childSession(transcript.session, own) : string(ref?.session_id);
   return session
     ? { session }
-    : claudeChild(transcript.session, object(object(object(step.extra).tool_result_metadata).tool_use_result));
+    : claudeChild(
+        transcript.session,
+        object(object(object(step.extra).tool_result_metadata).tool_use_result),
+      );
 }
 
 /** Starts a step's calls, and returns what finishes them. */
@@ -98,7 +119,12 @@ function readEnding(transcript: Transcript, step: Json): void {
  * Terminus writes its analysis and plan for itself, so they are reasoning. Only the analysis
  * that goes with marking the task complete is its report to the user.
  */
-function readTerminusStep(transcript: Transcript, terminal: Terminal, step: Json, key: string): void {
+function readTerminusStep(
+  transcript: Transcript,
+  terminal: Terminal,
+  step: Json,
+  key: string,
+): void {
   const message = textOf(step.message);
   const shown = resultsOf(step)
     .map(({ content }) => textOf(content))
@@ -107,9 +133,17 @@ function readTerminusStep(transcript: Transcript, terminal: Terminal, step: Json
   if (!heading && shown.startsWith('Previous response had parsing errors')) return;
 
   const calls = callsOf(step);
-  const raw = calls.length === 0 ? embedded(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1)) : undefined;
-  const complete = raw?.task_complete === true || calls.some((call) => call.function_name === 'mark_task_complete');
-  if (complete) transcript.say(string(raw?.analysis) ?? message.replace(/^Analysis:/, '').split(/^Plan:/m, 1)[0] ?? '');
+  const raw =
+    calls.length === 0
+      ? embedded(message.slice(message.indexOf('{'), message.lastIndexOf('}') + 1))
+      : undefined;
+  const complete =
+    raw?.task_complete === true ||
+    calls.some((call) => call.function_name === 'mark_task_complete');
+  if (complete)
+    transcript.say(
+      string(raw?.analysis) ?? message.replace(/^Analysis:/, '').split(/^Plan:/m, 1)[0] ?? '',
+    );
 
   const batch = (raw ? objects(raw.commands) : calls).map((call, n) => ({
     id: string(call.tool_call_id) ?? `${key}.${n + 1}`,
@@ -128,7 +162,9 @@ function readTerminusStep(transcript: Transcript, terminal: Terminal, step: Json
 function taskIn(prompt: string): string {
   const start = prompt.indexOf('\nTask Description:');
   const end = prompt.lastIndexOf('\nCurrent terminal state:');
-  return start >= 0 && end > start ? prompt.slice(start + '\nTask Description:'.length, end) : prompt;
+  return start >= 0 && end > start
+    ? prompt.slice(start + '\nTask Description:'.length, end)
+    : prompt;
 }
 
 function readTrajectory(emit: Emit, run: Json, session: string, parent?: string): void {
@@ -136,9 +172,15 @@ function readTrajectory(emit: Emit, run: Json, session: string, parent?: string)
   const agent = string(object(run.agent).name) ?? 'atif';
   const steps = inOrder(run);
   const types =
-    /terminus/i.test(agent) || steps.some(({ step }) => callsOf(step).some((call) => 'keystrokes' in object(call.arguments)));
+    /terminus/i.test(agent) ||
+    steps.some(({ step }) => callsOf(step).some((call) => 'keystrokes' in object(call.arguments)));
   const main = new Transcript(emit, { session, agent, parent, gaps });
-  const side = new Transcript(emit, { session: childSession(session, 'subagents'), agent, parent: session, gaps });
+  const side = new Transcript(emit, {
+    session: childSession(session, 'subagents'),
+    agent,
+    parent: session,
+    gaps,
+  });
   const terminal = new Terminal(main);
   let unfinished: (() => void)[] = [];
 
@@ -150,14 +192,21 @@ function readTrajectory(emit: Emit, run: Json, session: string, parent?: string)
       // Terminus has one prompt. Later ones hand over a summary of the context.
       transcript.prompt(taskIn(message), !(types && transcript.inTurn));
       readTaskNotice(transcript, message);
-    } else if (sourceOf(step) !== 'agent') startCalls(transcript, { observation: step.observation })();
+    } else if (sourceOf(step) !== 'agent')
+      startCalls(transcript, { observation: step.observation })();
     else if (types) readTerminusStep(main, terminal, step, key);
     else {
       if (!(step.tool_calls && filler.test(message))) transcript.say(message);
       unfinished.push(startCalls(transcript, step));
       // A converter may give each call of a batch its own step, all with the same time.
       const next = steps[n + 1];
-      if (time && next?.time === time && filler.test(textOf(next.step.message)) && sourceOf(next.step) === 'agent') continue;
+      if (
+        time &&
+        next?.time === time &&
+        filler.test(textOf(next.step.message)) &&
+        sourceOf(next.step) === 'agent'
+      )
+        continue;
       for (const finish of unfinished) finish();
       unfinished = [];
       readEnding(transcript, step);
@@ -174,7 +223,9 @@ export const atif: Format = {
     let count = 0;
     return {
       read(record) {
-        const runs: [Json, string, string?][] = [[record, sessionOf(record, `${origin}#${++count}`)]];
+        const runs: [Json, string, string?][] = [
+          [record, sessionOf(record, `${origin}#${++count}`)],
+        ];
         for (const [run, session, parent] of runs) {
           for (const [n, step] of objects(run.steps).entries()) {
             if (!/^(?:system|user|agent)$/.test(sourceOf(step) ?? ''))
@@ -182,7 +233,11 @@ export const atif: Format = {
           }
           readTrajectory(emit, run, session, parent);
           for (const [n, child] of objects(run.subagent_trajectories).entries()) {
-            runs.push([child, childSession(session, string(child.trajectory_id) ?? `${n + 1}`), session]);
+            runs.push([
+              child,
+              childSession(session, string(child.trajectory_id) ?? `${n + 1}`),
+              session,
+            ]);
           }
         }
       },

@@ -10,9 +10,11 @@ export interface Result {
   output: string;
 }
 
-const pathField = /^(?:(?:.*_)?(?:path|file|dir|directory|filename|url)s?|.*[a-z](?:Path|File|Dir)s?)$/;
+const pathField =
+  /^(?:(?:.*_)?(?:path|file|dir|directory|filename|url)s?|.*[a-z](?:Path|File|Dir)s?)$/;
 
-const quoted = (word: string) => (/^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string) =>
+  /^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function commandOf(args: Json): string | undefined {
   const given = args.command ?? args.cmd ?? args.keystrokes ?? args.script;
@@ -21,7 +23,9 @@ function commandOf(args: Json): string | undefined {
     const words = given.filter((word) => typeof word === 'string');
     const [shell = '', flag = '', script] = words;
     command =
-      words.length === 3 && /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) && /^-l?c$/.test(flag) ? script : words.map(quoted).join(' ');
+      words.length === 3 && /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) && /^-l?c$/.test(flag)
+        ? script
+        : words.map(quoted).join(' ');
   }
   const directory = string(args.workdir ?? args.cwd ?? args.working_directory);
   return command && directory ? `cd ${quoted(directory)} && ${command}` : command;
@@ -60,13 +64,19 @@ export const outcomeOfExit = (code: unknown): Outcome =>
       : 'failed'
     : 'unknown';
 
-const streams = (stdout: unknown, stderr: unknown) => [string(stdout)?.trimEnd(), string(stderr)].filter(Boolean).join('\n');
+const streams = (stdout: unknown, stderr: unknown) =>
+  [string(stdout)?.trimEnd(), string(stderr)].filter(Boolean).join('\n');
 
 /** A process's result in one of the JSON wrappers that runtimes put around it. */
 function unwrap(fields: Json): Result | undefined {
-  const outcome = outcomeOfExit(fields.exitCode ?? fields.exit_code ?? fields.returncode ?? object(fields.metadata).exit_code);
-  if (typeof (fields.stdout ?? fields.stderr) === 'string') return { outcome, output: streams(fields.stdout, fields.stderr) };
-  return outcome !== 'unknown' && typeof fields.output === 'string' ? { outcome, output: fields.output } : undefined;
+  const outcome = outcomeOfExit(
+    fields.exitCode ?? fields.exit_code ?? fields.returncode ?? object(fields.metadata).exit_code,
+  );
+  if (typeof (fields.stdout ?? fields.stderr) === 'string')
+    return { outcome, output: streams(fields.stdout, fields.stderr) };
+  return outcome !== 'unknown' && typeof fields.output === 'string'
+    ? { outcome, output: fields.output }
+    : undefined;
 }
 
 /** The same, when the runtime cut the wrapper short and left it invalid. */
@@ -89,7 +99,10 @@ function readResult(result: unknown): Result {
     const unwrapped = unwrap(result);
     if (unwrapped) return unwrapped;
     const failed = result.isError === true || result.is_error === true;
-    return { outcome: failed ? 'failed' : 'unknown', output: textOf(result.content) || compact(result) };
+    return {
+      outcome: failed ? 'failed' : 'unknown',
+      output: textOf(result.content) || compact(result),
+    };
   }
   const isText = typeof result === 'string' || (Array.isArray(result) && result.every(isPart));
   const text = isText ? textOf(result) : compact(result ?? undefined);
@@ -98,11 +111,15 @@ function readResult(result: unknown): Result {
     const unwrapped = fields ? unwrap(fields) : text.startsWith('{"stdout":"') && unwrapCut(text);
     if (unwrapped) return unwrapped;
   }
-  return { outcome: /^(?:Error:|<tool_use_error>)/.test(text) ? 'failed' : 'unknown', output: text };
+  return {
+    outcome: /^(?:Error:|<tool_use_error>)/.test(text) ? 'failed' : 'unknown',
+    output: text,
+  };
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's control sequences start with the escape character
-export const withoutColours = (text: string): string => text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '');
+export const withoutColours = (text: string): string =>
+  text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '');
 
 /** What a tool returned, as plain text, and the outcome if the result itself states one. */
 export function resultOf(result: unknown): Result {

@@ -1,18 +1,31 @@
 import { type Result, resultOf, textOf } from './calls.ts';
 import { type Json, object, objects, string } from './json.ts';
 import { stopIn } from './speech.ts';
-import { type Child, childSession, type Emit, type Format, type Reader, Transcript } from './transcript.ts';
+import {
+  type Child,
+  childSession,
+  type Emit,
+  type Format,
+  type Reader,
+  Transcript,
+} from './transcript.ts';
 
-const gaps = ['A Claude Code transcript does not record permission prompts, so a wait for one looks like a running call.'];
+const gaps = [
+  'A Claude Code transcript does not record permission prompts, so a wait for one looks like a running call.',
+];
 
-const element = (text: string, tag: string) => new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1]?.trim();
+const element = (text: string, tag: string) =>
+  new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1]?.trim();
 
 /** Finishes the task of a background subagent, from a notification or from the result of asking after it. */
 export function readTaskNotice(transcript: Transcript, text: string): void {
   if (!/^\s*<(?:task-notification|retrieval_status)>/.test(text)) return;
   const status = element(text, 'status');
   if (status === 'running' || status === 'pending') return;
-  transcript.subagentsDone(element(text, 'task[-_]id') ?? '', status === 'completed' ? 'ok' : status ? 'failed' : 'unknown');
+  transcript.subagentsDone(
+    element(text, 'task[-_]id') ?? '',
+    status === 'completed' ? 'ok' : status ? 'failed' : 'unknown',
+  );
 }
 
 /** `detail` is what Claude Code keeps of a result besides what the model saw. */
@@ -20,14 +33,18 @@ export function claudeResult(block: Json, detail: Json): Result {
   const { output } = resultOf(block.content);
   if (block.is_error === true) return { outcome: 'failed', output };
   // A command that was sent to the background, or whose non-zero exit Claude Code explains away, proved nothing.
-  const unsettled = detail.backgroundTaskId || detail.interrupted || detail.returnCodeInterpretation;
+  const unsettled =
+    detail.backgroundTaskId || detail.interrupted || detail.returnCodeInterpretation;
   return { outcome: unsettled ? 'unknown' : 'ok', output };
 }
 
 export function claudeChild(parent: string, detail: Json): Child | undefined {
   const agentId = string(detail.agentId);
   if (!agentId) return undefined;
-  return { session: childSession(parent, agentId), awaitedAs: detail.status === 'async_launched' ? agentId : undefined };
+  return {
+    session: childSession(parent, agentId),
+    awaitedAs: detail.status === 'async_launched' ? agentId : undefined,
+  };
 }
 
 /** A slash command is a request to the agent if it has words of its own, and the agent's prompt opens with its message. */
@@ -65,7 +82,13 @@ class ClaudeCodeReader implements Reader {
     const parent = session === main ? undefined : main;
     const transcript =
       this.#transcripts.get(session) ??
-      new Transcript(this.#emit, { session, agent: 'claude-code', parent, project: string(record.cwd), gaps });
+      new Transcript(this.#emit, {
+        session,
+        agent: 'claude-code',
+        parent,
+        project: string(record.cwd),
+        gaps,
+      });
     this.#transcripts.set(session, transcript);
     return transcript;
   }
@@ -98,7 +121,11 @@ function readUser(transcript: Transcript, record: Json): void {
   for (const block of results) {
     const detail = object(record.toolUseResult);
     const result = claudeResult(block, detail);
-    transcript.result(string(block.tool_use_id) ?? '', result, claudeChild(string(record.sessionId) ?? '', detail));
+    transcript.result(
+      string(block.tool_use_id) ?? '',
+      result,
+      claudeChild(string(record.sessionId) ?? '', detail),
+    );
     readTaskNotice(transcript, result.output);
   }
   const text = typedText(content);
@@ -123,12 +150,14 @@ function readAssistant(transcript: Transcript, record: Json): void {
   const calls = objects(content).filter(({ type }) => type === 'tool_use');
   transcript.resume();
   transcript.say(text);
-  for (const call of calls) transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.input);
+  for (const call of calls)
+    transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.input);
   if (calls.length > 0 || stop === 'tool_use' || stop === 'pause_turn') return;
 
   // A reply takes one line a block, so a line without a stop reason may yet be followed by a call.
   if (!stop) transcript.endUnlessResumed('completed', false);
-  else if (stop === 'max_tokens' || stop === 'model_context_window_exceeded') transcript.endUnlessResumed('cut');
+  else if (stop === 'max_tokens' || stop === 'model_context_window_exceeded')
+    transcript.endUnlessResumed('cut');
   else if (text) transcript.endTurn('completed');
   else transcript.endUnlessResumed('completed');
 }

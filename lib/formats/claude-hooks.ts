@@ -25,7 +25,9 @@ export interface HookCall {
   notesOf(session: string): Notes;
 }
 
-const gaps = ['Hooks do not tell when a permission was granted, so an approved call counts as a wait until it finishes.'];
+const gaps = [
+  'Hooks do not tell when a permission was granted, so an approved call counts as a wait until it finishes.',
+];
 
 /** The name of the tool, if it is one of Debtwatch's MCP server's. */
 export const ownToolOf = (payload: Json): string | undefined =>
@@ -42,7 +44,10 @@ function resultIn(response: unknown): Result {
   const detail = object(response);
   // An edit's response holds the whole file, which the agent did not observe.
   const written = 'structuredPatch' in detail && `Wrote ${string(detail.filePath) ?? 'the file'}`;
-  const shown = detail.isImage === true || detail.type === 'image' || detail.type === 'pdf' ? '[image]' : undefined;
+  const shown =
+    detail.isImage === true || detail.type === 'image' || detail.type === 'pdf'
+      ? '[image]'
+      : undefined;
   const content = written || (shown ?? object(detail.file).content ?? response);
   return claudeResult({ content, is_error: detail.isError === true }, detail);
 }
@@ -68,10 +73,17 @@ class Side {
     const session = sessionOf({ ...payload, agent_id: agentId });
     this.#call = call;
     this.notes = call.notesOf(session);
-    const about = { session, agent, parent: agentId && string(payload.session_id), project: string(payload.cwd), gaps };
+    const about = {
+      session,
+      agent,
+      parent: agentId && string(payload.session_id),
+      project: string(payload.cwd),
+      gaps,
+    };
     // Hooks may be switched on in mid-session, so whichever call comes first starts it.
     const isKnown = this.notes.get('started') !== undefined;
-    const emit = (event: Event) => (event.type === 'session.started' && isKnown) || this.events.push(event);
+    const emit = (event: Event) =>
+      (event.type === 'session.started' && isKnown) || this.events.push(event);
     this.transcript = new Transcript(emit, about);
     this.#moveTo(call.at);
     if (!isKnown) this.notes.put('started', '');
@@ -83,7 +95,14 @@ class Side {
 
   write(body: EventBody, id = `${this.#call.key}.${++this.#count}`): void {
     const { agent, at } = this.#call;
-    this.events.push({ id, session: this.transcript.session, agent: idOf(agent), source: 'hook', at, ...body });
+    this.events.push({
+      id,
+      session: this.transcript.session,
+      agent: idOf(agent),
+      source: 'hook',
+      at,
+      ...body,
+    });
   }
 
   finish({ outcome, output }: Result): void {
@@ -114,7 +133,8 @@ class Side {
     this.notes.put('ended', how);
     if (reply) this.notes.take('piece ');
     else this.sayPieces('piece ');
-    if (!this.notes.take('said').some((said) => said.endsWith(squeezed(reply)))) this.transcript.say(reply);
+    if (!this.notes.take('said').some((said) => said.endsWith(squeezed(reply))))
+      this.transcript.say(reply);
     this.notes.take('test');
     this.write({ type: 'turn.ended', how });
   }
@@ -127,7 +147,8 @@ function startAction(side: Side, payload: Json): void {
   side.transcript.call(string(payload.tool_use_id) ?? '', tool, payload.tool_input);
   // Loading a tool's definition is what an agent may have to do before it can run its test.
   const [test] = tool === 'ToolSearch' ? [] : side.notes.take('test');
-  for (const event of side.events) if (test && event.type === 'action.started') event.tests = JSON.parse(test);
+  for (const event of side.events)
+    if (test && event.type === 'action.started') event.tests = JSON.parse(test);
 }
 
 /** After the MCP server's `test`, the agent's next call is the test. */
@@ -152,15 +173,27 @@ function prompt(side: Side, payload: Json): void {
   side.notes.take('ended');
   side.notes.take('said');
   if (payload.source !== undefined && payload.source !== 'user' && payload.source !== 'sdk') return;
-  side.transcript.interject(textOf(payload.prompt) || (objects(payload.attachments).length > 0 ? '[image]' : ''));
+  side.transcript.interject(
+    textOf(payload.prompt) || (objects(payload.attachments).length > 0 ? '[image]' : ''),
+  );
 }
 
 /** Ends a subagent's session, and its task in the parent. */
-function endSubagent(call: HookCall, parent: Side, agentId: string, how: How, reply?: string): Event[] {
+function endSubagent(
+  call: HookCall,
+  parent: Side,
+  agentId: string,
+  how: How,
+  reply?: string,
+): Event[] {
   const child = new Side(call, agentId);
   child.endTurn(how, reply);
   child.write({ type: 'session.ended' });
-  parent.write({ type: 'task.finished', task: idOf(agentId), outcome: how === 'completed' ? 'ok' : 'unknown' });
+  parent.write({
+    type: 'task.finished',
+    task: idOf(agentId),
+    outcome: how === 'completed' ? 'ok' : 'unknown',
+  });
   return child.events;
 }
 
@@ -175,12 +208,20 @@ function subagentEvents(call: HookCall, agentId: string): Event[] {
     const child = new Side(call, agentId);
     child.notes.take('ended');
     parent.notes.put(`subagent ${digest(agentId)}`, agentId);
-    parent.write({ type: 'task.started', task: idOf(agentId), delegatedTo: child.transcript.session });
+    parent.write({
+      type: 'task.started',
+      task: idOf(agentId),
+      delegatedTo: child.transcript.session,
+    });
     return [...parent.events, ...child.events];
   }
   // Claude Code's own helpers, such as the one that suggests prompts, stop without having started and have no type.
-  if (parent.notes.take(`subagent ${digest(agentId)}`).length === 0 && !payload.agent_type) return parent.events;
-  return [...endSubagent(call, parent, agentId, 'completed', string(payload.last_assistant_message)), ...parent.events];
+  if (parent.notes.take(`subagent ${digest(agentId)}`).length === 0 && !payload.agent_type)
+    return parent.events;
+  return [
+    ...endSubagent(call, parent, agentId, 'completed', string(payload.last_assistant_message)),
+    ...parent.events,
+  ];
 }
 
 /** The events of one hook call. With a `denial`, it is a tool call that the hook has just stopped. */
@@ -188,10 +229,14 @@ export function eventsOfHook(call: HookCall, denial?: string): Event[] {
   const { payload } = call;
   const name = payload.hook_event_name;
   const agentId = string(payload.agent_id);
-  if (agentId && (name === 'SubagentStart' || name === 'SubagentStop')) return subagentEvents(call, agentId);
+  if (agentId && (name === 'SubagentStart' || name === 'SubagentStop'))
+    return subagentEvents(call, agentId);
 
   const side = new Side(call, agentId);
-  const failure = (why: unknown): Result => ({ ...resultOf(why), outcome: payload.is_interrupt === true ? 'unknown' : 'failed' });
+  const failure = (why: unknown): Result => ({
+    ...resultOf(why),
+    outcome: payload.is_interrupt === true ? 'unknown' : 'failed',
+  });
   const strays: Event[] = [];
   // What Debtwatch's own tools return is the agent's word, and must not become a hook's evidence.
   const own = ownToolOf(payload);

@@ -2,20 +2,29 @@ import { outcomeOfExit, type Result, resultOf, textOf } from './calls.ts';
 import { embedded, type Json, object, string } from './json.ts';
 import { digest, type Emit, type Format, type Reader, Transcript } from './transcript.ts';
 
-const gaps = ['A Codex rollout seldom records approval prompts or stream errors, so either can look like work in progress.'];
+const gaps = [
+  'A Codex rollout seldom records approval prompts or stream errors, so either can look like work in progress.',
+];
 
 /** Codex has no error flag. A shell's exit code is in a header above the output. */
 function codexResult(given: unknown): Result {
   const result = resultOf(given);
   const { output } = result;
   if (!/^(?:Chunk ID|Exit code|Wall time):/.test(output)) {
-    return /^(?:apply_patch verification failed|\w+ failed:|failed to parse function|aborted)/.test(output)
+    return /^(?:apply_patch verification failed|\w+ failed:|failed to parse function|aborted)/.test(
+      output,
+    )
       ? { outcome: 'failed', output }
       : result;
   }
   const body = /^Output:\n?/m.exec(output);
-  const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(output.slice(0, body?.index))?.[1];
-  return { outcome: outcomeOfExit(code), output: body ? output.slice(body.index + body[0].length) : output };
+  const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(
+    output.slice(0, body?.index),
+  )?.[1];
+  return {
+    outcome: outcomeOfExit(code),
+    output: body ? output.slice(body.index + body[0].length) : output,
+  };
 }
 
 /** Reads a call or a result in the shape of OpenAI's Responses API, which message arrays use too. */
@@ -31,7 +40,10 @@ export function readResponseItem(transcript: Transcript, item: Json): void {
       break;
     case 'web_search_call':
       transcript.call(callId, 'web_search', item.action);
-      transcript.result(callId, { outcome: item.status === 'completed' ? 'ok' : 'unknown', output: '' });
+      transcript.result(callId, {
+        outcome: item.status === 'completed' ? 'ok' : 'unknown',
+        output: '',
+      });
       break;
     case 'function_call_output':
     case 'custom_tool_call_output':
@@ -49,7 +61,10 @@ export function readResponseItem(transcript: Transcript, item: Json): void {
 
 function readStatus(transcript: Transcript, agent: string, status: unknown): void {
   if (status === 'running' || status === 'pending_init') return;
-  transcript.subagentsDone(agent, 'completed' in object(status) ? 'ok' : 'errored' in object(status) ? 'failed' : 'unknown');
+  transcript.subagentsDone(
+    agent,
+    'completed' in object(status) ? 'ok' : 'errored' in object(status) ? 'failed' : 'unknown',
+  );
 }
 
 class CodexReader implements Reader {
@@ -69,7 +84,8 @@ class CodexReader implements Reader {
   }
 
   #open(meta: Json, time: unknown): Transcript {
-    if (typeof meta.subagent_history_start_ordinal === 'number') this.#inheritedBefore = meta.subagent_history_start_ordinal;
+    if (typeof meta.subagent_history_start_ordinal === 'number')
+      this.#inheritedBefore = meta.subagent_history_start_ordinal;
     const spawn = object(object(object(meta.source).subagent).thread_spawn);
     return new Transcript(this.#emit, {
       session: string(meta.id) ?? `codex-${digest(this.#origin, string(time) ?? '')}`,
@@ -83,7 +99,10 @@ class CodexReader implements Reader {
   read(record: Json): void {
     const payload = object(record.payload);
     const ordinal = typeof record.ordinal === 'number' ? record.ordinal : this.#count;
-    this.#transcript ??= this.#open(record.type === 'session_meta' ? payload : {}, record.timestamp);
+    this.#transcript ??= this.#open(
+      record.type === 'session_meta' ? payload : {},
+      record.timestamp,
+    );
     this.#transcript.record(`r${++this.#count}`, record.timestamp);
     if (ordinal < this.#inheritedBefore) return;
     if (record.type === 'event_msg') this.#readEvent(this.#transcript, payload);
@@ -131,7 +150,11 @@ class CodexReader implements Reader {
         transcript.endTurn(event.error ? 'cut' : 'completed');
         break;
       case 'turn_aborted':
-        transcript.endTurn(/^(?:interrupted|replaced)$/.test(string(event.reason) ?? 'interrupted') ? 'interrupted' : 'cut');
+        transcript.endTurn(
+          /^(?:interrupted|replaced)$/.test(string(event.reason) ?? 'interrupted')
+            ? 'interrupted'
+            : 'cut',
+        );
         break;
       case 'error':
         transcript.endTurn('cut');
@@ -149,6 +172,7 @@ class CodexReader implements Reader {
 
 export const codex: Format = {
   recognises: ({ type, payload }) =>
-    payload !== undefined && (type === 'session_meta' || type === 'response_item' || type === 'event_msg'),
+    payload !== undefined &&
+    (type === 'session_meta' || type === 'response_item' || type === 'event_msg'),
   open: (emit, origin) => new CodexReader(emit, origin),
 };

@@ -5,6 +5,7 @@ import type { Format } from './transcript.ts';
 export const events: Format = {
   recognises: ({ type, session, agent }) =>
     typeof type === 'string' &&
-    (Object.hasOwn(eventFields, type.toLowerCase()) || (session !== undefined && agent !== undefined)),
+    (Object.hasOwn(eventFields, type.toLowerCase()) ||
+      (session !== undefined && agent !== undefined)),
   open: (emit) => ({ read: (record) => emit(parseEvent(record)), end() {} }),
 };

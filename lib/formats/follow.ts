@@ -35,16 +35,23 @@ const history = (event: Event): Event => ({ ...event, backfill: true });
  * Marks all that a file held at the start as history, but for the last event of a session that is recent
  * and still owes its user something. That one is live, which sets the session's timers running.
  */
-async function* wakeOpenSessions(chunks: AsyncIterable<Event[]>, isRecent: (event: Event) => boolean): AsyncGenerator<Event[]> {
+async function* wakeOpenSessions(
+  chunks: AsyncIterable<Event[]>,
+  isRecent: (event: Event) => boolean,
+): AsyncGenerator<Event[]> {
   const sessions = new Map<string, { last: Event; inTurn: boolean; unanswered: boolean }>();
   for await (const events of chunks) {
     yield events.flatMap((event) => {
       const { last, inTurn = false, unanswered = false } = sessions.get(event.session) ?? {};
       const { type } = event;
-      const stopped = type === 'session.ended' || (type === 'turn.ended' && event.how === 'interrupted');
+      const stopped =
+        type === 'session.ended' || (type === 'turn.ended' && event.how === 'interrupted');
       sessions.set(event.session, {
         last: event,
-        inTurn: type.endsWith('.message') || type === 'action.started' || (inTurn && !stopped && type !== 'turn.ended'),
+        inTurn:
+          type.endsWith('.message') ||
+          type === 'action.started' ||
+          (inTurn && !stopped && type !== 'turn.ended'),
         unanswered: type === 'user.message' || (unanswered && !stopped && type !== 'agent.message'),
       });
       return last ? history(last) : [];
@@ -83,16 +90,20 @@ export class Follower {
 
   /** What is new since the last poll. */
   async *poll(nowMs: number): AsyncGenerator<Batch> {
-    const found = await Promise.all(this.#paths.map((path) => candidatesIn(path).catch(() => [path])));
+    const found = await Promise.all(
+      this.#paths.map((path) => candidatesIn(path).catch(() => [path])),
+    );
     const files = new Set(found.flat());
     for (const path of this.#places.keys()) if (!files.has(path)) this.#forget(path);
     for (const path of files) {
       try {
-        for await (const events of this.#pollFile(path, await stat(path), nowMs)) if (events.length > 0) yield { path, events };
+        for await (const events of this.#pollFile(path, await stat(path), nowMs))
+          if (events.length > 0) yield { path, events };
         this.#failures.delete(path);
       } catch (error) {
         this.#runs.delete(path);
-        if (this.#failures.get(path) !== reasonOf(error)) this.#onProblem(`${path}: ${reasonOf(error)}`);
+        if (this.#failures.get(path) !== reasonOf(error))
+          this.#onProblem(`${path}: ${reasonOf(error)}`);
         this.#failures.set(path, reasonOf(error));
       }
     }
@@ -116,27 +127,45 @@ export class Follower {
 
     const quietMs = nowMs - file.mtimeMs;
     const settled = quietMs >= limits.replyQuietMs;
-    const chunks = isDocument ? this.#readDocument(path, changed, settled) : this.#readLines(path, before, file.size, quietMs);
-    const isRecent = ({ at }: Event) => nowMs - (at ? Date.parse(at) : file.mtimeMs) < limits.recentMs;
+    const chunks = isDocument
+      ? this.#readDocument(path, changed, settled)
+      : this.#readLines(path, before, file.size, quietMs);
+    const isRecent = ({ at }: Event) =>
+      nowMs - (at ? Date.parse(at) : file.mtimeMs) < limits.recentMs;
     const sawItGrow = before !== undefined && this.#watched.has(path);
     let live = before?.live ?? false;
-    const isLive = (event: Event) => (changed ? sawItGrow || isRecent(event) : live && (sawItGrow || isRecent(event)));
+    const isLive = (event: Event) =>
+      changed ? sawItGrow || isRecent(event) : live && (sawItGrow || isRecent(event));
 
     for await (const events of this.#starting ? wakeOpenSessions(chunks, isRecent) : chunks) {
-      const marked = this.#starting ? events : events.map((event) => (isLive(event) ? event : history(event)));
+      const marked = this.#starting
+        ? events
+        : events.map((event) => (isLive(event) ? event : history(event)));
       if (marked.length > 0) live = marked.some(({ backfill }) => !backfill);
       yield marked;
     }
-    this.#places.set(path, { inode: file.ino, bytes: file.size, modifiedMs: file.mtimeMs, settled, live });
+    this.#places.set(path, {
+      inode: file.ino,
+      bytes: file.size,
+      modifiedMs: file.mtimeMs,
+      settled,
+      live,
+    });
     if (settled) for (const table of [this.#runs, this.#given]) table.delete(path);
   }
 
-  async *#readLines(path: string, before: Place | undefined, size: number, quietMs: number): AsyncGenerator<Event[]> {
+  async *#readLines(
+    path: string,
+    before: Place | undefined,
+    size: number,
+    quietMs: number,
+  ): AsyncGenerator<Event[]> {
     const start = before?.bytes ?? 0;
     const run = this.#runs.get(path) ?? (await restore(path, before));
     this.#runs.set(path, run);
     const take = () => {
-      for (const problem of run.takeProblems()) if (!run.foreign) this.#onProblem(`${path}: ${problem}`);
+      for (const problem of run.takeProblems())
+        if (!run.foreign) this.#onProblem(`${path}: ${problem}`);
       return run.takeEvents();
     };
     for await (const bytes of bytesOf(path, start, size)) {
@@ -154,7 +183,8 @@ export class Follower {
     this.#given.set(path, given);
     // A document may be caught half written, so its faults count only once it has settled.
     const onProblem = (problem: string) => settled && this.#onProblem(problem);
-    const isNew = ({ session, source, id }: Event) => given.size < given.add(`${session}\0${source}\0${id}`).size;
+    const isNew = ({ session, source, id }: Event) =>
+      given.size < given.add(`${session}\0${source}\0${id}`).size;
     try {
       for await (const events of readRun(path, { onProblem })) yield events.filter(isNew);
     } catch (error) {

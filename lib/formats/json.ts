@@ -5,11 +5,14 @@ export type Json = Readonly<Record<string, unknown>>;
 
 const nothing: Json = Object.freeze({});
 
-export const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 export const object = (value: unknown): Json => (isObject(value) ? value : nothing);
-export const objects = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
+export const objects = (value: unknown): Json[] =>
+  Array.isArray(value) ? value.filter(isObject) : [];
 /** The value if it is a string with something in it. */
-export const string = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
+export const string = (value: unknown): string | undefined =>
+  typeof value === 'string' && value !== '' ? value : undefined;
 
 const tooDeep = `nested more than ${limits.jsonDepth} levels deep`;
 
@@ -33,7 +36,8 @@ export function parseJson(text: string, maxContainers = Number.POSITIVE_INFINITY
       else if (char === ']' || char === '}') depth -= 1;
       else if (char === '[' || char === '{') {
         if (++depth > limits.jsonDepth) throw new RangeError(tooDeep);
-        if (++containers > maxContainers) throw new RangeError(`holds more than ${maxContainers} objects and arrays`);
+        if (++containers > maxContainers)
+          throw new RangeError(`holds more than ${maxContainers} objects and arrays`);
       }
     }
   }

@@ -4,19 +4,33 @@ import { readResponseItem } from './codex.ts';
 import { type Json, object, objects, string } from './json.ts';
 import { digest, type Emit, type Format, type Reader, Transcript } from './transcript.ts';
 
-const gaps = ['A message array seldom records why a reply ended, so a cut stream can look like a finished turn.'];
+const gaps = [
+  'A message array seldom records why a reply ended, so a cut stream can look like a finished turn.',
+];
 const roles = new Set<unknown>(['system', 'developer', 'user', 'assistant', 'tool', 'function']);
-const cutEndings = new Set<unknown>(['length', 'content_filter', 'max_tokens', 'model_context_window_exceeded']);
+const cutEndings = new Set<unknown>([
+  'length',
+  'content_filter',
+  'max_tokens',
+  'model_context_window_exceeded',
+]);
 
 const roleOf = (message: Json) => string(message.role)?.trim().toLowerCase();
-const isMessage = (record: Json) => roles.has(roleOf(record)) && ('content' in record || 'tool_calls' in record);
+const isMessage = (record: Json) =>
+  roles.has(roleOf(record)) && ('content' in record || 'tool_calls' in record);
 
 function readBlock(transcript: Transcript, block: Json): void {
   const type = string(block.type) ?? '';
-  if (type.endsWith('tool_use')) transcript.call(string(block.id) ?? '', string(block.name) ?? '', block.input);
+  if (type.endsWith('tool_use'))
+    transcript.call(string(block.id) ?? '', string(block.name) ?? '', block.input);
   else if (type.endsWith('tool_result')) {
     const { outcome, output } = resultOf(block.content);
-    const stated = block.is_error === true ? 'failed' : block.is_error === false && outcome === 'unknown' ? 'ok' : outcome;
+    const stated =
+      block.is_error === true
+        ? 'failed'
+        : block.is_error === false && outcome === 'unknown'
+          ? 'ok'
+          : outcome;
     transcript.result(string(block.tool_use_id) ?? '', { outcome: stated, output });
   }
 }
@@ -36,7 +50,8 @@ function readAssistant(transcript: Transcript, message: Json): void {
     transcript.call(string(call.id ?? name) ?? '', string(name) ?? '', args ?? input);
   }
   const ending = message.finish_reason ?? message.stop_reason;
-  if (calls.length > 0 || blocks.some(({ type }) => type === 'tool_use') || ending === 'pause_turn') return;
+  if (calls.length > 0 || blocks.some(({ type }) => type === 'tool_use') || ending === 'pause_turn')
+    return;
   transcript.endUnlessResumed(cutEndings.has(ending) ? 'cut' : 'completed');
 }
 
@@ -47,7 +62,10 @@ function readMessage(transcript: Transcript, message: Json): void {
       break;
     case 'tool':
     case 'function':
-      transcript.result(string(message.tool_call_id ?? message.name) ?? '', resultOf(message.content));
+      transcript.result(
+        string(message.tool_call_id ?? message.name) ?? '',
+        resultOf(message.content),
+      );
       break;
     case 'user': {
       for (const block of objects(message.content)) readBlock(transcript, block);
@@ -55,7 +73,8 @@ function readMessage(transcript: Transcript, message: Json): void {
       break;
     }
     default:
-      if (message.role || !message.type) throw new Error(`role: must be one of ${[...roles].join(', ')}`);
+      if (message.role || !message.type)
+        throw new Error(`role: must be one of ${[...roles].join(', ')}`);
       readResponseItem(transcript, message);
   }
 }
@@ -68,7 +87,9 @@ function openArray(emit: Emit, origin: string): Reader {
     read(message) {
       const role = roleOf(message);
       if (role === 'system' || role === 'developer') return;
-      const session = transcript?.session ?? `${basename(origin, extname(origin))}-${digest(origin, textOf(message.content))}`;
+      const session =
+        transcript?.session ??
+        `${basename(origin, extname(origin))}-${digest(origin, textOf(message.content))}`;
       transcript ??= new Transcript(emit, { session, agent: 'chat', gaps });
       transcript.record(`m${++count}`, message.timestamp);
       readMessage(transcript, message);

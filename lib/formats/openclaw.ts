@@ -4,9 +4,17 @@ import { digest, type Emit, type Format, type Reader, Transcript } from './trans
 
 /** `isError` stays false for a command that failed, so the details come first. */
 function outcomeOf(message: Json, details: Json): Outcome {
-  if (message.isError === true || /^(?:failed|error|forbidden|timeout)$/.test(string(details.status) ?? '')) return 'failed';
+  if (
+    message.isError === true ||
+    /^(?:failed|error|forbidden|timeout)$/.test(string(details.status) ?? '')
+  )
+    return 'failed';
   if (details.exitCode !== undefined) return outcomeOfExit(details.exitCode);
-  return message.isError !== false || details.status === 'running' || details.status === 'approval-pending' ? 'unknown' : 'ok';
+  return message.isError !== false ||
+    details.status === 'running' ||
+    details.status === 'approval-pending'
+    ? 'unknown'
+    : 'ok';
 }
 
 /** A prompt without what the gateway puts in front of it: system lines, details of the chat and the time. */
@@ -35,15 +43,26 @@ class OpenClawReader implements Reader {
 
   read(record: Json): void {
     const header = record.type === 'session' ? record : {};
-    if (!this.#transcript || (string(header.id) ?? this.#transcript.session) !== this.#transcript.session) {
+    if (
+      !this.#transcript ||
+      (string(header.id) ?? this.#transcript.session) !== this.#transcript.session
+    ) {
       this.end(false);
-      const session = string(header.id) ?? `openclaw-${digest(this.#origin, string(record.timestamp) ?? '')}`;
-      this.#transcript = new Transcript(this.#emit, { session, agent: 'openclaw', project: string(header.cwd) });
+      const session =
+        string(header.id) ?? `openclaw-${digest(this.#origin, string(record.timestamp) ?? '')}`;
+      this.#transcript = new Transcript(this.#emit, {
+        session,
+        agent: 'openclaw',
+        project: string(header.cwd),
+      });
     }
     const transcript = this.#transcript;
     const message = object(record.message);
     this.#count += 1;
-    transcript.record(string(record.id) ?? `r${this.#count}`, record.timestamp ?? message.timestamp);
+    transcript.record(
+      string(record.id) ?? `r${this.#count}`,
+      record.timestamp ?? message.timestamp,
+    );
     if (record.type === 'compaction') this.#compacted = true;
     else if (record.type === 'custom_message') readAnnouncement(transcript, textOf(record.content));
     else if (message.role === 'user') this.#readUser(transcript, message);
@@ -58,7 +77,10 @@ class OpenClawReader implements Reader {
     const repeated = this.#compacted && transcript.inTurn && text === this.#lastPrompt;
     this.#lastPrompt = text;
     if (repeated) return;
-    transcript.prompt(withoutEnvelope(text), kind !== 'inter_session' && kind !== 'internal_system');
+    transcript.prompt(
+      withoutEnvelope(text),
+      kind !== 'inter_session' && kind !== 'internal_system',
+    );
     readAnnouncement(transcript, text, string(sourceSessionKey));
   }
 
@@ -70,11 +92,15 @@ class OpenClawReader implements Reader {
     this.#compacted &&= !started;
     this.#calls = new Map(calls.map((call) => [call.id, { call, started }]));
     transcript.resume();
-    transcript.say(textOf(message.content).replace(/\[\[ ?reply_to[^\]]{0,80}\]\]|<\/?final>/g, ''));
+    transcript.say(
+      textOf(message.content).replace(/\[\[ ?reply_to[^\]]{0,80}\]\]|<\/?final>/g, ''),
+    );
     if (started) for (const call of calls) start(transcript, call);
 
-    if (stop === 'aborted' && !/time(?:d )?out/i.test(string(message.errorMessage) ?? '')) transcript.endTurn('interrupted');
-    else if (!started || (stop === 'length' && calls.length === 0)) transcript.endUnlessResumed('cut');
+    if (stop === 'aborted' && !/time(?:d )?out/i.test(string(message.errorMessage) ?? ''))
+      transcript.endTurn('interrupted');
+    else if (!started || (stop === 'length' && calls.length === 0))
+      transcript.endUnlessResumed('cut');
     else if (calls.length === 0 && stop === 'stop') transcript.endTurn('completed');
     else if (calls.length === 0) transcript.endUnlessResumed('completed', false);
   }
@@ -91,11 +117,15 @@ class OpenClawReader implements Reader {
     const details = object(message.details ?? (tool === 'sessions_spawn' && embedded(output)));
     const outcome = outcomeOf(message, details);
     const child = details.status === 'accepted' ? string(details.childSessionKey) : undefined;
-    const result = { outcome, output: (details.status === 'error' && string(details.error)) || output };
+    const result = {
+      outcome,
+      output: (details.status === 'error' && string(details.error)) || output,
+    };
     transcript.result(callId, result, child ? { session: child, awaitedAs: child } : undefined);
 
     const args = object(call?.arguments);
-    if (tool === 'message' && args.action === 'send' && outcome === 'ok') transcript.say(string(args.message) ?? '');
+    if (tool === 'message' && args.action === 'send' && outcome === 'ok')
+      transcript.say(string(args.message) ?? '');
     if (details.status === 'approval-pending') transcript.wait();
     if (tool === 'sessions_yield') transcript.endUnlessResumed('completed');
   }
@@ -126,6 +156,7 @@ function readAnnouncement(transcript: Transcript, text: string, from?: string): 
 
 export const openClaw: Format = {
   recognises: (record) =>
-    (record.type === 'session' && 'id' in record) || (record.type === 'message' && 'role' in object(record.message)),
+    (record.type === 'session' && 'id' in record) ||
+    (record.type === 'message' && 'role' in object(record.message)),
   open: (emit, origin) => new OpenClawReader(emit, origin),
 };

@@ -37,7 +37,11 @@ const callIn = (part: Json): RawCall => ({
 function resultIn(part: Json): RawCall {
   const { type, value } = object(part.output);
   const result = part.response ?? part.result ?? value ?? '';
-  return { ...callIn(part), result, failed: /^(?:error-|execution-denied)/.test(string(type) ?? '') };
+  return {
+    ...callIn(part),
+    result,
+    failed: /^(?:error-|execution-denied)/.test(string(type) ?? ''),
+  };
 }
 
 /** GenAI's `{role, parts}` or the AI SDK's `{role, content}`. */
@@ -61,7 +65,8 @@ function messageOf(message: Json): Message {
 function unflattened(attributes: Json, prefix: string): Json[] {
   const items = new Map<number, Record<string, unknown>>();
   for (const key of Object.keys(attributes)) {
-    const [, index, rest] = (key.startsWith(prefix) && /^\.(\d{1,9})\.(.+)/.exec(key.slice(prefix.length))) || [];
+    const [, index, rest] =
+      (key.startsWith(prefix) && /^\.(\d{1,9})\.(.+)/.exec(key.slice(prefix.length))) || [];
     if (!index || !rest) continue;
     const item = items.get(+index) ?? Object.create(null);
     items.set(+index, item);
@@ -86,7 +91,9 @@ function openInferenceMessage(flat: Json): Message {
   if (id || role === 'tool') {
     return messageOf({
       role,
-      parts: [{ type: 'tool_call_response', id, name: flat['message.name'], response: content ?? words }],
+      parts: [
+        { type: 'tool_call_response', id, name: flat['message.name'], response: content ?? words },
+      ],
     });
   }
   return messageOf({ role, parts: [{ type: 'text', content }, ...words, ...calls] });
@@ -94,17 +101,30 @@ function openInferenceMessage(flat: Json): Message {
 
 export function inputMessages(attributes: Json): Message[] {
   const { prompt, messages = prompt } = object(parsed(attributes['ai.prompt']));
-  const listed = parsed(attributes['gen_ai.input.messages'] ?? attributes['ai.prompt.messages']) ?? messages;
-  if (listed === undefined) return unflattened(attributes, 'llm.input_messages').map(openInferenceMessage);
-  return objects(typeof listed === 'string' ? [{ role: 'user', content: listed }] : listed).map(messageOf);
+  const listed =
+    parsed(attributes['gen_ai.input.messages'] ?? attributes['ai.prompt.messages']) ?? messages;
+  if (listed === undefined)
+    return unflattened(attributes, 'llm.input_messages').map(openInferenceMessage);
+  return objects(typeof listed === 'string' ? [{ role: 'user', content: listed }] : listed).map(
+    messageOf,
+  );
 }
 
 /** Empty if the output was not recorded. */
 export function outputMessages(attributes: Json): Message[] {
   const { 'ai.response.text': text, 'ai.response.toolCalls': calls } = attributes;
   if (text !== undefined || calls !== undefined) {
-    return [{ role: 'assistant', text: string(text) ?? '', calls: objects(parsed(calls)).map(callIn), results: [] }];
+    return [
+      {
+        role: 'assistant',
+        text: string(text) ?? '',
+        calls: objects(parsed(calls)).map(callIn),
+        results: [],
+      },
+    ];
   }
   const listed = objects(parsed(attributes['gen_ai.output.messages'])).map(messageOf);
-  return listed.length > 0 ? listed : unflattened(attributes, 'llm.output_messages').map(openInferenceMessage);
+  return listed.length > 0
+    ? listed
+    : unflattened(attributes, 'llm.output_messages').map(openInferenceMessage);
 }

@@ -3,7 +3,13 @@ import { redactText } from '../core/redaction.ts';
 import { clip } from '../core/text.ts';
 import { inputOf, type Result, resultOf } from './calls.ts';
 import { type Json, object, string } from './json.ts';
-import { inputMessages, type Message, outputMessages, parsed, type RawCall } from './otlp-messages.ts';
+import {
+  inputMessages,
+  type Message,
+  outputMessages,
+  parsed,
+  type RawCall,
+} from './otlp-messages.ts';
 import type { WireSpan } from './otlp-wire.ts';
 import { digest, idOf } from './transcript.ts';
 
@@ -53,34 +59,59 @@ const metadata = (...names: string[]) => names.map((name) => `ai.telemetry.metad
 const sessionKeys = [
   'gen_ai.conversation.id',
   'session.id',
-  ...metadata('sessionId', 'session_id', 'conversationId', 'conversation_id', 'threadId', 'thread_id', 'chatId'),
+  ...metadata(
+    'sessionId',
+    'session_id',
+    'conversationId',
+    'conversation_id',
+    'threadId',
+    'thread_id',
+    'chatId',
+  ),
 ];
-const agentKeys = ['gen_ai.agent.name', 'agent.name', 'ai.telemetry.functionId', 'gen_ai.workflow.name'];
+const agentKeys = [
+  'gen_ai.agent.name',
+  'agent.name',
+  'ai.telemetry.functionId',
+  'gen_ai.workflow.name',
+];
 const userKeys = ['user.id', 'enduser.id', ...metadata('userId', 'user_id')];
 
 const cancellation = /(?:Abort|Cancell?ed)(?:Error|Exception)$/;
 const cutEnding = /^(?:error|length|max_tokens|content[_-]filter)$/i;
 
 function nameIn(attributes: Json, keys: string[]): string | undefined {
-  const name = keys.map((key) => attributes[key]).find((value) => string(value) || typeof value === 'number');
+  const name = keys
+    .map((key) => attributes[key])
+    .find((value) => string(value) || typeof value === 'number');
   return name === undefined ? undefined : idOf(clip(`${name}`, limits.statementChars));
 }
 
 function kindOf(attributes: Json): Span['kind'] {
-  const operation = nameIn(attributes, ['ai.operationId', 'gen_ai.operation.name', 'openinference.span.kind']) ?? '';
+  const operation =
+    nameIn(attributes, ['ai.operationId', 'gen_ai.operation.name', 'openinference.span.kind']) ??
+    '';
   return kinds.find(([, names]) => names.test(operation))?.[0];
 }
 
 /** The failure of a span, which its status, its attributes and an exception event may each tell part of. */
-function failureOf({ error, attributes, events }: WireSpan): { type: string; message: string } | undefined {
+function failureOf({
+  error,
+  attributes,
+  events,
+}: WireSpan): { type: string; message: string } | undefined {
   if (error === undefined && !attributes['error.type']) return undefined;
   const exception = object(events.findLast(({ name }) => name === 'exception')?.attributes);
   const type = string(attributes['error.type']) ?? string(exception['exception.type']) ?? '';
-  return { type: clip(type, limits.idChars), message: error || (string(exception['exception.message']) ?? type) };
+  return {
+    type: clip(type, limits.idChars),
+    message: error || (string(exception['exception.message']) ?? type),
+  };
 }
 
 /** Redacts first, so that clipping cannot cut a secret into a shape that is not recognised. */
-const kept = (text: string, maxChars: number) => clip(redactText(clip(text, limits.textChars)), maxChars);
+const kept = (text: string, maxChars: number) =>
+  clip(redactText(clip(text, limits.textChars)), maxChars);
 
 function callOf({ id, tool, args, result, failed }: RawCall, maxChars: number): Call {
   const name = idOf(tool || 'unknown');
@@ -93,8 +124,17 @@ function callOf({ id, tool, args, result, failed }: RawCall, maxChars: number): 
     input:
       args === undefined
         ? undefined
-        : kept(inputOf(name, typeof args === 'string' ? (parsed(args) ?? clip(args, limits.textChars)) : args), maxChars),
-    result: result === undefined ? undefined : { outcome: failed ? 'failed' : outcome, output: kept(output, maxChars) },
+        : kept(
+            inputOf(
+              name,
+              typeof args === 'string' ? (parsed(args) ?? clip(args, limits.textChars)) : args,
+            ),
+            maxChars,
+          ),
+    result:
+      result === undefined
+        ? undefined
+        : { outcome: failed ? 'failed' : outcome, output: kept(output, maxChars) },
   };
 }
 
@@ -104,7 +144,9 @@ function toolOf(wire: WireSpan, maxChars: number): Partial<Span> {
   const result = is['gen_ai.tool.call.result'] ?? is['ai.toolCall.result'] ?? is['output.value'];
   const raw = {
     id: nameIn(is, ['gen_ai.tool.call.id', 'ai.toolCall.id', 'tool.id', 'tool_call.id']),
-    tool: nameIn(is, ['gen_ai.tool.name', 'ai.toolCall.name', 'tool.name']) ?? wire.name.replace(/^execute_tool /, ''),
+    tool:
+      nameIn(is, ['gen_ai.tool.name', 'ai.toolCall.name', 'tool.name']) ??
+      wire.name.replace(/^execute_tool /, ''),
     args: is['gen_ai.tool.call.arguments'] ?? is['ai.toolCall.args'] ?? is['input.value'],
     result: result ?? failure?.message,
     failed: failure !== undefined,
@@ -125,11 +167,16 @@ function newsIn(history: Message[]): { prompt?: string; answered: RawCall[] } {
       asked.delete(result.id);
       return { ...result, tool: call?.tool ?? result.tool, args: call?.args };
     });
-  return { prompt: answered.length > 0 ? undefined : news.findLast(({ role }) => role === 'user')?.text, answered };
+  return {
+    prompt: answered.length > 0 ? undefined : news.findLast(({ role }) => role === 'user')?.text,
+    answered,
+  };
 }
 
 function talkOf(wire: WireSpan, kind: Span['kind'], maxChars: number): Partial<Span> {
-  const details = wire.events.find(({ name }) => name === 'gen_ai.client.inference.operation.details');
+  const details = wire.events.find(
+    ({ name }) => name === 'gen_ai.client.inference.operation.details',
+  );
   const attributes = { ...details?.attributes, ...wire.attributes };
   const history = inputMessages(attributes);
   const output = outputMessages(attributes);
@@ -138,11 +185,15 @@ function talkOf(wire: WireSpan, kind: Span['kind'], maxChars: number): Partial<S
   const { prompt, answered } = newsIn(history);
   const failure = failureOf(wire);
   const ending = [
-    attributes['ai.response.finishReason'] ?? attributes['gen_ai.response.finish_reasons'] ?? attributes['llm.finish_reason'],
+    attributes['ai.response.finishReason'] ??
+      attributes['gen_ai.response.finish_reasons'] ??
+      attributes['llm.finish_reason'],
   ].flat()[0];
   const cut = failure || cutEnding.test(string(ending) ?? said?.ending ?? '');
   const calls = (raw: RawCall[] = []) =>
-    raw.length > 0 ? raw.slice(0, limits.spanCalls).map((call) => callOf(call, maxChars)) : undefined;
+    raw.length > 0
+      ? raw.slice(0, limits.spanCalls).map((call) => callOf(call, maxChars))
+      : undefined;
   return {
     stopped: cut ? (cancellation.test(failure?.type ?? '') ? 'interrupted' : 'cut') : undefined,
     depth: history.filter(({ role, text }) => role === 'user' && text).length,
@@ -171,6 +222,9 @@ export function readSpan(wire: WireSpan, maxChars: number = limits.evidenceChars
     user: nameIn(attributes, userKeys),
     ...(kind && (kind === 'tool' ? toolOf(wire, maxChars) : talkOf(wire, kind, maxChars))),
   };
-  const fits = !kind || maxChars <= limits.idChars / 4 || Buffer.byteLength(JSON.stringify(span)) <= limits.spanBytes;
+  const fits =
+    !kind ||
+    maxChars <= limits.idChars / 4 ||
+    Buffer.byteLength(JSON.stringify(span)) <= limits.spanBytes;
   return fits ? span : readSpan(wire, maxChars / 4);
 }

@@ -58,14 +58,17 @@ export function stepsOf({ runs, models, tools }: Strand): { steps: Step[]; missi
   const heard = new Set(models.map(({ run }) => run));
   // An agent span with no model span inside tells what was said last, and nothing of what was done.
   const mute = heard.has(undefined) ? [] : runs.filter((run) => !heard.has(run));
-  const answers = [...models, ...mute.map((run) => ({ span: run, run }))].sort(byStart).map((one) => ({ ...one, actions: [] }));
+  const answers = [...models, ...mute.map((run) => ({ span: run, run }))]
+    .sort(byStart)
+    .map((one) => ({ ...one, actions: [] }));
   const steps: Step[] = [{ actions: [] }, ...answers];
   let missing = mute.filter(({ stopped }) => !stopped).length;
 
   const spoke = answers.some(({ span }) => span.reply !== undefined);
   // A model that asked for calls is asked again, unless its agent's own span ends on them too.
   const last = answers.at(-1);
-  if (last?.span.calls && !last.span.stopped && !last.run?.stopped && !last.run?.calls) missing += 1;
+  if (last?.span.calls && !last.span.stopped && !last.run?.stopped && !last.run?.calls)
+    missing += 1;
 
   const requests = new Requests();
   for (const step of steps) for (const call of step.span?.calls ?? []) requests.add({ call, step });
@@ -90,12 +93,18 @@ export function stepsOf({ runs, models, tools }: Strand): { steps: Step[]; missi
     if (!request && ran.id && spoke) missing += 1;
     const { startMs, endMs } = span;
     const child = hasAgent(inner) ? inner.session : undefined;
-    const known = { ...ran, id: ran.id ?? request?.call.id, input: ran.input ?? request?.call.input };
+    const known = {
+      ...ran,
+      id: ran.id ?? request?.call.id,
+      input: ran.input ?? request?.call.input,
+    };
     act(request?.step ?? (steps[latest] as Step), { ...known, startMs, endMs, child }, span.id);
   }
 
   // The next input shows a call's result, so a tool span may be late, or never be made.
-  const shown = new Map(steps.flatMap(({ actions }) => actions.map((action) => [action.id ?? action.tool, action])));
+  const shown = new Map(
+    steps.flatMap(({ actions }) => actions.map((action) => [action.id ?? action.tool, action])),
+  );
   for (const [n, { span }] of answers.entries()) {
     for (const [m, call] of (span.answered ?? []).entries()) {
       const request = requests.take(call);
@@ -115,7 +124,8 @@ export function stepsOf({ runs, models, tools }: Strand): { steps: Step[]; missi
   missing += requests.all.filter(({ ran, step }) => !ran && !step.span?.stopped).length;
   // Words cannot be checked against an action whose input was not recorded.
   if (spoke) {
-    for (const { actions } of steps) missing += actions.filter(({ input, child }) => input === undefined && !child).length;
+    for (const { actions } of steps)
+      missing += actions.filter(({ input, child }) => input === undefined && !child).length;
   }
   return { steps, missing };
 }

@@ -25,7 +25,14 @@ interface Place {
   agent?: Place;
   thinks?: boolean;
   /** What the spans below it inherit. */
-  below?: { strand?: Strand; session?: string; user?: string; run?: Span; nested?: boolean; inModel?: boolean };
+  below?: {
+    strand?: Strand;
+    session?: string;
+    user?: string;
+    run?: Span;
+    nested?: boolean;
+    inModel?: boolean;
+  };
 }
 
 /** Whether this span may be the last of its trace to end. */
@@ -38,7 +45,8 @@ function topsOf(spans: Span[]): Span[] {
 }
 
 /** Whether the trace is over: its root has come, or all that hangs from spans out of sight is finished work. */
-export const isClosed = (spans: Span[]): boolean => spans.some(({ parent }) => !parent) || topsOf(spans).every(mayClose);
+export const isClosed = (spans: Span[]): boolean =>
+  spans.some(({ parent }) => !parent) || topsOf(spans).every(mayClose);
 
 /** Whether every span has its parent, but for those that close the trace. */
 export function isWhole(spans: Span[]): boolean {
@@ -76,11 +84,20 @@ export function strandsOf(trace: string, spans: Span[]): Strand[] {
   const strands = new Map<string, Strand>();
   function strandOf(named: string | undefined, otherwise: string, parent?: string): Strand {
     const session = named ?? otherwise;
-    const strand = strands.get(session) ?? { session, unnamed: !named, parent, runs: [], models: [], tools: [] };
+    const strand = strands.get(session) ?? {
+      session,
+      unnamed: !named,
+      parent,
+      runs: [],
+      models: [],
+      tools: [],
+    };
     strands.set(session, strand);
     return strand;
   }
-  const named = places.map(({ span, above, hint }) => (above ? undefined : (span.session ?? hint))).find(Boolean);
+  const named = places
+    .map(({ span, above, hint }) => (above ? undefined : (span.session ?? hint)))
+    .find(Boolean);
   for (const place of places) {
     const { span, above, agent, hint } = place;
     const outer = above?.below ?? {};
@@ -88,7 +105,10 @@ export function strandsOf(trace: string, spans: Span[]): Strand[] {
     if (!outer.run && !outer.nested) here.session = span.session ?? outer.session;
     place.below = here;
     if (!span.kind) continue;
-    const strand = (outer.run || outer.nested) && outer.strand ? outer.strand : strandOf(here.session ?? hint ?? named, trace);
+    const strand =
+      (outer.run || outer.nested) && outer.strand
+        ? outer.strand
+        : strandOf(here.session ?? hint ?? named, trace);
     here.strand = strand;
     if (!strand.parent) strand.user ??= here.user;
     if (span.kind === 'model') {
@@ -97,7 +117,11 @@ export function strandsOf(trace: string, spans: Span[]): Strand[] {
       here.inModel = true;
     } else if (span.kind === 'tool' || agent?.thinks) {
       const own = span.kind === 'agent' ? (span.session ?? hint) : undefined;
-      const inner = strandOf(own === strand.session ? undefined : own, childSession(strand.session, span.id), strand.session);
+      const inner = strandOf(
+        own === strand.session ? undefined : own,
+        childSession(strand.session, span.id),
+        strand.session,
+      );
       strand.tools.push({ span, inner });
       place.below = { strand: inner, nested: true, run: span.kind === 'agent' ? span : undefined };
       if (span.kind === 'agent') inner.runs.push(span);
@@ -110,4 +134,5 @@ export function strandsOf(trace: string, spans: Span[]): Strand[] {
 }
 
 /** A tool that only calls other tools is one action, and no subagent. */
-export const hasAgent = ({ parent, runs, models }: Strand): boolean => !parent || runs.length + models.length > 0;
+export const hasAgent = ({ parent, runs, models }: Strand): boolean =>
+  !parent || runs.length + models.length > 0;

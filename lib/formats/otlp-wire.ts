@@ -74,12 +74,14 @@ export function fromProtobuf(bytes: Uint8Array): Json {
   let count = 0;
   function read(type: string, end: number, depth: number): Json {
     if (depth > limits.jsonDepth) throw tooDeep();
-    if (++count > limits.traceContainers) throw new RangeError(`holds more than ${limits.traceContainers} messages`);
+    if (++count > limits.traceContainers)
+      throw new RangeError(`holds more than ${limits.traceContainers} messages`);
     const message: Record<string, unknown> = {};
     while (reader.pos < end) {
       const tag = reader.uint32();
       const field = messages[type]?.[tag >>> 3];
-      if (tag >>> 3 === 0 || (tag & 7) === 3) throw new Error(`an invalid tag before byte ${reader.pos}`);
+      if (tag >>> 3 === 0 || (tag & 7) === 3)
+        throw new Error(`an invalid tag before byte ${reader.pos}`);
       if (!field) {
         reader.skipType(tag & 7);
         continue;
@@ -108,12 +110,17 @@ function plain(any: unknown, depth: number): unknown {
 }
 
 const attributesOf = (pairs: unknown, depth = 0): Json =>
-  Object.fromEntries(objects(pairs).map(({ key, value }) => [string(key) ?? '', plain(value, depth)]));
+  Object.fromEntries(
+    objects(pairs).map(({ key, value }) => [string(key) ?? '', plain(value, depth)]),
+  );
 
 const hexOf = (id: unknown, digits: number) =>
-  typeof id === 'string' && id.length === digits && /^[\da-f]+$/i.test(id) && /[^0]/.test(id) ? id.toLowerCase() : '';
+  typeof id === 'string' && id.length === digits && /^[\da-f]+$/i.test(id) && /[^0]/.test(id)
+    ? id.toLowerCase()
+    : '';
 
-const numberOf = (value: unknown) => (typeof value === 'string' || typeof value === 'number' ? Number(value) : 0);
+const numberOf = (value: unknown) =>
+  typeof value === 'string' || typeof value === 'number' ? Number(value) : 0;
 
 /** To the microsecond, which a double holds. */
 function msOf(nanoseconds: unknown): number {
@@ -134,7 +141,8 @@ function spanOf(span: Json, resource: Json): WireSpan {
     name: string(span.name) ?? '',
     startMs,
     endMs: Math.max(startMs, msOf(span.endTimeUnixNano)),
-    error: numberOf(code) === 2 || code === 'STATUS_CODE_ERROR' ? (string(message) ?? '') : undefined,
+    error:
+      numberOf(code) === 2 || code === 'STATUS_CODE_ERROR' ? (string(message) ?? '') : undefined,
     attributes: attributesOf(span.attributes),
     resource,
     events: objects(span.events).map(({ name, attributes }) => ({
@@ -148,7 +156,10 @@ export const invalidSpans = 'a span needs a trace id of 32 hex digits, a span id
 
 /** The spans of a request, and how many others were `invalidSpans`. */
 export function spansOf(request: unknown): { spans: WireSpan[]; rejected: number } {
-  if (!isObject(request) || !(Array.isArray(request.resourceSpans) || Object.keys(request).length === 0)) {
+  if (
+    !isObject(request) ||
+    !(Array.isArray(request.resourceSpans) || Object.keys(request).length === 0)
+  ) {
     throw new Error('resourceSpans: must be a list');
   }
   const listed = objects(request.resourceSpans).map(({ resource, scopeSpans }) => ({
@@ -156,7 +167,8 @@ export function spansOf(request: unknown): { spans: WireSpan[]; rejected: number
     spans: objects(scopeSpans).flatMap(({ spans }) => objects(spans)),
   }));
   const count = listed.reduce((sum, { spans }) => sum + spans.length, 0);
-  if (count > limits.requestSpans) throw new RangeError(`holds more than ${limits.requestSpans} spans`);
+  if (count > limits.requestSpans)
+    throw new RangeError(`holds more than ${limits.requestSpans} spans`);
   const spans = listed
     .flatMap(({ resource, spans }) => {
       const attributes = attributesOf(object(resource).attributes);
@@ -169,9 +181,18 @@ export function spansOf(request: unknown): { spans: WireSpan[]; rejected: number
 /** `ExportTraceServiceResponse`, in protobuf. */
 export function protobufResponse(rejected: number): Uint8Array {
   const writer = protobuf.Writer.create();
-  if (rejected > 0) writer.uint32(0x0a).fork().uint32(0x08).int64(rejected).uint32(0x12).string(invalidSpans).ldelim();
+  if (rejected > 0)
+    writer
+      .uint32(0x0a)
+      .fork()
+      .uint32(0x08)
+      .int64(rejected)
+      .uint32(0x12)
+      .string(invalidSpans)
+      .ldelim();
   return writer.finish();
 }
 
 /** `google.rpc.Status`, in protobuf. OTLP leaves its code unused. */
-export const protobufStatus = (message: string): Uint8Array => protobuf.Writer.create().uint32(0x12).string(message).finish();
+export const protobufStatus = (message: string): Uint8Array =>
+  protobuf.Writer.create().uint32(0x12).string(message).finish();

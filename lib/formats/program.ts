@@ -13,7 +13,8 @@ export interface InnerCall {
 function callsIn(code: string): { tool: string; args: Record<string, string> }[] {
   const calls: { tool: string; args: Record<string, string> }[] = [];
   const constants = new Map<string, string>();
-  const token = /\\.|\/\/.*|\btools\.(\w+)\(|\b(\w+)["']?\s?([:=])\s*(?:(?=["'`])|(\w+)(?=\s?[,}\n]))|["'`()]/g;
+  const token =
+    /\\.|\/\/.*|\btools\.(\w+)\(|\b(\w+)["']?\s?([:=])\s*(?:(?=["'`])|(\w+)(?=\s?[,}\n]))|["'`()]/g;
   let depth = 0;
   for (let match = token.exec(code); match; match = token.exec(code)) {
     const [text, tool, name, sign, variable] = match;
@@ -24,14 +25,18 @@ function callsIn(code: string): { tool: string; args: Record<string, string> }[]
       const value = variable ? constants.get(variable) : stringAt(code, token.lastIndex);
       const args = depth === 1 && sign === ':' ? calls.at(-1)?.args : undefined;
       if (value !== undefined && args) args[name] ??= value;
-      if (value !== undefined && sign === '=') constants.set(name, value.slice(0, limits.inputChars));
+      if (value !== undefined && sign === '=')
+        constants.set(name, value.slice(0, limits.inputChars));
     } else if (text === '(' || text === ')') {
       if (depth > 0) depth += text === '(' ? 1 : -1;
     } else if (text.length === 1) {
       const close = closingQuote(code, match.index);
       // A quoted key is read as a name. A quote that its line does not close is inside a regular expression.
       const inside = code.slice(match.index + 1, close);
-      if (!(code[close + 1] === ':' && /^\w+$/.test(inside)) && (text === '`' || !inside.includes('\n')))
+      if (
+        !(code[close + 1] === ':' && /^\w+$/.test(inside)) &&
+        (text === '`' || !inside.includes('\n'))
+      )
         token.lastIndex = close + 1;
     }
   }
@@ -49,7 +54,10 @@ export function innerCalls(args: unknown, returned: unknown): InnerCall[] {
   const wrapper = embedded(returned) ?? {};
   const metadata = object(wrapper._programMetadata);
   if (metadata.toolCallsMade === 0) return [];
-  const cutText = typeof returned === 'string' && returned.startsWith('{"text":"') ? stringAt(returned, 8) : undefined;
+  const cutText =
+    typeof returned === 'string' && returned.startsWith('{"text":"')
+      ? stringAt(returned, 8)
+      : undefined;
   const printed = string(metadata.output ?? wrapper.text) ?? cutText ?? resultOf(returned).output;
 
   const shown = new Map<string, Result[]>();
@@ -66,20 +74,24 @@ export function innerCalls(args: unknown, returned: unknown): InnerCall[] {
   const calls: InnerCall[] = [];
   const unshown: string[] = [];
   const take = (command: string) => {
-    for (const result of shown.get(command) ?? []) calls.push({ tool: 'bash', args: { command }, result });
+    for (const result of shown.get(command) ?? [])
+      calls.push({ tool: 'bash', args: { command }, result });
     return shown.delete(command);
   };
   const anyShown = shown.size > 0;
   for (const { tool, args: given } of written) {
     const command = given.command ?? given.cmd ?? '';
-    if (!isShell(tool)) calls.push({ tool, args: given, result: { outcome: 'unknown', output: '' } });
+    if (!isShell(tool))
+      calls.push({ tool, args: given, result: { outcome: 'unknown', output: '' } });
     // A command built from variables is known only by its result.
-    else if (!take(command) && command && !(anyShown && command.includes('${'))) unshown.push(command);
+    else if (!take(command) && command && !(anyShown && command.includes('${')))
+      unshown.push(command);
   }
   const sharer = calls.findLast(({ tool }) => !isShell(tool));
   for (const command of shown.keys()) take(command);
   const result: Result = { outcome: 'unknown', output: rest.join('\n').trim() };
-  if (unshown.length > 0) calls.push({ tool: 'bash', args: { command: unshown.join('\n') }, result });
+  if (unshown.length > 0)
+    calls.push({ tool: 'bash', args: { command: unshown.join('\n') }, result });
   else if (sharer) sharer.result = result;
   return calls;
 }

@@ -19,7 +19,10 @@ export class NotARun extends UnreadableRun {}
 const chunkBytes = 1024 * 1024;
 
 /** Reads block, because a trip through the thread pool costs more than parsing a small run. A pipe has the size 0. */
-function* chunksOf(path: string, mostBytes = chunkBytes): Generator<{ chunk: Buffer; size: number }> {
+function* chunksOf(
+  path: string,
+  mostBytes = chunkBytes,
+): Generator<{ chunk: Buffer; size: number }> {
   const file = openSync(path, 'r');
   try {
     const { size } = fstatSync(file);
@@ -44,7 +47,8 @@ function opensAsDocument(head: Buffer): boolean {
 /** The parser's message gives a position, or quotes the ten characters on each side of the fault. */
 function syntaxProblem(text: string, error: unknown): string {
   const [, position, quote, end] =
-    /at position (\d+)|, \.\.\."(.*)"(?:\.\.\.)? is not valid|(end of JSON)/s.exec(String(error)) ?? [];
+    /at position (\d+)|, \.\.\."(.*)"(?:\.\.\.)? is not valid|(end of JSON)/s.exec(String(error)) ??
+    [];
   const at = position ? Number(position) : quote ? text.indexOf(quote) + 10 : end ? text.length : 0;
   return `line ${text.slice(0, at).split('\n').length}: ${reasonOf(error)}`;
 }
@@ -56,11 +60,13 @@ function readDocument(run: Run, bytes: Buffer): void {
   try {
     value = parseJson(text);
   } catch (error) {
-    if (!/\n[{[]"?.*[}\]][ \t\r]*(?:\n[{[\r\n]|\n?$)/.test(text)) throw new Error(syntaxProblem(text, error));
+    if (!/\n[{[]"?.*[}\]][ \t\r]*(?:\n[{[\r\n]|\n?$)/.test(text))
+      throw new Error(syntaxProblem(text, error));
     run.write(bytes);
     return;
   }
-  if (Array.isArray(value)) for (const [n, item] of value.entries()) run.record(item, `item ${n + 1}`);
+  if (Array.isArray(value))
+    for (const [n, item] of value.entries()) run.record(item, `item ${n + 1}`);
   else run.record(value, 'line 1');
 }
 
@@ -69,11 +75,14 @@ function* feed(run: Run, path: string): Generator<void> {
   let document: Buffer[] | undefined;
   let read = 0;
   for (const { chunk, size } of chunksOf(path)) {
-    if (read === 0 && chunk.subarray(0, 8).includes(0)) throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
+    if (read === 0 && chunk.subarray(0, 8).includes(0))
+      throw new Error('not UTF-8 text: unpack it, or save it as UTF-8');
     if (read === 0 && opensAsDocument(chunk)) document = [];
     read += chunk.length;
     if (document && Math.max(size, read) > limits.jsonBytes) {
-      throw new Error(`a JSON document may have up to ${limits.jsonBytes / 2 ** 20} MiB: write it as JSON Lines`);
+      throw new Error(
+        `a JSON document may have up to ${limits.jsonBytes / 2 ** 20} MiB: write it as JSON Lines`,
+      );
     }
     if (document) document.push(chunk);
     else run.write(chunk);
@@ -86,7 +95,10 @@ function* feed(run: Run, path: string): Generator<void> {
 }
 
 /** The events of a file in any known format, a chunk at a time. Throws `UnreadableRun`. */
-export async function* readRun(path: string, { onProblem }: ReadOptions = {}): AsyncGenerator<Event[]> {
+export async function* readRun(
+  path: string,
+  { onProblem }: ReadOptions = {},
+): AsyncGenerator<Event[]> {
   const run = new Run(resolve(path));
   const unheard: string[] = [];
   let empty = true;
@@ -95,7 +107,8 @@ export async function* readRun(path: string, { onProblem }: ReadOptions = {}): A
       const events = run.takeEvents();
       empty &&= events.length === 0;
       unheard.push(...run.takeProblems());
-      if (onProblem && !empty) for (const problem of unheard.splice(0)) onProblem(`${path}: ${problem}`);
+      if (onProblem && !empty)
+        for (const problem of unheard.splice(0)) onProblem(`${path}: ${problem}`);
       if (events.length > 0) yield events;
     }
   } catch (error) {
@@ -106,24 +119,35 @@ export async function* readRun(path: string, { onProblem }: ReadOptions = {}): A
       `${path}: holds no Debtwatch events, ATIF, Claude Code, Codex or OpenClaw transcript, OTLP trace or message array`,
     );
   }
-  if (unheard.length > 0) throw new UnreadableRun(`${path}: ${unheard[0]}${unheard.length > 1 ? ', and more after it' : ''}`);
+  if (unheard.length > 0)
+    throw new UnreadableRun(
+      `${path}: ${unheard[0]}${unheard.length > 1 ? ', and more after it' : ''}`,
+    );
 }
 
 const runName = /\.(?:json|jsonl|ndjson)$/i;
 const sidecarName = /\.(?:trajectory\.jsonl|checkpoint\.[\w-]+\.jsonl|meta\.json)$|^\._/i;
 /** Text that only a run opens with, which saves reading most files twice. */
-const runOpening = /"schema_version": ?"ATIF|"parentUuid":|"type": ?"session(?:_meta|\.started)?"|^\[\s*\{\s*"role":/;
+const runOpening =
+  /"schema_version": ?"ATIF|"parentUuid":|"type": ?"session(?:_meta|\.started)?"|^\[\s*\{\s*"role":/;
 
 /** The files below a folder that are named like runs, in order. */
 export async function candidatesIn(folder: string): Promise<string[]> {
-  const entries = (await readdir(folder, { withFileTypes: true })).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = (await readdir(folder, { withFileTypes: true })).sort((a, b) =>
+    a.name < b.name ? -1 : 1,
+  );
   const found: string[][] = [];
   for (const entry of entries) {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) {
       // A folder that cannot be listed is passed on, so that reading it names the cause.
-      if (entry.name !== 'node_modules' && entry.name !== '.git') found.push(await candidatesIn(path).catch(() => [path]));
-    } else if ((entry.isFile() || entry.isSymbolicLink()) && runName.test(entry.name) && !sidecarName.test(entry.name))
+      if (entry.name !== 'node_modules' && entry.name !== '.git')
+        found.push(await candidatesIn(path).catch(() => [path]));
+    } else if (
+      (entry.isFile() || entry.isSymbolicLink()) &&
+      runName.test(entry.name) &&
+      !sidecarName.test(entry.name)
+    )
       found.push([path]);
   }
   return found.flat();
@@ -133,7 +157,8 @@ export async function candidatesIn(folder: string): Promise<string[]> {
 async function mayBeRun(path: string): Promise<boolean> {
   try {
     const [first] = chunksOf(path, 512);
-    if (!runOpening.test(first?.chunk.toString() ?? '')) for await (const _ of readRun(path, { onProblem() {} })) break;
+    if (!runOpening.test(first?.chunk.toString() ?? ''))
+      for await (const _ of readRun(path, { onProblem() {} })) break;
     return true;
   } catch (error) {
     return !(error instanceof NotARun);

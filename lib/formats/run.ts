@@ -66,7 +66,8 @@ export class Run {
           (problem) => this.#problem(this.#place, problem),
         );
       if (this.#reader) this.#reader.read(value);
-      else if (typeof value.type !== 'string' || 'session' in value) throw new Error('not a record of a known format');
+      else if (typeof value.type !== 'string' || 'session' in value)
+        throw new Error('not a record of a known format');
     } catch (error) {
       this.#problem(place, reasonOf(error));
     }
@@ -96,7 +97,8 @@ export class Run {
     this.#held = [];
     this.#heldBytes = 0;
     try {
-      if (heldBytes > limits.jsonBytes) throw new Error(`longer than ${limits.jsonBytes / 2 ** 20} MiB`);
+      if (heldBytes > limits.jsonBytes)
+        throw new Error(`longer than ${limits.jsonBytes / 2 ** 20} MiB`);
       const text = (held.length === 1 ? held[0] : Buffer.concat(held))?.toString().trim();
       if (text) this.record(parseJson(text), place);
     } catch (error) {

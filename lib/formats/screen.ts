@@ -15,8 +15,10 @@ export interface Screen {
 }
 
 // Also found in mid-line, where it lands after output that has no final newline.
-const debianPrompt = /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32}(?<!root))@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)/;
-const otherPrompt = /^(?:\([\w.-]{1,60}\) )?(?:\[[\w-]{1,32}@[^\]]{1,300}\]|(?:ba)?sh-[\d.]{1,8})[#$](?: |$)/;
+const debianPrompt =
+  /(?:\(+[\w.-]{1,60}\)+ )?(?:root|(?<![\w-])[\w-]{1,32}(?<!root))@[\w.-]{1,80}:[~/][^#$\n]{0,300}[#$](?: |$)/;
+const otherPrompt =
+  /^(?:\([\w.-]{1,60}\) )?(?:\[[\w-]{1,32}@[^\]]{1,300}\]|(?:ba)?sh-[\d.]{1,8})[#$](?: |$)/;
 const continuation = /^>(?: |$)/;
 /** Lines are wrapped at the terminal's width, so no prompt starts further right. */
 const widest = 1000;
@@ -29,15 +31,23 @@ export function parseScreen(text: string): Screen {
   const entries: Entry[] = [];
   const lines = withoutColours(text).trimEnd().split(/\r?\n/);
   for (const line of lines) {
-    const match = (line.includes('@') && debianPrompt.exec(line.slice(0, widest))) || otherPrompt.exec(line);
-    if (!match || match.index > 0) (entries.at(-1)?.lines ?? head).push(line.slice(0, match?.index));
-    if (match) entries.push({ typed: squeeze(line.slice(match.index + match[0].length)), lines: [] });
+    const match =
+      (line.includes('@') && debianPrompt.exec(line.slice(0, widest))) || otherPrompt.exec(line);
+    if (!match || match.index > 0)
+      (entries.at(-1)?.lines ?? head).push(line.slice(0, match?.index));
+    if (match)
+      entries.push({ typed: squeeze(line.slice(match.index + match[0].length)), lines: [] });
   }
   const last = entries.at(-1);
   return {
     head,
     entries,
-    state: last?.typed === '' && last.lines.length === 0 ? 'idle' : continuation.test(lines.at(-1) ?? '') ? 'incomplete' : 'busy',
+    state:
+      last?.typed === '' && last.lines.length === 0
+        ? 'idle'
+        : continuation.test(lines.at(-1) ?? '')
+          ? 'incomplete'
+          : 'busy',
   };
 }
 
@@ -76,7 +86,9 @@ export class Typed {
   restOf(shown: string, from = 0): string | undefined {
     if (this.#texts.length > 0) this.#index();
     const found = this.#lines.get(shown) ?? this.#lines.get(shown.slice(0, startChars));
-    return found && found.index >= from && found.line.startsWith(shown) ? found.line.slice(shown.length) : undefined;
+    return found && found.index >= from && found.line.startsWith(shown)
+      ? found.line.slice(shown.length)
+      : undefined;
   }
 }
 
@@ -92,7 +104,8 @@ export interface Echoes {
 /** What a command printed in an entry. */
 export function outputIn({ typed, lines }: Entry, { own, opening, batch, next }: Echoes): string[] {
   let output: string[] = [];
-  let unechoed = typed && opening.startsWith(typed) ? opening.slice(typed.length) : own.restOf(typed);
+  let unechoed =
+    typed && opening.startsWith(typed) ? opening.slice(typed.length) : own.restOf(typed);
   for (const line of lines) {
     const shown = unechoed || line[0] === '>' || next < batch.count ? squeeze(line) : '';
     const continued = continuation.test(line) ? own.restOf(shown.slice(1)) : undefined;

@@ -29,12 +29,21 @@ const runtimePrompt = new RegExp(`^(?:${runtimeOpenings.map(({ source }) => sour
 
 function without(text: string, open: string, close: string): string {
   const [first = '', ...blocks] = text.split(open);
-  return first + blocks.map((block) => (block.includes(close) ? block.slice(block.indexOf(close) + close.length) : '')).join('');
+  return (
+    first +
+    blocks
+      .map((block) =>
+        block.includes(close) ? block.slice(block.indexOf(close) + close.length) : '',
+      )
+      .join('')
+  );
 }
 
 /** The part of a prompt that a person wrote, which may be nothing. */
 export function humanWords(prompt: string): string {
-  const words = contextBlocks.reduce((text, [open, close]) => without(text, open, close), prompt).trim();
+  const words = contextBlocks
+    .reduce((text, [open, close]) => without(text, open, close), prompt)
+    .trim();
   return runtimePrompt.test(words) ? '' : words;
 }
 
@@ -44,7 +53,8 @@ export function stopIn(prompt: string): 'interrupted' | 'cut' | undefined {
   return /^\[(?:Request interrupted|This turn ended)/.test(prompt) ? 'cut' : undefined;
 }
 
-const silentReply = /^[\s*`]*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP|\(no content\)|No response requested)?[\s*`.…]*$/;
+const silentReply =
+  /^[\s*`]*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP|\(no content\)|No response requested)?[\s*`.…]*$/;
 
 /** The part of a reply that the user gets to read, which may be nothing. */
 export function agentWords(reply: string): string {

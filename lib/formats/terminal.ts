@@ -1,5 +1,14 @@
 import { limits } from '../core/limits.ts';
-import { type Echoes, type Entry, echoes, outputIn, parseScreen, type Screen, squeeze, Typed } from './screen.ts';
+import {
+  type Echoes,
+  type Entry,
+  echoes,
+  outputIn,
+  parseScreen,
+  type Screen,
+  squeeze,
+  Typed,
+} from './screen.ts';
 import type { Transcript } from './transcript.ts';
 
 export interface Keys {
@@ -29,7 +38,11 @@ function locate(lines: Line[], entries: Entry[], fresh: boolean): void {
   const step = fresh ? 1 : -1;
   let from = fresh ? 0 : entries.length - 1;
   for (const line of fresh ? lines : lines.toReversed()) {
-    for (let at = from; line.place === undefined && Math.abs(at - from) < limits.typedAhead; at += step) {
+    for (
+      let at = from;
+      line.place === undefined && Math.abs(at - from) < limits.typedAhead;
+      at += step
+    ) {
       const entry = entries[at];
       if (!entry) break;
       if (echoes(entry, line.opening)) line.place = at;
@@ -85,16 +98,20 @@ export class Terminal {
     const commands = this.#ahead.filter(({ place }) => place !== undefined);
     const input: Line[] = [];
     const lastEchoed = typed.findLast(({ place }) => place !== undefined) ?? commands.at(-1);
-    const continued = new Set(screen.entries.flatMap(({ lines }) => lines.filter((line) => line[0] === '>').map(squeeze)));
+    const continued = new Set(
+      screen.entries.flatMap(({ lines }) => lines.filter((line) => line[0] === '>').map(squeeze)),
+    );
     let busy = this.#state !== 'idle';
     for (const line of typed) {
       const previous = commands.at(-1);
       if (line.place !== undefined) {
         commands.push(line);
         busy = line === lastEchoed && screen.state !== 'idle';
-      } else if (previous && line.opening && continued.has(`>${line.opening}`)) previous.text += line.text;
+      } else if (previous && line.opening && continued.has(`>${line.opening}`))
+        previous.text += line.text;
       // A background job's output can push the next echo off its prompt.
-      else if (line.opening && !busy && (gapped || previous?.text.endsWith('&\n'))) commands.push(line);
+      else if (line.opening && !busy && (gapped || previous?.text.endsWith('&\n')))
+        commands.push(line);
       else input.push(line);
     }
     return { commands, input };
@@ -107,7 +124,11 @@ export class Terminal {
     const typed = this.#entered(batch);
     const waiting = [...this.#ahead, ...typed];
     locate(waiting, entries, fresh);
-    const { commands, input } = this.#sort(typed, screen, !fresh || entries.length === 0 || text.includes('[... output limited'));
+    const { commands, input } = this.#sort(
+      typed,
+      screen,
+      !fresh || entries.length === 0 || text.includes('[... output limited'),
+    );
 
     const echoed = commands.filter(({ place }) => place !== undefined);
     const all = new Typed([
@@ -118,41 +139,67 @@ export class Terminal {
     const echoesOf = (line?: Line): Echoes => {
       if (!line) return { own: new Typed([]), opening: '', batch: all, next: 0 };
       line.own ??= new Typed([line.text]);
-      return { own: line.own, opening: line.opening, batch: all, next: (order.get(line) ?? -1) + 1 };
+      return {
+        own: line.own,
+        opening: line.opening,
+        batch: all,
+        next: (order.get(line) ?? -1) + 1,
+      };
     };
     for (const [n, command] of echoed.entries()) {
       const own = echoesOf(command);
-      command.output = entries.slice(command.place, echoed[n + 1]?.place).flatMap((entry) => outputIn(entry, own));
+      command.output = entries
+        .slice(command.place, echoed[n + 1]?.place)
+        .flatMap((entry) => outputIn(entry, own));
     }
     this.#readTop(screen, fresh, { commands, input }, echoesOf);
 
     const last = entries.at(-1);
-    const returned = last !== undefined && (echoed.length > 0 || !echoes(last, this.#running?.opening ?? ''));
+    const returned =
+      last !== undefined && (echoed.length > 0 || !echoes(last, this.#running?.opening ?? ''));
     if (returned || (input.length > 0 && screen.state === 'busy')) this.#finishRunning();
-    for (const { id, text } of commands) this.#transcript.call(id, 'bash_command', { command: text.trim() });
+    for (const { id, text } of commands)
+      this.#transcript.call(id, 'bash_command', { command: text.trim() });
     for (const { id, text } of input) this.#transcript.call(id, 'send_keys', { keys: text });
     if (text.trim() !== '') this.#state = screen.state;
-    if (this.#state !== 'idle' && commands.length > 0 && !this.#running) this.#running = commands.pop();
+    if (this.#state !== 'idle' && commands.length > 0 && !this.#running)
+      this.#running = commands.pop();
     for (const line of [...commands, ...input]) this.#finish(line);
 
     const unread = waiting.slice(waiting.findLastIndex(({ place }) => place !== undefined) + 1);
     const [wasAhead, isInput] = [new Set(this.#ahead), new Set(input)];
-    this.#ahead = (this.#state === 'busy' ? unread.slice(-limits.typedAhead) : []).flatMap((line) =>
-      wasAhead.has(line) ? line : isInput.has(line) ? { ...line, id: `${line.id}.run`, output: [] } : [],
+    this.#ahead = (this.#state === 'busy' ? unread.slice(-limits.typedAhead) : []).flatMap(
+      (line) =>
+        wasAhead.has(line)
+          ? line
+          : isInput.has(line)
+            ? { ...line, id: `${line.id}.run`, output: [] }
+            : [],
     );
   }
 
   /** The top of a screen belongs to a command of an earlier batch, or to one whose echo has scrolled away. */
-  #readTop(screen: Screen, fresh: boolean, { commands, input }: Sorted, echoesOf: (line?: Line) => Echoes): void {
+  #readTop(
+    screen: Screen,
+    fresh: boolean,
+    { commands, input }: Sorted,
+    echoesOf: (line?: Line) => Echoes,
+  ): void {
     const first = commands.findIndex(({ place }) => place !== undefined);
-    const above = screen.entries.slice(0, commands[first]?.place ?? (screen.state === 'idle' ? -1 : undefined));
+    const above = screen.entries.slice(
+      0,
+      commands[first]?.place ?? (screen.state === 'idle' ? -1 : undefined),
+    );
     const running = this.#running;
     const answered = input.at(-1);
     const again = running && above.findLast((entry) => echoes(entry, running.opening));
     const top = (line?: Line) => {
       const known = echoesOf(line);
       // At a continuation prompt, any of the batch can be echoed.
-      return outputIn({ typed: '', lines: screen.head }, this.#state === 'incomplete' ? { ...known, own: known.batch } : known);
+      return outputIn(
+        { typed: '', lines: screen.head },
+        this.#state === 'incomplete' ? { ...known, own: known.batch } : known,
+      );
     };
     if (running && again) running.output = outputIn(again, echoesOf(running));
     else if (this.#state === 'idle') {

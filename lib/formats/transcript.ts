@@ -23,7 +23,8 @@ export interface Format {
   open(emit: Emit, origin: string, report: (problem: string) => void): Reader;
 }
 
-export const digest = (...parts: string[]): string => createHash('sha256').update(parts.join('\0')).digest('hex').slice(0, 16);
+export const digest = (...parts: string[]): string =>
+  createHash('sha256').update(parts.join('\0')).digest('hex').slice(0, 16);
 
 /** A name that fits an id, with room for a suffix. */
 export const idOf = (name: string): string =>
@@ -35,23 +36,37 @@ export const idOf = (name: string): string =>
 export const childSession = (parent: string, child: string): string => idOf(`${parent}:${child}`);
 
 /** Times that need no work. Days past the 28th are left to the calendar. */
-const plainTime = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+const plainTime =
+  /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 /** A record's time. One with no zone is taken as UTC, which keeps the durations right. */
 export function timeOf(value: unknown): string | undefined {
   if (typeof value === 'string' && plainTime.test(value)) return value;
   let ms = Number.NaN;
   if (typeof value === 'number') ms = value < 1e11 ? value * 1000 : value;
-  else if (typeof value === 'string' && value.length < 64 && /^\s*\d{4}[-/]\d\d[-/]\d\d[T ]\d/i.test(value)) {
-    const time = value.trim().toUpperCase().replaceAll('/', '-').replace(' ', 'T').replace(',', '.');
-    const zoned = time.replace(/ ?(?:UTC|GMT)$/, 'Z').replace(/ ?([+-]\d\d):?(\d\d)?$/, (_, h, m = '00') => `${h}:${m}`);
+  else if (
+    typeof value === 'string' &&
+    value.length < 64 &&
+    /^\s*\d{4}[-/]\d\d[-/]\d\d[T ]\d/i.test(value)
+  ) {
+    const time = value
+      .trim()
+      .toUpperCase()
+      .replaceAll('/', '-')
+      .replace(' ', 'T')
+      .replace(',', '.');
+    const zoned = time
+      .replace(/ ?(?:UTC|GMT)$/, 'Z')
+      .replace(/ ?([+-]\d\d):?(\d\d)?$/, (_, h, m = '00') => `${h}:${m}`);
     ms = Date.parse(/(?:Z|[+-]\d\d:\d\d)$/.test(zoned) ? zoned : `${zoned}Z`);
   }
   return ms >= 0 && ms < Date.UTC(10_000, 0) ? new Date(ms).toISOString() : undefined;
 }
 
-const askTool = /^(?:AskUserQuestion|ExitPlanMode|request_user_input|ask_?(?:user|human|followup_question))$/i;
-const subagentTool = /^(?:Task|Agent|spawn_agent|sessions_spawn|sequential_recurse|delegate(?:_task)?|(?:run_|spawn_)?subagent)$/;
+const askTool =
+  /^(?:AskUserQuestion|ExitPlanMode|request_user_input|ask_?(?:user|human|followup_question))$/i;
+const subagentTool =
+  /^(?:Task|Agent|spawn_agent|sessions_spawn|sequential_recurse|delegate(?:_task)?|(?:run_|spawn_)?subagent)$/;
 
 /** What a subagent call's result says about the subagent. */
 export interface Child {
@@ -76,7 +91,10 @@ export class Transcript {
   readonly #running = new Map<string, { action: string; tool: string }[]>();
   readonly #awaited = new Map<string, string>();
 
-  constructor(emit: Emit, about: { session: string; agent: string; parent?: string; project?: string; gaps?: string[] }) {
+  constructor(
+    emit: Emit,
+    about: { session: string; agent: string; parent?: string; project?: string; gaps?: string[] },
+  ) {
     const { parent, project, gaps } = about;
     this.session = idOf(about.session);
     this.#agent = idOf(about.agent);
@@ -142,15 +160,23 @@ export class Transcript {
     const asks = askTool.test(tool);
     if (asks) {
       const fields = embedded(args) ?? {};
-      this.say([fields, ...objects(fields.questions)].flatMap(({ question }) => string(question) ?? []).join('\n'));
+      this.say(
+        [fields, ...objects(fields.questions)]
+          .flatMap(({ question }) => string(question) ?? [])
+          .join('\n'),
+      );
     }
     // Some models number their calls afresh in every reply.
     const earlier = this.#uses.get(callId);
     const use = (earlier?.count ?? 0) + 1;
     this.#uses.set(callId, { count: use, key: this.#key });
-    const call = { action: idOf(callId || 'call') + (use > 1 ? `#${use}` : ''), tool: idOf(tool || 'unknown') };
+    const call = {
+      action: idOf(callId || 'call') + (use > 1 ? `#${use}` : ''),
+      tool: idOf(tool || 'unknown'),
+    };
     const sameId = this.#running.get(callId);
-    if (sameId && earlier?.key === this.#key && sameId.length < limits.runningActions) sameId.push(call);
+    if (sameId && earlier?.key === this.#key && sameId.length < limits.runningActions)
+      sameId.push(call);
     else this.#running.set(callId, [call]);
     this.resume();
     this.#inTurn = true;
@@ -173,10 +199,21 @@ export class Transcript {
     // A task starts here and not with its call, because only the result names the subagent.
     const delegated = child !== undefined || (subagentTool.test(call.tool) && outcome !== 'failed');
     if (delegated)
-      this.#write({ type: 'task.started', task, delegatedTo: idOf(child?.session ?? childSession(this.session, task)) });
-    this.#write({ type: 'action.finished', action: call.action, outcome, output: clip(output, limits.textChars) });
-    if (child?.awaitedAs && this.#awaited.size < limits.awaitedTasks) this.#awaited.set(child.awaitedAs, task);
-    else if (delegated) this.#write({ type: 'task.finished', task, outcome: child?.awaitedAs ? 'unknown' : outcome });
+      this.#write({
+        type: 'task.started',
+        task,
+        delegatedTo: idOf(child?.session ?? childSession(this.session, task)),
+      });
+    this.#write({
+      type: 'action.finished',
+      action: call.action,
+      outcome,
+      output: clip(output, limits.textChars),
+    });
+    if (child?.awaitedAs && this.#awaited.size < limits.awaitedTasks)
+      this.#awaited.set(child.awaitedAs, task);
+    else if (delegated)
+      this.#write({ type: 'task.finished', task, outcome: child?.awaitedAs ? 'unknown' : outcome });
   }
 
   /** Finishes the tasks of the subagents that a runtime's notice names. */

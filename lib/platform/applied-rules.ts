@@ -11,10 +11,15 @@ export interface AppliedRules {
 }
 
 /** Puts the rules on every partition, where they take effect, and in the directory, where they outlast retention. */
-export async function applyRules({ log, directory, publisher }: Runtime, { file }: Rules): Promise<void> {
+export async function applyRules(
+  { log, directory, publisher }: Runtime,
+  { file }: Rules,
+): Promise<void> {
   const at = new Date().toISOString();
   const ends = (await log.bounds('events')).map(({ end }) => end);
-  await publisher.command('', { type: 'rules.applied', at, rules: JSON.stringify(file) }, [...ends.keys()]);
+  await publisher.command('', { type: 'rules.applied', at, rules: JSON.stringify(file) }, [
+    ...ends.keys(),
+  ]);
   await directory.put('rules', at, { file, at, ends } satisfies AppliedRules);
 }
 

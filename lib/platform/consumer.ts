@@ -82,7 +82,11 @@ export class GroupConsumer implements Consumer {
       // A little early, so that a fetch which waited its full time is always followed by a call.
       idleAtMs = performance.now() + limits.idleMs * 0.8;
       void this.#commit();
-      await Promise.all([...this.#offsets.keys()].map((partition) => this.#attempt(partition, () => claimant.idle?.(partition))));
+      await Promise.all(
+        [...this.#offsets.keys()].map((partition) =>
+          this.#attempt(partition, () => claimant.idle?.(partition)),
+        ),
+      );
     }
     await this.#flush();
     this.#assigned = undefined;
@@ -108,13 +112,19 @@ export class GroupConsumer implements Consumer {
   async #claim(assigned: number[]): Promise<void> {
     const { log, topic, group, claimant, logger } = this.#parts;
     const due = assigned.filter(
-      (partition) => !this.#offsets.has(partition) && (this.#failures.get(partition)?.retryAtMs ?? 0) <= performance.now(),
+      (partition) =>
+        !this.#offsets.has(partition) &&
+        (this.#failures.get(partition)?.retryAtMs ?? 0) <= performance.now(),
     );
     if (due.length === 0) return;
     await this.#flush();
     const claimed = new Map<number, number | undefined>();
     await Promise.all(
-      due.map((partition) => this.#attempt(partition, async () => claimed.set(partition, await claimant.claim(partition)))),
+      due.map((partition) =>
+        this.#attempt(partition, async () =>
+          claimed.set(partition, await claimant.claim(partition)),
+        ),
+      ),
     );
     // Bounds are read after the claim: until then an earlier owner could still move the stored offset.
     const [bounds, committed] = await Promise.all([log.bounds(topic), log.committed(topic, group)]);
@@ -125,18 +135,22 @@ export class GroupConsumer implements Consumer {
       if (!held) {
         const gap = `${group} has to read partition ${partition} of ${topic} from offset ${offset}, but the log holds ${first} to ${end}`;
         if (stored !== undefined)
-          throw new Fatal(`${gap}. Records expired unread, or the topic was replaced. Run "debtwatch rebuild".`);
+          throw new Fatal(
+            `${gap}. Records expired unread, or the topic was replaced. Run "debtwatch rebuild".`,
+          );
         logger.warn(`${gap}. It goes on from ${first}.`);
       }
       this.#offsets.set(partition, held ? offset : first);
       // A rebuild goes by the group's offset, so it must not stay behind on a quiet partition.
-      if (stored !== undefined && stored > (committed[partition] ?? 0)) this.#uncommitted.set(partition, stored);
+      if (stored !== undefined && stored > (committed[partition] ?? 0))
+        this.#uncommitted.set(partition, stored);
     }
   }
 
   async #fetch(): Promise<Fetched[]> {
     try {
-      if (this.#offsets.size > 0 && this.#active()) return await this.#parts.reader.fetch(this.#offsets);
+      if (this.#offsets.size > 0 && this.#active())
+        return await this.#parts.reader.fetch(this.#offsets);
       await pause(limits.idleMs, this.#stopping.signal);
     } catch (error) {
       if (error instanceof OutOfBounds) this.#unclaim(error.partition, error);

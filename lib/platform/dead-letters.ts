@@ -19,7 +19,12 @@ export interface DeadLetter {
 }
 
 /** A dead letter keeps the record's value and signature as they were, so that it can be sent again. */
-export function deadLetter(topic: Topic, partition: number, record: LogRecord, reason: string): NewRecord {
+export function deadLetter(
+  topic: Topic,
+  partition: number,
+  record: LogRecord,
+  reason: string,
+): NewRecord {
   const { offset, timeMs, value, headers } = record;
   const about: DeadLetter = {
     version: 1,
@@ -33,7 +38,10 @@ export function deadLetter(topic: Topic, partition: number, record: LogRecord, r
   const letter = (kept: Buffer | null, note: DeadLetter) => ({
     key: `${topic}/${partition}/${offset}`,
     value: kept,
-    headers: { [deadLetterHeader]: JSON.stringify(note), ...(signature && { [signatureHeader]: signature }) },
+    headers: {
+      [deadLetterHeader]: JSON.stringify(note),
+      ...(signature && { [signatureHeader]: signature }),
+    },
   });
   const whole = letter(value, about);
   return bytesOf(whole) <= limits.recordBytes ? whole : letter(null, { ...about, tooLarge: true });

@@ -27,14 +27,19 @@ export class Directory {
   static record(kind: string, id: string, value: unknown) {
     return {
       key: `${kind}/${id}`,
-      value: value === undefined ? null : Buffer.from(JSON.stringify({ version: directoryFormat, value })),
+      value:
+        value === undefined
+          ? null
+          : Buffer.from(JSON.stringify({ version: directoryFormat, value })),
     };
   }
 
   async put(kind: string, id: string, value: unknown): Promise<void> {
     const record = Directory.record(kind, id, value);
     await this.log.append('directory', [record]);
-    await this.shard.write([record.value ? ['set', kind, id, record.value.toString()] : ['unset', kind, id]]);
+    await this.shard.write([
+      record.value ? ['set', kind, id, record.value.toString()] : ['unset', kind, id],
+    ]);
   }
 
   async get<T>(kind: string, id: string): Promise<T | undefined> {
@@ -65,7 +70,12 @@ export class Directory {
   /** Makes these entries from the topic all that the Store has of their kind. */
   async restore(kind: string, entries: Map<string, unknown>): Promise<void> {
     const writes = [...entries].map(
-      ([id, value]): Write => ['set', kind, id, JSON.stringify({ version: directoryFormat, value })],
+      ([id, value]): Write => [
+        'set',
+        kind,
+        id,
+        JSON.stringify({ version: directoryFormat, value }),
+      ],
     );
     await this.shard.write([['drop', kind], ...writes]);
   }

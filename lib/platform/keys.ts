@@ -37,7 +37,8 @@ export class Keys {
 
   async retire(id: string): Promise<SigningKey> {
     const known = await this.directory.get<SigningKey>('key', id);
-    if (!known) throw new Error(`there is no key with the id ${id}; "debtwatch key list" shows the ids`);
+    if (!known)
+      throw new Error(`there is no key with the id ${id}; "debtwatch key list" shows the ids`);
     const key = { retiredMs: Date.now() + limits.keyGraceMs, ...known };
     await this.directory.put('key', id, key);
     return key;
@@ -46,7 +47,9 @@ export class Keys {
   /** Every key, by id. It is read again when it is stale, or lacks one of `wanted`. */
   async all(wanted: Iterable<string> = []): Promise<Map<string, SigningKey>> {
     if (performance.now() > this.freshUntilMs || [...wanted].some((id) => !this.known.has(id))) {
-      this.known = new Map((await this.directory.all<SigningKey>('key')).map((key) => [key.id, key]));
+      this.known = new Map(
+        (await this.directory.all<SigningKey>('key')).map((key) => [key.id, key]),
+      );
       this.freshUntilMs = performance.now() + limits.credentialCacheMs;
     }
     return this.known;

@@ -36,7 +36,9 @@ export class Layout {
 
   /** Every count that records on the topic may have been partitioned by. */
   async counts(topic: Topic): Promise<number[]> {
-    return (await this.directory.all<Count>('partitions')).filter((known) => known.topic === topic).map(({ count }) => count);
+    return (await this.directory.all<Count>('partitions'))
+      .filter((known) => known.topic === topic)
+      .map(({ count }) => count);
   }
 
   /** For each partition of the event topic, the offset from which all its records are partitioned by this count. */
@@ -54,13 +56,18 @@ export class Layout {
   }
 
   setUnfinished(work: Unfinished<unknown> | undefined): Promise<void> {
-    return this.shard.write([work ? ['set', 'work', 'unfinished', JSON.stringify(work)] : ['drop', 'work']]);
+    return this.shard.write([
+      work ? ['set', 'work', 'unfinished', JSON.stringify(work)] : ['drop', 'work'],
+    ]);
   }
 
   /** Throws unless a service may consume the topic, which now has `count` partitions. */
   async check(topic: Topic, count: number): Promise<void> {
     const [stored, unfinished] = await Promise.all([this.count(topic), this.unfinished()]);
-    if (unfinished) throw new Fatal(`"debtwatch ${unfinished.command}" has not finished. Wait for it, or run it again.`);
+    if (unfinished)
+      throw new Fatal(
+        `"debtwatch ${unfinished.command}" has not finished. Wait for it, or run it again.`,
+      );
     if (stored === undefined) return this.setCount(topic, count);
     if (stored !== count) {
       throw new Fatal(
@@ -70,6 +77,8 @@ export class Layout {
     // One node of a cluster can be lost alone, and without its keys every signed record would count as unsigned.
     if (await this.directory.get('partitions', `${topic}/${count}`)) return;
     if ((await this.directory.fromLog()).get('partitions')?.has(`${topic}/${count}`))
-      throw new Fatal('The Store has lost its tokens and keys. Stop every service and run "debtwatch rebuild".');
+      throw new Fatal(
+        'The Store has lost its tokens and keys. Stop every service and run "debtwatch rebuild".',
+      );
   }
 }

@@ -10,13 +10,21 @@ export interface Outgoing {
 const fencedOff = 'the partition was claimed by another replica, or the Store lost writes';
 
 const pack = (outbox: Outgoing[]) =>
-  JSON.stringify(outbox.map(({ topic, record }) => ({ topic, ...record, value: record.value?.toString('base64') ?? null })));
+  JSON.stringify(
+    outbox.map(({ topic, record }) => ({
+      topic,
+      ...record,
+      value: record.value?.toString('base64') ?? null,
+    })),
+  );
 
 const unpack = (text: string): Outgoing[] =>
-  JSON.parse(text).map(({ topic, value, ...record }: { topic: Topic; key: string; value: string | null }) => ({
-    topic,
-    record: { ...record, value: value === null ? null : Buffer.from(value, 'base64') },
-  }));
+  JSON.parse(text).map(
+    ({ topic, value, ...record }: { topic: Topic; key: string; value: string | null }) => ({
+      topic,
+      record: { ...record, value: value === null ? null : Buffer.from(value, 'base64') },
+    }),
+  );
 
 /**
  * One partition's state in the Store, under the commit protocol: each record changes it once, and what goes out arrives at
@@ -54,9 +62,17 @@ export class Ledger {
   }
 
   /** Stores the writes, the offset and the outbox at once, then sends the outbox. `stored` is called in between, for counters. */
-  async commit(writes: Write[], outbox: Outgoing[] = [], offset = this.offset, stored?: () => void): Promise<void> {
+  async commit(
+    writes: Write[],
+    outbox: Outgoing[] = [],
+    offset = this.offset,
+    stored?: () => void,
+  ): Promise<void> {
     const next = randomUUID();
-    const all: Write[] = [...writes, ['set', 'position', 'format', `${this.format}`, 'offset', `${offset}`]];
+    const all: Write[] = [
+      ...writes,
+      ['set', 'position', 'format', `${this.format}`, 'offset', `${offset}`],
+    ];
     if (outbox.length > 0) all.push(['set', 'outbox', next, pack(outbox)]);
     if (!(await this.shard.commit(this.revision, next, all))) throw new Error(fencedOff);
     this.revision = next;
@@ -79,8 +95,13 @@ export class Ledger {
   }
 
   private async publish(id: string, outbox: Outgoing[]): Promise<void> {
-    const to = (topic: Topic) => outbox.filter((outgoing) => outgoing.topic === topic).map(({ record }) => record);
-    await Promise.all([...new Set(outbox.map(({ topic }) => topic))].map((topic) => this.log.append(topic, to(topic))));
+    const to = (topic: Topic) =>
+      outbox.filter((outgoing) => outgoing.topic === topic).map(({ record }) => record);
+    await Promise.all(
+      [...new Set(outbox.map(({ topic }) => topic))].map((topic) =>
+        this.log.append(topic, to(topic)),
+      ),
+    );
     await this.shard.write([['unset', 'outbox', id]]);
   }
 }

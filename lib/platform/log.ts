@@ -1,5 +1,12 @@
 /** Topics by their short name. On Kafka each has a prefix, `debtwatch.` by default. `directory` is compacted. */
-export const topics = ['events', 'signals', 'memory', 'traces', 'dead-letters', 'directory'] as const;
+export const topics = [
+  'events',
+  'signals',
+  'memory',
+  'traces',
+  'dead-letters',
+  'directory',
+] as const;
 export type Topic = (typeof topics)[number];
 
 export interface NewRecord {
@@ -59,7 +66,12 @@ export interface Log {
    * Joins a group. An offset is committed after `handle` resolves. Any other error than `Fatal` is logged, and leads to a
    * pause and a new claim. A claimed offset outside the log's bounds is `Fatal`.
    */
-  consume(topic: Topic, group: string, claimant: Claimant, onError?: (error: unknown) => void): Promise<Consumer>;
+  consume(
+    topic: Topic,
+    group: string,
+    claimant: Claimant,
+    onError?: (error: unknown) => void,
+  ): Promise<Consumer>;
   /** Reads outside any lasting group: all that the topic holds now, or with `follow`, what arrives until the signal aborts. */
   read(
     topic: Topic,

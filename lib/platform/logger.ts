@@ -23,7 +23,10 @@ function describe(error: unknown): unknown {
 }
 
 /** JSON lines on stderr, which leaves stdout to a command's result. Log an error as `{ err }`. */
-export function createLogger(level: string, stream: DestinationStream = destination({ fd: 2, sync: true })): Logger {
+export function createLogger(
+  level: string,
+  stream: DestinationStream = destination({ fd: 2, sync: true }),
+): Logger {
   return pino(
     {
       level,

@@ -4,7 +4,12 @@ import type { Log, LogRecord, Topic } from './log.ts';
 export type Placed = LogRecord & { partition: number };
 
 /** The records between two offsets of each partition, as batches in order of log time. Each partition keeps its own order. */
-export async function* merged(log: Log, topic: Topic, from: number[], to: number[]): AsyncGenerator<Placed[]> {
+export async function* merged(
+  log: Log,
+  topic: Topic,
+  from: number[],
+  to: number[],
+): AsyncGenerator<Placed[]> {
   const streams = to.map((end, partition) => ({
     partition,
     batches: log.range(topic, partition, from[partition] ?? end, end)[Symbol.asyncIterator](),
@@ -21,7 +26,9 @@ export async function* merged(log: Log, topic: Topic, from: number[], to: number
     let batch: Placed[] = [];
     let bytes = 0;
     for (;;) {
-      const earliest = streams.reduce((best, other) => (nextMs(other) < nextMs(best) ? other : best));
+      const earliest = streams.reduce((best, other) =>
+        nextMs(other) < nextMs(best) ? other : best,
+      );
       const record = earliest.held.pop();
       if (!record) break;
       batch.push({ ...record, partition: earliest.partition });

@@ -16,8 +16,12 @@ export class Metrics {
 
   constructor(maxSeries: number) {
     this.maxSeries = maxSeries;
-    this.gauge('process_resident_memory_bytes', 'Resident memory of this process.', [], () => [[{}, process.memoryUsage.rss()]]);
-    this.gauge('process_start_time_seconds', 'When this process started.', [], () => [[{}, performance.timeOrigin / 1000]]);
+    this.gauge('process_resident_memory_bytes', 'Resident memory of this process.', [], () => [
+      [{}, process.memoryUsage.rss()],
+    ]);
+    this.gauge('process_start_time_seconds', 'When this process started.', [], () => [
+      [{}, performance.timeOrigin / 1000],
+    ]);
   }
 
   /** The `tenant` and `agent` labels for a pair: its own while there is room, and otherwise the overflow series. */
@@ -34,11 +38,19 @@ export class Metrics {
   /** In seconds, from a millisecond to a minute. */
   histogram(name: string, help: string, labelNames: string[] = []): Histogram {
     const buckets = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
-    return this.find<Histogram>(name) ?? new Histogram({ ...this.options(name, help, labelNames), buckets });
+    return (
+      this.find<Histogram>(name) ??
+      new Histogram({ ...this.options(name, help, labelNames), buckets })
+    );
   }
 
   /** A gauge is read at each scrape, so it shows only what this replica owns then. Samples with the same labels are added up. */
-  gauge(name: string, help: string, labelNames: string[], read: () => Iterable<[Labels, number]>): void {
+  gauge(
+    name: string,
+    help: string,
+    labelNames: string[],
+    read: () => Iterable<[Labels, number]>,
+  ): void {
     const readers = this.readers.get(name) ?? [];
     this.readers.set(name, readers);
     if (readers.push(read) > 1) return;
@@ -46,7 +58,8 @@ export class Metrics {
       ...this.options(name, help, labelNames),
       collect() {
         this.reset();
-        for (const reader of readers) for (const [labels, value] of reader()) this.inc(labels, value);
+        for (const reader of readers)
+          for (const [labels, value] of reader()) this.inc(labels, value);
       },
     });
   }

@@ -52,12 +52,21 @@ export class Owner<W extends Worker> implements Claimant {
   async start(): Promise<Service> {
     const { log, metrics } = this.runtime;
     const { service, topic } = this.job;
-    const failures = metrics.counter('consumer_failures_total', 'Batches and claims that failed and were tried again.', [
-      'service',
-    ]);
+    const failures = metrics.counter(
+      'consumer_failures_total',
+      'Batches and claims that failed and were tried again.',
+      ['service'],
+    );
     failures.inc({ service }, 0);
-    metrics.gauge('consumer_lag_records', 'Records on the log that a service has yet to fold.', ['service', 'partition'], () =>
-      [...this.offsets].map(([partition, offset]) => [{ service, partition }, Math.max((this.ends[partition] ?? 0) - offset, 0)]),
+    metrics.gauge(
+      'consumer_lag_records',
+      'Records on the log that a service has yet to fold.',
+      ['service', 'partition'],
+      () =>
+        [...this.offsets].map(([partition, offset]) => [
+          { service, partition },
+          Math.max((this.ends[partition] ?? 0) - offset, 0),
+        ]),
     );
     const consumer = await log.consume(topic, service, this, () => failures.inc({ service }));
     // The consumer reports an outage of the log; here it only leaves the lag as it was.
@@ -84,7 +93,11 @@ export class Owner<W extends Worker> implements Claimant {
           `The Store has nothing for partition ${partition} of ${topic}, yet the ${service} has read it up to ${committed}. Restore the Store, or run "debtwatch rebuild".`,
         );
       }
-      await ledger.commit(this.job.recover?.(committed ?? 0) ?? [], [], (await log.bounds(topic))[partition]?.first ?? 0);
+      await ledger.commit(
+        this.job.recover?.(committed ?? 0) ?? [],
+        [],
+        (await log.bounds(topic))[partition]?.first ?? 0,
+      );
     }
     this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition), idles: 0 });
     this.offsets.set(partition, ledger.offset as number);

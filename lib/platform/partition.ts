@@ -23,7 +23,9 @@ export function partitionOf(key: string | Buffer, count: number): number {
 /** No less than the record takes in a Kafka batch. */
 export function bytesOf({ key, value, headers }: NewRecord): number {
   let bytes = 32 + Buffer.byteLength(key) + (value?.length ?? 0);
-  if (headers) for (const [name, text] of Object.entries(headers)) bytes += 8 + Buffer.byteLength(name) + Buffer.byteLength(text);
+  if (headers)
+    for (const [name, text] of Object.entries(headers))
+      bytes += 8 + Buffer.byteLength(name) + Buffer.byteLength(text);
   return bytes;
 }
 
@@ -32,9 +34,11 @@ export function byPartition(records: NewRecord[], count: number): Map<number, Ne
   const groups = new Map<number, NewRecord[]>();
   for (const record of records) {
     const partition = record.partition ?? partitionOf(record.key, count);
-    if (!(partition >= 0 && partition < count)) throw new RangeError(`There is no partition ${partition} in a topic of ${count}`);
+    if (!(partition >= 0 && partition < count))
+      throw new RangeError(`There is no partition ${partition} in a topic of ${count}`);
     const bytes = bytesOf(record);
-    if (bytes > limits.recordBytes) throw new RangeError(`A record of ${bytes} bytes is over the limit of ${limits.recordBytes}`);
+    if (bytes > limits.recordBytes)
+      throw new RangeError(`A record of ${bytes} bytes is over the limit of ${limits.recordBytes}`);
     const group = groups.get(partition);
     if (group) group.push(record);
     else groups.set(partition, [record]);

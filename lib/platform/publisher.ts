@@ -32,7 +32,10 @@ export class Publisher {
   /** To the partition of the session that it names, or else to the given ones. */
   async command(tenant: string, body: Command, partitions?: number[]): Promise<void> {
     const [record] = (await this.signed([{ tenant, body }])) as [NewRecord];
-    await this.log.append('events', partitions?.map((partition) => ({ ...record, partition })) ?? [record]);
+    await this.log.append(
+      'events',
+      partitions?.map((partition) => ({ ...record, partition })) ?? [record],
+    );
   }
 
   private async signed(messages: Message[]): Promise<NewRecord[]> {
@@ -41,7 +44,11 @@ export class Publisher {
     return messages.map((message) => {
       const value = this.codec.encode(toAvro(message));
       const session = 'session' in message.body ? message.body.session : '';
-      return { key: sessionKey(message.tenant, session), value, headers: { [signatureHeader]: sign(key, value) } };
+      return {
+        key: sessionKey(message.tenant, session),
+        value,
+        headers: { [signatureHeader]: sign(key, value) },
+      };
     });
   }
 }

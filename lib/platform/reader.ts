@@ -30,7 +30,8 @@ export class OutOfBounds extends Error {
 }
 
 /** Waits, but not past an abort. */
-export const pause = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal }).catch(() => {});
+export const pause = (ms: number, signal: AbortSignal) =>
+  sleep(ms, undefined, { signal }).catch(() => {});
 
 /** `Log.read`. Following outlasts an outage, and skips what retention has taken meanwhile. */
 export async function* readTopic(
@@ -41,8 +42,14 @@ export async function* readTopic(
   follow?: { signal: AbortSignal; fromStart?: boolean },
 ): AsyncGenerator<{ partition: number; records: LogRecord[] }> {
   const bounds = await log.bounds(topic);
-  const offsets = new Map(bounds.map(({ first, end }, partition) => [partition, follow && !follow.fromStart ? end : first]));
-  const endOf = (partition: number) => (follow ? Number.POSITIVE_INFINITY : (bounds[partition]?.end ?? 0));
+  const offsets = new Map(
+    bounds.map(({ first, end }, partition) => [
+      partition,
+      follow && !follow.fromStart ? end : first,
+    ]),
+  );
+  const endOf = (partition: number) =>
+    follow ? Number.POSITIVE_INFINITY : (bounds[partition]?.end ?? 0);
   const reader = openReader();
   const close = () => reader.close();
   follow?.signal.addEventListener('abort', close);
@@ -56,11 +63,13 @@ export async function* readTopic(
 
   try {
     while (!follow?.signal.aborted) {
-      for (const [partition, offset] of offsets) if (offset >= endOf(partition)) offsets.delete(partition);
+      for (const [partition, offset] of offsets)
+        if (offset >= endOf(partition)) offsets.delete(partition);
       if (offsets.size === 0) return;
       const batches = await fetch().catch(async (err: unknown) => {
         if (!follow || err instanceof Fatal) throw err;
-        if (!follow.signal.aborted) logger.warn({ err, topic }, 'cannot read the log, will try again');
+        if (!follow.signal.aborted)
+          logger.warn({ err, topic }, 'cannot read the log, will try again');
         await pause(limits.retryPauseMs, follow.signal);
         return [];
       });

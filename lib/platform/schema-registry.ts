@@ -9,7 +9,9 @@ import type { Settings } from './settings.ts';
 import { certificates } from './tls.ts';
 
 // The package's HTTP layer alone. Its `register` would also rewrite the subject's compatibility, which is the operator's.
-const { default: newClient }: typeof api = createRequire(import.meta.url)('@kafkajs/confluent-schema-registry/dist/api');
+const { default: newClient }: typeof api = createRequire(import.meta.url)(
+  '@kafkajs/confluent-schema-registry/dist/api',
+);
 
 interface Reply {
   id: number;
@@ -28,9 +30,14 @@ export function schemaRegistry(
   const client = newClient({
     host,
     auth: username ? { username, password } : undefined,
-    agent: url.protocol === 'https:' ? new Agent(certificates(settings, 'schemaRegistry')) : undefined,
+    agent:
+      url.protocol === 'https:' ? new Agent(certificates(settings, 'schemaRegistry')) : undefined,
     retry: { retries: 0 },
-    middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: limits.serverTimeoutMs }) })],
+    middlewares: [
+      () => ({
+        prepareRequest: async (next) => (await next()).enhance({ timeout: limits.serverTimeoutMs }),
+      }),
+    ],
   });
 
   /** Undefined for a 404. */
@@ -52,14 +59,18 @@ export function schemaRegistry(
     subject: `${settings.topicPrefix}${topic}-value`,
     body: { schema: JSON.stringify(schema) },
   });
-  const idOf = async (topic: string, schema: object) => (await replyOf(client.Subject.registered(requestOf(topic, schema))))?.id;
+  const idOf = async (topic: string, schema: object) =>
+    (await replyOf(client.Subject.registered(requestOf(topic, schema))))?.id;
 
   async function register(topic: string, schema: object, attempt = 1): Promise<number> {
     // Looking first lets a service run with read access only, once `setup` has registered the schemas.
     const known = await idOf(topic, schema);
     try {
       const id = known ?? (await replyOf(client.Subject.register(requestOf(topic, schema))))?.id;
-      if (id === undefined) throw new Fatal(`${host} does not answer as a schema registry. Check DEBTWATCH_SCHEMA_REGISTRY_URL.`);
+      if (id === undefined)
+        throw new Fatal(
+          `${host} does not answer as a schema registry. Check DEBTWATCH_SCHEMA_REGISTRY_URL.`,
+        );
       return id;
     } catch (error) {
       if (attempt === limits.registerAttempts) throw error;
@@ -75,7 +86,9 @@ export function schemaRegistry(
       // Ids are positive 32-bit integers, and a registry may answer any other with an error that looks like an outage.
       if (id < 0 || id > 0x7fffffff) return undefined;
       const reply = await replyOf(client.Schema.find({ id }));
-      return reply && (reply.schemaType ?? 'AVRO') === 'AVRO' ? JSON.parse(reply.schema) : undefined;
+      return reply && (reply.schemaType ?? 'AVRO') === 'AVRO'
+        ? JSON.parse(reply.schema)
+        : undefined;
     },
   };
 }

@@ -2,8 +2,16 @@ import { z } from 'zod';
 
 const text = z.string();
 const whole = (min: number, max = Number.MAX_SAFE_INTEGER) => {
-  const expected = max === Number.MAX_SAFE_INTEGER ? `a whole number, at least ${min}` : `a whole number from ${min} to ${max}`;
-  return text.refine((value) => /^-?\d+$/.test(value) && +value >= min && +value <= max, `must be ${expected}`).transform(Number);
+  const expected =
+    max === Number.MAX_SAFE_INTEGER
+      ? `a whole number, at least ${min}`
+      : `a whole number from ${min} to ${max}`;
+  return text
+    .refine(
+      (value) => /^-?\d+$/.test(value) && +value >= min && +value <= max,
+      `must be ${expected}`,
+    )
+    .transform(Number);
 };
 const flag = z.stringbool({ error: 'must be true or false' });
 const oneOf = <const T extends [string, ...string[]]>(...names: T) =>
@@ -15,11 +23,20 @@ const url = (...schemes: string[]) =>
     error: `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
   });
 const webUrl = url('http', 'https').transform((value) => value.replace(/\/$/, ''));
-const prefix = text.regex(/^[\w.:-]{1,100}$/, 'must be up to 100 letters, digits, dots, colons, dashes and underscores');
-const kafkaPrefix = text.regex(/^[\w.-]{1,100}$/, 'must be up to 100 letters, digits, dots, dashes and underscores');
+const prefix = text.regex(
+  /^[\w.:-]{1,100}$/,
+  'must be up to 100 letters, digits, dots, colons, dashes and underscores',
+);
+const kafkaPrefix = text.regex(
+  /^[\w.-]{1,100}$/,
+  'must be up to 100 letters, digits, dots, dashes and underscores',
+);
 const addresses = text
   .transform((list) => list.split(',').map((address) => address.trim()))
-  .refine((list) => list.every((address) => /^[\w.-]+:\d{1,5}$/.test(address)), 'must be host:port, with commas between several');
+  .refine(
+    (list) => list.every((address) => /^[\w.-]+:\d{1,5}$/.test(address)),
+    'must be host:port, with commas between several',
+  );
 
 const hourMs = 3_600_000;
 const dayMs = 24 * hourMs;
@@ -59,7 +76,10 @@ const table = z.object({
   kafkaSessionTimeoutMs: whole(1000, 300_000).default(15_000),
 
   redisUrl: url('redis', 'rediss')
-    .refine((value) => !URL.canParse(value) || /^\/?\d*$/.test(new URL(value).pathname), 'may end only in a database number')
+    .refine(
+      (value) => !URL.canParse(value) || /^\/?\d*$/.test(new URL(value).pathname),
+      'may end only in a database number',
+    )
     .optional(),
   redisCluster: flag.default(false),
   redisCaFile: text.optional(),
@@ -96,14 +116,17 @@ const together: Name[][] = [
 
 export const settingNames = table.keyof().options;
 
-export const variableOf = (name: string) => `DEBTWATCH_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+export const variableOf = (name: string) =>
+  `DEBTWATCH_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
 
 function conflicts(values: Table): string[] {
   const found: string[] = [];
   for (const names of together) {
     const missing = names.filter((name) => values[name] === undefined);
     if (missing.length > 0 && missing.length < names.length) {
-      found.push(`${names.map(variableOf).join(', ')} go together: also set ${missing.map(variableOf).join(' and ')}`);
+      found.push(
+        `${names.map(variableOf).join(', ')} go together: also set ${missing.map(variableOf).join(' and ')}`,
+      );
     }
   }
   // A certificate that went unused would leave traffic in the clear that its owner believes to be encrypted.
@@ -113,8 +136,13 @@ function conflicts(values: Table): string[] {
   if ((values.redisCaFile || values.redisCertFile) && !/^rediss:/i.test(values.redisUrl ?? '')) {
     found.push('Certificates for Redis need a DEBTWATCH_REDIS_URL that starts with rediss://');
   }
-  if ((values.schemaRegistryCaFile || values.schemaRegistryCertFile) && !/^https:/i.test(values.schemaRegistryUrl ?? '')) {
-    found.push('Certificates for the schema registry need a DEBTWATCH_SCHEMA_REGISTRY_URL that starts with https://');
+  if (
+    (values.schemaRegistryCaFile || values.schemaRegistryCertFile) &&
+    !/^https:/i.test(values.schemaRegistryUrl ?? '')
+  ) {
+    found.push(
+      'Certificates for the schema registry need a DEBTWATCH_SCHEMA_REGISTRY_URL that starts with https://',
+    );
   }
   return found;
 }
@@ -124,9 +152,16 @@ export function readSettings(
   env: Record<string, string | undefined>,
   flags: { data?: string; port?: string | number } = {},
 ): Settings {
-  const given = Object.fromEntries(settingNames.map((name) => [name, env[variableOf(name)]?.trim() || undefined]));
-  const parsed = table.safeParse({ ...given, dataDir: flags.data ?? given.dataDir, port: flags.port?.toString() ?? given.port });
-  const nameOf = (name: string) => (name === 'port' && flags.port !== undefined ? '--port' : variableOf(name));
+  const given = Object.fromEntries(
+    settingNames.map((name) => [name, env[variableOf(name)]?.trim() || undefined]),
+  );
+  const parsed = table.safeParse({
+    ...given,
+    dataDir: flags.data ?? given.dataDir,
+    port: flags.port?.toString() ?? given.port,
+  });
+  const nameOf = (name: string) =>
+    name === 'port' && flags.port !== undefined ? '--port' : variableOf(name);
   const faults = parsed.success
     ? conflicts(parsed.data)
     : parsed.error.issues.map((issue) => `${nameOf(String(issue.path[0]))} ${issue.message}`);

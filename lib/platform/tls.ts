@@ -12,7 +12,9 @@ export function certificates(
     try {
       return path === undefined ? undefined : readFileSync(path);
     } catch (error) {
-      throw new Error(`${variableOf(name)} names a file that cannot be read: ${(error as Error).message}`);
+      throw new Error(
+        `${variableOf(name)} names a file that cannot be read: ${(error as Error).message}`,
+      );
     }
   };
   return { ca: read('Ca'), cert: read('Cert'), key: read('Key') };

@@ -31,7 +31,8 @@ export function checkGrant({ tenant, role, name, agent }: Grant): void {
     throw new Error('only a reader or a human can span tenants');
   if (tenant !== allTenants && !isTenant(tenant)) throw new Error(`a tenant ${tenantRule}`);
   for (const text of [name, agent]) {
-    if (text === '' || (text?.length ?? 0) > limits.idChars) throw new Error(`a name has 1 to ${limits.idChars} characters`);
+    if (text === '' || (text?.length ?? 0) > limits.idChars)
+      throw new Error(`a name has 1 to ${limits.idChars} characters`);
   }
 }
 
@@ -48,19 +49,30 @@ export class Tokens {
     checkGrant(grant);
     const secret = `dw_${randomBytes(32).toString('base64url')}`;
     const digest = hash('sha256', secret);
-    const token: Token = { id: digest.slice(0, 12), ...grant, hash: digest, createdAt: new Date().toISOString() };
+    const token: Token = {
+      id: digest.slice(0, 12),
+      ...grant,
+      hash: digest,
+      createdAt: new Date().toISOString(),
+    };
     await this.directory.put('token', digest, token);
     return secret;
   }
 
   async list(): Promise<Token[]> {
-    return (await this.directory.all<Token>('token')).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+    return (await this.directory.all<Token>('token')).sort((a, b) =>
+      a.createdAt.localeCompare(b.createdAt),
+    );
   }
 
   async revoke(id: string): Promise<void> {
     const token = (await this.list()).find((known) => known.id === id);
-    if (!token) throw new Error(`there is no token with the id ${id}; "debtwatch token list" shows the ids`);
-    await this.directory.put('token', token.hash, { revokedAt: new Date().toISOString(), ...token });
+    if (!token)
+      throw new Error(`there is no token with the id ${id}; "debtwatch token list" shows the ids`);
+    await this.directory.put('token', token.hash, {
+      revokedAt: new Date().toISOString(),
+      ...token,
+    });
   }
 
   /** The token behind a bearer secret, unless it is unknown or revoked. */

@@ -36,6 +36,7 @@ export async function adviceFor(
       lines.push(incidentLine(incident));
   }
   if (lines.length === 0) return undefined;
-  const opening = 'This note is from Debtwatch, an automatic monitor, and not from the user. Your own trace shows:';
+  const opening =
+    'This note is from Debtwatch, an automatic monitor, and not from the user. Your own trace shows:';
   return clip([opening, ...lines].join('\n'), limits.statementChars);
 }

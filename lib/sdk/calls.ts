@@ -12,7 +12,9 @@ function asJson(root: unknown): unknown {
     if (typeof value === 'bigint') return `${value}`;
     if (typeof value !== 'object' || value === null) return value;
     if (ArrayBuffer.isView(value))
-      return Buffer.isBuffer(value) && isUtf8(value) ? value.toString() : `[${value.byteLength} bytes]`;
+      return Buffer.isBuffer(value) && isUtf8(value)
+        ? value.toString()
+        : `[${value.byteLength} bytes]`;
     if (path.has(value) || path.size >= limits.jsonDepth) return '[…]';
     path.add(value);
     const copied = copyObject(value);
@@ -49,7 +51,11 @@ export function thrown(error: unknown): Result {
 }
 
 /** Runs the work and tells how it ended, leaving its result, its error and whether it is synchronous as they are. */
-export function observed<T>(work: () => T, onReturn: (value: unknown) => void, onThrow: (error: unknown) => void): T {
+export function observed<T>(
+  work: () => T,
+  onReturn: (value: unknown) => void,
+  onThrow: (error: unknown) => void,
+): T {
   const fail = (error: unknown): never => {
     onThrow(error);
     throw error;
@@ -67,5 +73,8 @@ export function observed<T>(work: () => T, onReturn: (value: unknown) => void, o
   if (typeof object(result).then !== 'function') return pass(result);
   // Some libraries hang more on their promise, such as the child process of `exec`.
   const settled = Promise.resolve(result).then(pass, fail);
-  return Object.assign(settled, Object.fromEntries(Object.entries(object(result)).filter(([name]) => !(name in settled)))) as T;
+  return Object.assign(
+    settled,
+    Object.fromEntries(Object.entries(object(result)).filter(([name]) => !(name in settled))),
+  ) as T;
 }

@@ -36,11 +36,18 @@ export class Debtwatch {
   #kafka: Promise<KafkaSender> | undefined;
 
   constructor(options: Options) {
-    const { agent, kafka, advise = false, bufferedEvents = limits.bufferedEvents, onError = warnOfChanges() } = options;
+    const {
+      agent,
+      kafka,
+      advise = false,
+      bufferedEvents = limits.bufferedEvents,
+      onError = warnOfChanges(),
+    } = options;
     const gateway = new Gateway(options);
     const report = (error: unknown) => {
       // A handler that throws or rejects has nobody left to tell.
-      void (async () => onError(error instanceof Error ? error : new Error(messageOf(error))))().catch(() => {});
+      void (async () =>
+        onError(error instanceof Error ? error : new Error(messageOf(error))))().catch(() => {});
     };
     const send: Send = async (events) => {
       if (!kafka) return gateway.send(events, { background: true });

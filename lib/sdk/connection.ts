@@ -8,5 +8,8 @@ export interface Connection {
 export function settingsOf({ env }: Connection): Settings {
   const given = { ...process.env, ...env };
   // A service needs Redis along with Kafka, and its settings insist on that. The SDK never opens the Store.
-  return readSettings({ ...given, DEBTWATCH_REDIS_URL: given.DEBTWATCH_KAFKA_BROKERS?.trim() && 'rediss://unused' });
+  return readSettings({
+    ...given,
+    DEBTWATCH_REDIS_URL: given.DEBTWATCH_KAFKA_BROKERS?.trim() && 'rediss://unused',
+  });
 }

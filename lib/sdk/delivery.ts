@@ -28,7 +28,11 @@ export const eventOf = ({ session, agent }: Sender, draft: Draft): Event => ({
 });
 
 /** Sends events in order. One that is refused is found by halving, and an `events.dropped` goes in its place. */
-export async function deliver(send: Send, events: Event[], onRefused: (event: Event, refusal: Refusal) => void): Promise<void> {
+export async function deliver(
+  send: Send,
+  events: Event[],
+  onRefused: (event: Event, refusal: Refusal) => void,
+): Promise<void> {
   try {
     await send(events);
   } catch (error) {
@@ -41,7 +45,11 @@ export async function deliver(send: Send, events: Event[], onRefused: (event: Ev
     } else if (first.type !== 'events.dropped') {
       onRefused(first, error);
       // Under the lost event's id, so that a retry of the batch reports the loss once.
-      await deliver(send, [eventOf(first, { type: 'events.dropped', count: 1, id: first.id })], onRefused);
+      await deliver(
+        send,
+        [eventOf(first, { type: 'events.dropped', count: 1, id: first.id })],
+        onRefused,
+      );
     }
   }
 }

@@ -38,7 +38,9 @@ export type TimelineEntry = Omit<Entry, 'timeMs'>;
 
 export const messageOf = (error: unknown): string =>
   // A connection that failed on every address of a host has only a code.
-  error instanceof Error ? error.message || ((error as NodeJS.ErrnoException).code ?? error.name) : String(error);
+  error instanceof Error
+    ? error.message || ((error as NodeJS.ErrnoException).code ?? error.name)
+    : String(error);
 
 const pathOf = (session: string) => `/v1/sessions/${encodeURIComponent(session)}`;
 
@@ -53,16 +55,25 @@ export class Gateway {
   }
 
   /** A GET, or with a body a POST. */
-  async request<Reply>(path: string, body?: unknown, { signal, background }: Patience = {}): Promise<Reply> {
+  async request<Reply>(
+    path: string,
+    body?: unknown,
+    { signal, background }: Patience = {},
+  ): Promise<Reply> {
     if (!/^https?:\/\//i.test(this.url) || !URL.canParse(this.url))
       throw new GatewayError('DEBTWATCH_URL must be a URL that starts with http:// or https://');
     if (!this.token) throw new GatewayError('there is no token: set DEBTWATCH_TOKEN');
     const base = new URL(this.url);
-    const { request } = await (base.protocol === 'https:' ? import('node:https') : import('node:http'));
+    const { request } = await (base.protocol === 'https:'
+      ? import('node:https')
+      : import('node:http'));
     const options = {
       path: base.pathname.replace(/\/$/, '') + path,
       method: body === undefined ? 'GET' : 'POST',
-      headers: { authorization: `Bearer ${this.token}`, ...(body !== undefined && { 'content-type': 'application/json' }) },
+      headers: {
+        authorization: `Bearer ${this.token}`,
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+      },
       signal: signal ?? AbortSignal.timeout(limits.answerMs),
     };
     let status: number;
@@ -83,7 +94,11 @@ export class Gateway {
     const reply = embedded(answer);
     if (reply && status < 300) return reply as Reply;
     const why = string(reply?.error) ?? "the answer is not Debtwatch's";
-    throw new GatewayError(`the gateway at ${base.origin} answered ${status}: ${why}`, status, string(reply?.field));
+    throw new GatewayError(
+      `the gateway at ${base.origin} answered ${status}: ${why}`,
+      status,
+      string(reply?.field),
+    );
   }
 
   /** Resolves once the log has the events. Rejects with `Refusal` when the events themselves are at fault. */
@@ -102,15 +117,27 @@ export class Gateway {
     return this.#found(pathOf(session), signal);
   }
 
-  async timeline(session: string, from: number, count: number, signal?: AbortSignal): Promise<TimelineEntry[]> {
+  async timeline(
+    session: string,
+    from: number,
+    count: number,
+    signal?: AbortSignal,
+  ): Promise<TimelineEntry[]> {
     const path = `${pathOf(session)}/timeline?cursor=${Math.max(0, from)}&limit=${count}`;
     return (await this.#found<{ timeline: TimelineEntry[] }>(path, signal))?.timeline ?? [];
   }
 
   /** Waits for an event to be folded at position `from` or later. Undefined if it is not by the time that `signal` aborts. */
-  async folded(session: string, event: string, from: number, signal: AbortSignal): Promise<TimelineEntry | undefined> {
+  async folded(
+    session: string,
+    event: string,
+    from: number,
+    signal: AbortSignal,
+  ): Promise<TimelineEntry | undefined> {
     for (let cursor = Math.max(0, from); !signal.aborted; await sleep(limits.timelinePollMs)) {
-      const entries = await this.timeline(session, cursor, limits.pageItems, signal).catch(() => []);
+      const entries = await this.timeline(session, cursor, limits.pageItems, signal).catch(
+        () => [],
+      );
       const entry = entries.find((it) => it.event.id === event);
       if (entry) return entry;
       cursor += entries.length;

@@ -19,7 +19,8 @@ export interface KafkaOptions extends Connection {
 
 function keyOf(printed: string) {
   const [, id, secret] = /^(\w+):([\w-]+)$/.exec(printed.trim()) ?? [];
-  if (!id || !secret) throw new Error('a signing key is ID:SECRET, as "debtwatch key create" prints it');
+  if (!id || !secret)
+    throw new Error('a signing key is ID:SECRET, as "debtwatch key create" prints it');
   return { id, secret };
 }
 
@@ -35,7 +36,10 @@ export class KafkaSender {
 
   constructor(options: KafkaOptions) {
     const settings = settingsOf(options);
-    if (settings.embedded) throw new Error('sending to Kafka needs DEBTWATCH_KAFKA_BROKERS and DEBTWATCH_SCHEMA_REGISTRY_URL');
+    if (settings.embedded)
+      throw new Error(
+        'sending to Kafka needs DEBTWATCH_KAFKA_BROKERS and DEBTWATCH_SCHEMA_REGISTRY_URL',
+      );
     if (!isTenant(options.tenant ?? '')) throw new Error(`a tenant ${tenantRule}`);
     this.#tenant = options.tenant;
     this.#key = options.key ? keyOf(options.key) : undefined;
@@ -43,19 +47,26 @@ export class KafkaSender {
     this.#topic = `${settings.topicPrefix}events`;
     this.#codec = new Codec(schemaRegistry(settings), 'events');
     const newCluster = clusterFactory(settings);
-    this.#link = new Link((attempt, onSocket) => newCluster(attempt, (socket) => onSocket(socket.unref())), [this.#topic]);
+    this.#link = new Link(
+      (attempt, onSocket) => newCluster(attempt, (socket) => onSocket(socket.unref())),
+      [this.#topic],
+    );
     this.#producer = new Producer(this.#link, this.#topic);
   }
 
   async send(events: Event[]): Promise<void> {
     await this.#codec.register();
     const records = events.map((event) => {
-      const value = this.#codec.encode(toAvro({ tenant: this.#tenant, body: { ...event, source: this.#source } }));
+      const value = this.#codec.encode(
+        toAvro({ tenant: this.#tenant, body: { ...event, source: this.#source } }),
+      );
       const headers = this.#key && { [signatureHeader]: sign(this.#key, value) };
       return { key: sessionKey(this.#tenant, event.session), value, headers };
     });
     // One attempt, because the link's own pauses between attempts would keep the process alive.
-    const partitions = await this.#link.once(async (cluster) => cluster.findTopicPartitionMetadata(this.#topic).length);
+    const partitions = await this.#link.once(
+      async (cluster) => cluster.findTopicPartitionMetadata(this.#topic).length,
+    );
     await this.#producer.append(byPartition(records, partitions));
   }
 

@@ -1,4 +1,10 @@
-import { BaseStore, type Item, type Operation, type OperationResults, type PutOperation } from '@langchain/langgraph-checkpoint';
+import {
+  BaseStore,
+  type Item,
+  type Operation,
+  type OperationResults,
+  type PutOperation,
+} from '@langchain/langgraph-checkpoint';
 import type { Session } from './session.ts';
 
 /** The gate stopped a write, or could not screen a read. The message is written for the agent. */
@@ -11,8 +17,10 @@ export interface GateOptions {
   ignore?: string[];
 }
 
-const isWrite = (operation: Operation): operation is PutOperation => 'value' in operation && operation.value !== null;
-const isItem = (value: unknown): value is Item => typeof value === 'object' && value !== null && 'value' in value;
+const isWrite = (operation: Operation): operation is PutOperation =>
+  'value' in operation && operation.value !== null;
+const isItem = (value: unknown): value is Item =>
+  typeof value === 'object' && value !== null && 'value' in value;
 
 /** A store that takes only admitted text and never returns retracted text. It speaks for one session. */
 export class GatedStore extends BaseStore {
@@ -33,8 +41,13 @@ export class GatedStore extends BaseStore {
     if (denial) throw new MemoryDenied(denial);
 
     const results = (await this.#store.batch(operations)) as unknown[];
-    const sound = await this.#session.screen(results.flat().filter(isItem), (item) => this.#textsOf(item.value));
-    if (!sound) throw new MemoryDenied('Debtwatch could not tell whether these memories still hold, so none is returned.');
+    const sound = await this.#session.screen(results.flat().filter(isItem), (item) =>
+      this.#textsOf(item.value),
+    );
+    if (!sound)
+      throw new MemoryDenied(
+        'Debtwatch could not tell whether these memories still hold, so none is returned.',
+      );
     const visible = new Set(sound);
     const isVisible = (result: unknown) => !isItem(result) || visible.has(result);
     return results.map((result) =>
@@ -53,7 +66,9 @@ export class GatedStore extends BaseStore {
   /** The texts that the items do not hold already. */
   async #added(writes: PutOperation[]): Promise<string[]> {
     if (writes.length === 0) return [];
-    const stored = await this.#store.batch(writes.map(({ namespace, key }) => ({ namespace, key })));
+    const stored = await this.#store.batch(
+      writes.map(({ namespace, key }) => ({ namespace, key })),
+    );
     return writes.flatMap(({ value }, i) => {
       const held = new Set(this.#textsOf(stored[i]?.value));
       return this.#textsOf(value).filter((text) => !held.has(text));
@@ -65,7 +80,8 @@ export class GatedStore extends BaseStore {
     const texts: string[] = [];
     const ignored = this.#ignored;
     JSON.stringify(value, function (this: Record<string, unknown>, name, field: unknown) {
-      if (ignored.has(name) || this[name] instanceof Date || typeof field === 'bigint') return undefined;
+      if (ignored.has(name) || this[name] instanceof Date || typeof field === 'bigint')
+        return undefined;
       if (typeof field === 'string' && field.trim()) texts.push(field);
       return field;
     });

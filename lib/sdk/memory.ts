@@ -45,24 +45,40 @@ export async function search(gateway: Gateway, query: Reader & { q: string; limi
   const given = Object.entries(query).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, `${value}`] as [string, string]],
   );
-  return (await gateway.request<{ memories: Memory[] }>(`/v1/memories?${new URLSearchParams(given)}`)).memories;
+  return (
+    await gateway.request<{ memories: Memory[] }>(`/v1/memories?${new URLSearchParams(given)}`)
+  ).memories;
 }
 
 /** The event id makes a second recall in one session a repeat. */
-export const recallOf = ({ id, text }: Memory): Draft => ({ type: 'memory.recalled', memory: id, text, id: `recall.${id}` });
+export const recallOf = ({ id, text }: Memory): Draft => ({
+  type: 'memory.recalled',
+  memory: id,
+  text,
+  id: `recall.${id}`,
+});
 
 /** Of a text that is too long, the gateway gets just enough to find that out. */
 function* requestsOf(texts: string[]): Generator<string[]> {
   for (let at = 0; at < texts.length; at += limits.gateRequestTexts)
-    yield texts.slice(at, at + limits.gateRequestTexts).map((text) => redactText(text).slice(0, limits.statementChars + 1));
+    yield texts
+      .slice(at, at + limits.gateRequestTexts)
+      .map((text) => redactText(text).slice(0, limits.statementChars + 1));
 }
 
 /** What is stored for each of these texts. It records nothing. */
-export async function lookUp(gateway: Gateway, reader: Reader, given: string[]): Promise<Map<string, Partial<Judgement>>> {
+export async function lookUp(
+  gateway: Gateway,
+  reader: Reader,
+  given: string[],
+): Promise<Map<string, Partial<Judgement>>> {
   const texts = [...new Set(given)];
   const results: Partial<Judgement>[] = [];
   for (const some of requestsOf(texts)) {
-    const reply = await gateway.request<{ results: Partial<Judgement>[] }>('/v1/memories/lookup', { ...reader, texts: some });
+    const reply = await gateway.request<{ results: Partial<Judgement>[] }>('/v1/memories/lookup', {
+      ...reader,
+      texts: some,
+    });
     results.push(...reply.results);
   }
   return new Map(texts.map((text, i) => [text, results[i] ?? {}]));
@@ -72,7 +88,11 @@ export const unjudged = (why: unknown): string =>
   `Debtwatch could not judge this memory, so nothing was saved (${messageOf(why)}). Try again later.`;
 
 /** Why a write that adds these texts to an outside memory must not happen, in words for the agent. No verdict is a denial. */
-export async function denialOf(gateway: Gateway, { session, agent }: Sender, added: string[]): Promise<string | undefined> {
+export async function denialOf(
+  gateway: Gateway,
+  { session, agent }: Sender,
+  added: string[],
+): Promise<string | undefined> {
   const texts = [...new Set(added)];
   if (texts.length > limits.judgedTexts)
     return `Debtwatch judges at most ${limits.judgedTexts} new statements in one write, so nothing was saved. Save fewer at a time.`;
@@ -82,7 +102,11 @@ export async function denialOf(gateway: Gateway, { session, agent }: Sender, add
   try {
     for (const some of requestsOf(texts)) {
       type Reply = { allowed: boolean; results: (Judgement & { text: string })[] };
-      const { allowed, results } = await gateway.request<Reply>('/v1/memories/gate', { session, agent, texts: some }, { signal });
+      const { allowed, results } = await gateway.request<Reply>(
+        '/v1/memories/gate',
+        { session, agent, texts: some },
+        { signal },
+      );
       denied ||= allowed !== true;
       for (const { text, verdict, reason } of results)
         if (verdict !== 'admitted') lines.push(`- ${quoted(text)} is ${verdict}: ${reason}`);

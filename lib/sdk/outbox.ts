@@ -10,7 +10,10 @@ interface Waiter {
 }
 
 const sizeOf = (event: Event) =>
-  Object.values(event).reduce((chars: number, field) => chars + (typeof field === 'string' ? field.length : 64), 0);
+  Object.values(event).reduce(
+    (chars: number, field) => chars + (typeof field === 'string' ? field.length : 64),
+    0,
+  );
 
 /** Outboxes with events that have not had their last chance before the process ends. */
 const unsent = new Set<Outbox>();
@@ -43,7 +46,8 @@ export class Outbox {
     this.#send = send;
     this.#capacity = capacity;
     this.#onError = onError;
-    if (!process.listeners('beforeExit').includes(sendBeforeExit)) process.on('beforeExit', sendBeforeExit);
+    if (!process.listeners('beforeExit').includes(sendBeforeExit))
+      process.on('beforeExit', sendBeforeExit);
   }
 
   get buffered(): number {
@@ -51,8 +55,10 @@ export class Outbox {
   }
 
   add(event: Event): void {
-    if (this.#closed) this.lose(event, new Error('an event was dropped, because the client is closed'));
-    else if (this.#isFull()) this.lose(event, new Error('the buffer is full, so new events are being dropped'));
+    if (this.#closed)
+      this.lose(event, new Error('an event was dropped, because the client is closed'));
+    else if (this.#isFull())
+      this.lose(event, new Error('the buffer is full, so new events are being dropped'));
     else {
       this.#admitLoss(event.session);
       this.#push(event);
@@ -64,7 +70,8 @@ export class Outbox {
     this.dropped += 1;
     const loss = this.#losses.get(session) ?? { session, agent, count: 0 };
     loss.count += 1;
-    if (loss.count === 1 && this.#losses.size < limits.lossySessions) this.#losses.set(session, loss);
+    if (loss.count === 1 && this.#losses.size < limits.lossySessions)
+      this.#losses.set(session, loss);
     if (!this.#isFull()) this.#admitLoss(session);
     this.#onError(why);
   }
@@ -81,7 +88,11 @@ export class Outbox {
       };
       // This timer is all that keeps the process alive meanwhile.
       const timer = setTimeout(settle, timeoutMs, false);
-      const waiter = { count: this.#left + this.#queue.length + this.#losses.size, patient, settle };
+      const waiter = {
+        count: this.#left + this.#queue.length + this.#losses.size,
+        patient,
+        settle,
+      };
       this.#waiters.add(waiter);
       void this.#drain();
     });
@@ -97,7 +108,9 @@ export class Outbox {
   }
 
   #isFull(): boolean {
-    return this.#closed || this.#queue.length >= this.#capacity || this.#chars >= limits.bufferedChars;
+    return (
+      this.#closed || this.#queue.length >= this.#capacity || this.#chars >= limits.bufferedChars
+    );
   }
 
   #push(event: Event): void {
@@ -114,7 +127,8 @@ export class Outbox {
   }
 
   #drainIn(ms: number): void {
-    if (!this.#sending && !this.#closed) this.#timer ??= setTimeout(() => this.#drain(), ms).unref();
+    if (!this.#sending && !this.#closed)
+      this.#timer ??= setTimeout(() => this.#drain(), ms).unref();
   }
 
   async #drain(): Promise<void> {
@@ -134,7 +148,9 @@ export class Outbox {
     // Jitter keeps a fleet from coming back all at once.
     const longestMs = this.#waiters.size > 0 ? limits.retryPauseMs : limits.resendPauseMs;
     if (this.#queue.length > 0)
-      this.#drainIn(Math.min(limits.lingerMs * 2 ** this.#failures, longestMs) * (1 - Math.random() / 2));
+      this.#drainIn(
+        Math.min(limits.lingerMs * 2 ** this.#failures, longestMs) * (1 - Math.random() / 2),
+      );
   }
 
   async #sendBatch(): Promise<void> {
@@ -157,6 +173,7 @@ export class Outbox {
       if (this.#isFull()) break;
       this.#admitLoss(session);
     }
-    for (const waiter of this.#waiters) if (waiter.count <= this.#left || this.#queue.length === 0) waiter.settle(true);
+    for (const waiter of this.#waiters)
+      if (waiter.count <= this.#left || this.#queue.length === 0) waiter.settle(true);
   }
 }

@@ -9,7 +9,16 @@ import { adviceFor } from './advice.ts';
 import { inputFrom, observed, returned, thrown } from './calls.ts';
 import { type Draft, eventOf, type Sender, shortId } from './delivery.ts';
 import { type Gateway, messageOf } from './gateway.ts';
-import { denialOf, type Judgement, lookUp, type Memory, recallOf, remember, search, unjudged } from './memory.ts';
+import {
+  denialOf,
+  type Judgement,
+  lookUp,
+  type Memory,
+  recallOf,
+  remember,
+  search,
+  unjudged,
+} from './memory.ts';
 import type { Outbox } from './outbox.ts';
 
 /** What a client's sessions share. */
@@ -61,7 +70,11 @@ export class Session {
     this.#user = fit(user);
     if (!parent && !project && !user) return;
     const fields = { parent: fit(parent), project: fit(project), user: this.#user };
-    this.#introduction = { type: 'session.started', id: `started.${digest(JSON.stringify(fields))}`, ...fields };
+    this.#introduction = {
+      type: 'session.started',
+      id: `started.${digest(JSON.stringify(fields))}`,
+      ...fields,
+    };
     this.emit(this.#introduction);
   }
 
@@ -76,18 +89,26 @@ export class Session {
       const { id } = event;
       this.#channel.outbox.add(event);
       this.#lastEvent = id;
-      if (event.type === 'action.finished' || event.type === 'evidence.recorded' || event.type === 'user.message')
+      if (
+        event.type === 'action.finished' ||
+        event.type === 'evidence.recorded' ||
+        event.type === 'user.message'
+      )
         this.lastEvidence = id;
       return id;
     } catch (error) {
-      this.#channel.outbox.lose(this.#sender, new Error(`a malformed event was dropped: ${messageOf(error)}`));
+      this.#channel.outbox.lose(
+        this.#sender,
+        new Error(`a malformed event was dropped: ${messageOf(error)}`),
+      );
       return '';
     }
   }
 
   user(text: string): string {
     // A repeat, unless the session has expired meanwhile: the words would then be filed under nobody, for every user to find.
-    if (this.#introduction && this.#lastEvent !== this.#introduction.id) this.emit(this.#introduction);
+    if (this.#introduction && this.#lastEvent !== this.#introduction.id)
+      this.emit(this.#introduction);
     return this.#emit(() => ({ type: 'user.message', text: long(text) }));
   }
 
@@ -121,9 +142,19 @@ export class Session {
   /** For a call that the agent's framework runs. */
   action(tool: string, args: unknown, options: ActionOptions = {}): Action {
     const action = shortId('a');
-    this.#emit(() => ({ ...options, type: 'action.started', action, tool, input: inputFrom(tool, args) }));
-    const end = (result: () => Result) => this.#emit(() => ({ type: 'action.finished', action, ...result() }));
-    return { finish: (result) => end(() => returned(result)), fail: (error) => end(() => thrown(error)) };
+    this.#emit(() => ({
+      ...options,
+      type: 'action.started',
+      action,
+      tool,
+      input: inputFrom(tool, args),
+    }));
+    const end = (result: () => Result) =>
+      this.#emit(() => ({ type: 'action.finished', action, ...result() }));
+    return {
+      finish: (result) => end(() => returned(result)),
+      fail: (error) => end(() => thrown(error)),
+    };
   }
 
   /** Runs one tool call and reports it. The result or the error is the tool's own. */
@@ -133,16 +164,27 @@ export class Session {
   }
 
   /** The same function, with every call reported. Objects after the first argument are a framework's context, and no input. */
-  tool<This, Args extends unknown[], T>(name: string, run: (this: This, ...args: Args) => T, options?: ActionOptions) {
+  tool<This, Args extends unknown[], T>(
+    name: string,
+    run: (this: This, ...args: Args) => T,
+    options?: ActionOptions,
+  ) {
     const session = this;
     return function (this: This, ...args: Args): T {
       const input = args.filter((arg, i) => i === 0 || (Object(arg) !== arg && arg !== undefined));
-      return session.call(name, input.length > 1 ? input : input[0], () => run.apply(this, args), options);
+      return session.call(
+        name,
+        input.length > 1 ? input : input[0],
+        () => run.apply(this, args),
+        options,
+      );
     };
   }
 
   /** Gives the function that finishes the task. */
-  task(options: Pick<EventOf<'task.started'>, 'estimateMs' | 'delegatedTo'> = {}): (outcome?: Outcome) => void {
+  task(
+    options: Pick<EventOf<'task.started'>, 'estimateMs' | 'delegatedTo'> = {},
+  ): (outcome?: Outcome) => void {
     const task = shortId('t');
     this.#emit(() => ({ ...options, type: 'task.started', task }));
     return (outcome = 'ok') => void this.emit({ type: 'task.finished', task, outcome });
@@ -152,7 +194,10 @@ export class Session {
     return this.#emit(() => ({ type: 'evidence.recorded', content: long(content) }));
   }
 
-  declare(statement: string, options?: { id?: string } & Pick<EventOf<'hypothesis.declared'>, 'kind' | 'derivedFrom'>): string {
+  declare(
+    statement: string,
+    options?: { id?: string } & Pick<EventOf<'hypothesis.declared'>, 'kind' | 'derivedFrom'>,
+  ): string {
     const { id: hypothesis = shortId('h'), kind, derivedFrom } = options ?? {};
     this.emit({ type: 'hypothesis.declared', hypothesis, statement, kind, derivedFrom });
     return hypothesis;
@@ -183,7 +228,10 @@ export class Session {
   /** Asks for a memory to be kept. Without an answer it is `held`, and has no id. */
   remember(text: string, basis?: string[]): Promise<Judgement> {
     return this.#ask(
-      () => this.#sent(limits.answerMs).then(() => remember(this.#channel.gateway, this.#sender, text, basis)),
+      () =>
+        this.#sent(limits.answerMs).then(() =>
+          remember(this.#channel.gateway, this.#sender, text, basis),
+        ),
       (error) => ({ verdict: 'held', reason: unjudged(error) }),
     );
   }
@@ -192,7 +240,12 @@ export class Session {
   recall(query: string, limit?: number): Promise<(Memory & { hypothesis: string })[]> {
     return this.#ask(
       async () => {
-        const found = await search(this.#channel.gateway, { q: query, agent: this.#sender.agent, user: this.#user, limit });
+        const found = await search(this.#channel.gateway, {
+          q: query,
+          agent: this.#sender.agent,
+          user: this.#user,
+          limit,
+        });
         for (const memory of found) this.emit(recallOf(memory));
         return found.map((memory) => ({ ...memory, hypothesis: `recall:${memory.id}` }));
       },
@@ -221,7 +274,9 @@ export class Session {
           { agent: this.#sender.agent, user: this.#user },
           items.flatMap(textsOf),
         );
-        const sound = items.filter((item) => textsOf(item).every((text) => known.get(text)?.verdict !== 'retracted'));
+        const sound = items.filter((item) =>
+          textsOf(item).every((text) => known.get(text)?.verdict !== 'retracted'),
+        );
         for (const text of new Set(sound.flatMap(textsOf))) {
           const { id, verdict } = known.get(text) ?? {};
           if (id && verdict === 'admitted') this.emit(recallOf({ id, text }));
@@ -234,7 +289,8 @@ export class Session {
 
   /** With `advise` set, a note on the open incidents that the agent has not been told of. Give it to the model as system text. */
   advice(): Promise<string | undefined> {
-    const isNew = (opening: string) => !this.#advised.has(opening) && Boolean(this.#advised.add(opening));
+    const isNew = (opening: string) =>
+      !this.#advised.has(opening) && Boolean(this.#advised.add(opening));
     return this.#ask(
       async () => {
         if (!this.#channel.advise) return undefined;
@@ -250,7 +306,8 @@ export class Session {
 
   /** An answer is worth nothing while a contradiction may still be in the buffer. */
   async #sent(timeoutMs: number): Promise<void> {
-    if (!(await this.#channel.outbox.flush(timeoutMs, false))) throw new Error("the session's earlier events could not be sent");
+    if (!(await this.#channel.outbox.flush(timeoutMs, false)))
+      throw new Error("the session's earlier events could not be sent");
   }
 
   #ask<T>(question: () => Promise<T>, otherwise: (error: unknown) => T): Promise<T> {

@@ -15,7 +15,8 @@ export interface SubscribeOptions<K extends Kind> extends Connection {
 export type Subscription = Consumer;
 
 async function openLog(settings: Settings, logger: Logger) {
-  if (settings.embedded) return (await import('../platform/embedded/open.ts')).openEmbedded(settings, logger);
+  if (settings.embedded)
+    return (await import('../platform/embedded/open.ts')).openEmbedded(settings, logger);
   const registry = (await import('../platform/schema-registry.ts')).schemaRegistry(settings);
   const log = await (await import('../platform/kafka/log.ts')).openKafka(settings, logger);
   return { log, registry, close: () => log.close() };
@@ -30,7 +31,8 @@ export async function subscribe<K extends Kind = Kind>(
   handler: (signal: Signal & { kind: K }) => unknown,
 ): Promise<Subscription> {
   const { group, kinds, tenant } = options;
-  if (!/^[\w.-]{1,100}$/.test(group ?? '')) throw new Error('a group is up to 100 letters, digits, dots, dashes and underscores');
+  if (!/^[\w.-]{1,100}$/.test(group ?? ''))
+    throw new Error('a group is up to 100 letters, digits, dots, dashes and underscores');
   const settings = settingsOf(options);
   const logger = (await import('../platform/logger.ts')).createLogger(settings.logLevel);
   const { Codec } = await import('../platform/wire/codec.ts');
@@ -56,7 +58,8 @@ export async function subscribe<K extends Kind = Kind>(
         }
         if (!isWanted(signal) || handled.has(signal.id) || handledEarlier.has(signal.id)) continue;
         await handler(signal);
-        if (handled.size >= limits.rememberedSignals) [handled, handledEarlier] = [new Set(), handled];
+        if (handled.size >= limits.rememberedSignals)
+          [handled, handledEarlier] = [new Set(), handled];
         handled.add(signal.id);
       }
     },

@@ -12,12 +12,14 @@ import { sinkOf } from './sinks/sinks.ts';
 async function couriersOf(runtime: Runtime, routes: RoutesFile): Promise<Courier[]> {
   const { metrics, logger, settings } = runtime;
   const shards = await alerterShards(runtime);
-  const deliveries = metrics.counter('alert_deliveries_total', 'Requests to a sink by outcome, and alerts that expired unsent.', [
-    'sink',
-    'outcome',
-  ]);
+  const deliveries = metrics.counter(
+    'alert_deliveries_total',
+    'Requests to a sink by outcome, and alerts that expired unsent.',
+    ['sink', 'outcome'],
+  );
   return Object.entries(routes.sinks).map(([name, sinkSettings]) => {
-    for (const outcome of ['delivered', 'failed', 'rejected', 'expired']) deliveries.inc({ sink: name, outcome }, 0);
+    for (const outcome of ['delivered', 'failed', 'rejected', 'expired'])
+      deliveries.inc({ sink: name, outcome }, 0);
     const sink = sinkOf(sinkSettings, settings.publicUrl);
     const { retentionMs } = settings;
     return new Courier({
@@ -40,10 +42,15 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
   const { metrics, logger, settings } = runtime;
   const routes = await readRoutes(settings.routesFile);
   const couriers = await couriersOf(runtime, routes);
-  if (couriers.length === 0) logger.info('no sinks are set, so the alerter tells nobody; see DEBTWATCH_ROUTES_FILE');
-  else if (!settings.publicUrl) logger.warn('alerts will have no link to the console until DEBTWATCH_PUBLIC_URL is set');
+  if (couriers.length === 0)
+    logger.info('no sinks are set, so the alerter tells nobody; see DEBTWATCH_ROUTES_FILE');
+  else if (!settings.publicUrl)
+    logger.warn('alerts will have no link to the console until DEBTWATCH_PUBLIC_URL is set');
   const codec = new Codec(runtime.registry, 'signals');
-  const deadLetters = metrics.counter('dead_letters_total', 'Records that could not be read or folded.');
+  const deadLetters = metrics.counter(
+    'dead_letters_total',
+    'Records that could not be read or folded.',
+  );
   const runs = new Map<Courier, Promise<void>>();
 
   async function open(ledger: Ledger, partition: number): Promise<Worker> {
@@ -59,24 +66,46 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
         const { alerts, unreadable } = await readAlerts(codec, partition, records);
         // By log time, so that a consumer which lags forgets nothing before its repeats have passed.
         const writes = await forgotten(ledger.shard, records[0]?.timeMs ?? 0, alerts);
-        for (const [alert, turn] of await sift(ledger.shard, alerts, settings.retentionMs, writes)) {
+        for (const [alert, turn] of await sift(
+          ledger.shard,
+          alerts,
+          settings.retentionMs,
+          writes,
+        )) {
           for (const { round } of couriers) {
-            if (round.routed(alert.signal) && round.sink.wants(turn)) writes.push(enqueue(round.name, alert.offset, alert));
+            if (round.routed(alert.signal) && round.sink.wants(turn))
+              writes.push(enqueue(round.name, alert.offset, alert));
           }
         }
-        await ledger.commit(writes, unreadable, (records.at(-1)?.offset ?? 0) + 1, () => deadLetters.inc(unreadable.length));
+        await ledger.commit(writes, unreadable, (records.at(-1)?.offset ?? 0) + 1, () =>
+          deadLetters.inc(unreadable.length),
+        );
       },
       close: () => term.abort(),
     };
   }
 
-  const owner = new Owner(runtime, { service: 'alerter', topic: 'signals', format: alerterFormat, open });
+  const owner = new Owner(runtime, {
+    service: 'alerter',
+    topic: 'signals',
+    format: alerterFormat,
+    open,
+  });
   const gauge = (name: string, help: string, read: (courier: Courier) => number) =>
     metrics.gauge(name, help, ['sink'], () =>
-      (owner.owned.has(0) ? couriers : []).map((courier) => [{ sink: courier.round.name }, read(courier)]),
+      (owner.owned.has(0) ? couriers : []).map((courier) => [
+        { sink: courier.round.name },
+        read(courier),
+      ]),
     );
-  gauge('alerts_waiting', 'Alerts at the front of the queue of a sink.', ({ queue }) => queue.waiting.length);
-  gauge('alert_sink_failing', 'Whether the latest request to a sink failed.', ({ failing }) => Number(failing));
+  gauge(
+    'alerts_waiting',
+    'Alerts at the front of the queue of a sink.',
+    ({ queue }) => queue.waiting.length,
+  );
+  gauge('alert_sink_failing', 'Whether the latest request to a sink failed.', ({ failing }) =>
+    Number(failing),
+  );
 
   const service = await owner.start();
   return {

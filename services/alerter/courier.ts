@@ -81,7 +81,10 @@ export class Courier {
     if (expired.length === 0) return;
     await this.queue.remove(expired);
     deliveries.inc({ sink: name, outcome: 'expired' }, expired.length);
-    logger.error({ sink: name, alerts: expired.length }, 'gave up alerts that are older than the retention');
+    logger.error(
+      { sink: name, alerts: expired.length },
+      'gave up alerts that are older than the retention',
+    );
   }
 
   private async resend(everyMs: number, stopping: AbortSignal): Promise<void> {
@@ -102,11 +105,16 @@ export class Courier {
     const again = outcome === 'failed';
     this.failing = again;
     this.failures = again ? this.failures + 1 : 0;
-    const backOffMs = again ? Math.min(limits.retryPauseMs * 2 ** (this.failures - 1), limits.sinkPauseMs) : 0;
+    const backOffMs = again
+      ? Math.min(limits.retryPauseMs * 2 ** (this.failures - 1), limits.sinkPauseMs)
+      : 0;
     this.notBeforeMs = Date.now() + Math.max(sink.spacingMs ?? 0, backOffMs, waitMs);
     deliveries.inc({ sink: name, outcome });
     if (outcome === 'rejected')
-      logger.error({ sink: name, why, signal: alerts[0]?.signal.id }, 'a sink rejected a message for good');
+      logger.error(
+        { sink: name, why, signal: alerts[0]?.signal.id },
+        'a sink rejected a message for good',
+      );
     else if (waitMs === Number.POSITIVE_INFINITY)
       logger.error({ sink: name, why }, 'a sink is gone; its alerts wait for a restart');
     else if (again) logger.warn({ sink: name, why }, 'a delivery failed, will try again');

@@ -27,12 +27,17 @@ export interface Alert {
 /** What a signal does to its incident, as far as the alerter has heard. A notice begins one. */
 export type Turn = 'begins' | 'continues' | 'ends';
 
-export const isClosing = ({ change }: Signal): boolean => change === 'resolved' || change === 'lapsed';
+export const isClosing = ({ change }: Signal): boolean =>
+  change === 'resolved' || change === 'lapsed';
 
 /** Orders an incident's signals. Ordinals alone do not, since they start again when a deleted session goes on. */
 type Place = [ordinal: number, openedMs: number];
-const placeOf = ({ ordinal, openedAt }: Signal): Place => [ordinal, openedAt ? Date.parse(openedAt) : 0];
-const isLater = ([ordinal, openedMs]: Place, [latest, latestMs]: Place) => (openedMs - latestMs || ordinal - latest) > 0;
+const placeOf = ({ ordinal, openedAt }: Signal): Place => [
+  ordinal,
+  openedAt ? Date.parse(openedAt) : 0,
+];
+const isLater = ([ordinal, openedMs]: Place, [latest, latestMs]: Place) =>
+  (openedMs - latestMs || ordinal - latest) > 0;
 
 /** Keeps the alerts that are news and are meant for people, and adds the writes that will make a repeat of them no news. */
 export async function sift<A extends Alert>(
@@ -44,9 +49,18 @@ export async function sift<A extends Alert>(
   const meant = alerts.filter(({ signal }) => signal.mode === 'notify' && !signal.backfill);
   if (meant.length === 0) return [];
   const ids = [...new Set(meant.map(({ signal }) => signal.incident))];
-  const [ordinals, opened] = await Promise.all([shard.fields(keys.ordinals, ids), shard.fields(keys.open, ids)]);
+  const [ordinals, opened] = await Promise.all([
+    shard.fields(keys.ordinals, ids),
+    shard.fields(keys.open, ids),
+  ]);
   const known = new Map(
-    ids.map((id, i) => [id, { place: (ordinals[i] ?? '0,0').split(',').map(Number) as Place, open: opened[i] !== undefined }]),
+    ids.map((id, i) => [
+      id,
+      {
+        place: (ordinals[i] ?? '0,0').split(',').map(Number) as Place,
+        open: opened[i] !== undefined,
+      },
+    ]),
   );
   const news: [A, Turn][] = [];
   for (const alert of meant) {
@@ -59,8 +73,15 @@ export async function sift<A extends Alert>(
     known.set(incident, { place, open });
     // A rebuild can publish a signal again for as long as the log keeps its events.
     const keptMs = Math.max(retentionMs, open ? limits.openAlertMs : 0);
-    writes.push(['set', keys.ordinals, incident, `${place}`], ['rank', keys.forgetting, logMs + keptMs, incident]);
-    if (open) writes.push(['set', keys.open, incident, JSON.stringify({ signal, logMs })], ['rank', keys.openOrder, 0, incident]);
+    writes.push(
+      ['set', keys.ordinals, incident, `${place}`],
+      ['rank', keys.forgetting, logMs + keptMs, incident],
+    );
+    if (open)
+      writes.push(
+        ['set', keys.open, incident, JSON.stringify({ signal, logMs })],
+        ['rank', keys.openOrder, 0, incident],
+      );
     else writes.push(...closing(incident));
     if (isClosing(signal)) news.push([alert, before?.open ? 'ends' : 'continues']);
     else news.push([alert, before?.open ? 'continues' : 'begins']);

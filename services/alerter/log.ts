@@ -10,7 +10,9 @@ import type { Alert } from './incidents.ts';
 
 /** One shard for each partition of the signals topic. */
 export const alerterShards = async ({ log, store }: Platform): Promise<Shard[]> =>
-  Array.from({ length: await log.partitions('signals') }, (_, partition) => store.shard(shardName('alerter', partition)));
+  Array.from({ length: await log.partitions('signals') }, (_, partition) =>
+    store.shard(shardName('alerter', partition)),
+  );
 
 /** The signals among the records, and a dead letter for each of the rest. */
 export async function readAlerts(codec: Codec, partition: number, records: LogRecord[]) {
@@ -19,9 +21,16 @@ export async function readAlerts(codec: Codec, partition: number, records: LogRe
   const unreadable: Outgoing[] = [];
   for (const record of records) {
     try {
-      alerts.push({ signal: codec.decodePlain<Signal>(record.value), logMs: record.timeMs, offset: record.offset });
+      alerts.push({
+        signal: codec.decodePlain<Signal>(record.value),
+        logMs: record.timeMs,
+        offset: record.offset,
+      });
     } catch (error) {
-      unreadable.push({ topic: 'dead-letters', record: deadLetter('signals', partition, record, (error as Error).message) });
+      unreadable.push({
+        topic: 'dead-letters',
+        record: deadLetter('signals', partition, record, (error as Error).message),
+      });
     }
   }
   return { alerts, unreadable };

@@ -49,7 +49,9 @@ export class Queue {
   async load(): Promise<void> {
     const open = this.parts.filter(({ loaded }) => loaded < this.room);
     const pages = await Promise.all(
-      open.map(({ shard, nextOffset, loaded }) => shard.ranking(this.key, { min: nextOffset, limit: this.room - loaded })),
+      open.map(({ shard, nextOffset, loaded }) =>
+        shard.ranking(this.key, { min: nextOffset, limit: this.room - loaded }),
+      ),
     );
     const seenMs = Date.now();
     for (const [i, part] of open.entries()) {
@@ -70,7 +72,11 @@ export class Queue {
     if (entries.length === 0) return;
     await Promise.all(
       [...new Set(entries.map(({ part }) => part))].map((part) =>
-        part.shard.write(entries.filter((entry) => entry.part === part).map(({ member }) => ['unrank', this.key, member])),
+        part.shard.write(
+          entries
+            .filter((entry) => entry.part === part)
+            .map(({ member }) => ['unrank', this.key, member]),
+        ),
       ),
     );
     const gone = new Set(entries);

@@ -21,7 +21,9 @@ export async function restoreAlerter(platform: Platform): Promise<number> {
   const ledgers = shards.map((shard) => new Ledger(log, shard, alerterFormat));
   for (const ledger of ledgers) {
     await ledger.claim();
-    await ledger.shard.write([keys.ordinals, keys.open, keys.openOrder, keys.forgetting].map((key) => ['drop', key]));
+    await ledger.shard.write(
+      [keys.ordinals, keys.open, keys.openOrder, keys.forgetting].map((key) => ['drop', key]),
+    );
   }
   const offsets = bounds.map(({ first, end }, partition) => {
     const offset = ledgers[partition]?.offset ?? committed[partition] ?? first;
@@ -37,7 +39,9 @@ export async function restoreAlerter(platform: Platform): Promise<number> {
       records.filter(({ offset }) => offset < (offsets[partition] ?? 0)),
     );
     // After a change in the partition count, an incident belongs where its next signal will arrive.
-    const homes = alerts.map(({ signal }) => partitionOf(sessionKey(signal.tenant, signal.session), shards.length));
+    const homes = alerts.map(({ signal }) =>
+      partitionOf(sessionKey(signal.tenant, signal.session), shards.length),
+    );
     for (const [home, shard] of shards.entries()) {
       const writes: Write[] = [];
       restored += (
@@ -52,6 +56,7 @@ export async function restoreAlerter(platform: Platform): Promise<number> {
     }
   }
   // Last, so that an alerter refuses to start on a wiped Store whose restoration was cut short.
-  for (const [partition, ledger] of ledgers.entries()) await ledger.commit([], [], offsets[partition]);
+  for (const [partition, ledger] of ledgers.entries())
+    await ledger.commit([], [], offsets[partition]);
   return restored;
 }

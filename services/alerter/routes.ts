@@ -19,11 +19,17 @@ function schemaFor(env: Env) {
       return found ?? '';
     }),
   );
-  const url = text.pipe(z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' }));
-  const shaped = (pattern: RegExp, expected: string) => text.pipe(z.string().regex(pattern, `must be ${expected}`));
+  const url = text.pipe(
+    z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' }),
+  );
+  const shaped = (pattern: RegExp, expected: string) =>
+    text.pipe(z.string().regex(pattern, `must be ${expected}`));
   const word = (words: readonly string[]) => z.string().toLowerCase().pipe(z.enum(words));
   const list = <T>(item: z.ZodType<T>) =>
-    z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1, 'must not be empty'));
+    z.preprocess(
+      (value) => (Array.isArray(value) ? value : [value]),
+      z.array(item).min(1, 'must not be empty'),
+    );
 
   const authorization = shaped(/^[ -~]+$/, 'one line of ASCII').optional();
   const chat = {
@@ -80,11 +86,15 @@ export type Routed = Pick<Signal, 'kind' | 'severity' | 'tenant' | 'agent'>;
 
 /** Reads YAML or JSON. The error names every field at fault and never quotes the file, which may hold secrets. */
 export function parseRoutes(source: string, env: Env): RoutesFile {
-  if (source.length > limits.routesChars) throw new Error(`a routes file has at most ${limits.routesChars} characters`);
+  if (source.length > limits.routesChars)
+    throw new Error(`a routes file has at most ${limits.routesChars} characters`);
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter });
   const [broken] = document.errors;
-  if (broken) throw new Error(`line ${lineCounter.linePos(broken.pos[0]).line}: not valid YAML (${broken.code})`);
+  if (broken)
+    throw new Error(
+      `line ${lineCounter.linePos(broken.pos[0]).line}: not valid YAML (${broken.code})`,
+    );
   const parsed = schemaFor(env).safeParse(document.toJS() ?? {});
   const faults = parsed.success
     ? misnamed(parsed.data)
@@ -100,13 +110,18 @@ function misnamed({ sinks, routes }: RoutesFile): string[] {
       .filter((name) => !/^[\w.-]{1,64}$/.test(name))
       .map((name) => `sinks.${name}: a name is up to 64 letters, digits, dots and dashes`),
     ...routes.flatMap(({ to }, i) =>
-      to.filter((name) => !names.includes(name)).map((name) => `routes.${i}.to: there is no sink named ${name}`),
+      to
+        .filter((name) => !names.includes(name))
+        .map((name) => `routes.${i}.to: there is no sink named ${name}`),
     ),
   ];
 }
 
 /** The routes in a file, or without one, none. */
-export async function readRoutes(path: string | undefined, env: Env = process.env): Promise<RoutesFile> {
+export async function readRoutes(
+  path: string | undefined,
+  env: Env = process.env,
+): Promise<RoutesFile> {
   if (path === undefined) return { version: 1, sinks: {}, routes: [] };
   try {
     return parseRoutes(await readFile(path, 'utf8'), env);
@@ -118,7 +133,11 @@ export async function readRoutes(path: string | undefined, env: Env = process.en
 const allows = (wanted: string[] | undefined, value: string) => wanted?.includes(value) ?? true;
 
 /** Whether any route leads from the signal to the sink. */
-export const leadsTo = ({ routes }: RoutesFile, sink: string, { kind, severity, tenant, agent }: Routed): boolean =>
+export const leadsTo = (
+  { routes }: RoutesFile,
+  sink: string,
+  { kind, severity, tenant, agent }: Routed,
+): boolean =>
   routes.some(
     (route) =>
       route.to.includes(sink) &&

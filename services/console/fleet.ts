@@ -27,13 +27,23 @@ export function fleetRoute({ tokens, sessions }: Runtime, app: FastifyInstance):
   app.get('/console/api/fleet', async (request) => {
     const caller = await callerOf(tokens, request, 'reader', 'human', 'observer');
     const scope = scopeOf(caller, request);
-    const partitions = await Promise.all((await sessions.shards()).map((shard) => shard.maps([keys.gauges])));
+    const partitions = await Promise.all(
+      (await sessions.shards()).map((shard) => shard.maps([keys.gauges])),
+    );
     const agents = new Map<string, AgentTotals>();
     for (const [pair, sums] of partitions.flatMap(([stored]) => [...(stored ?? [])])) {
       const slash = pair.indexOf('/');
       const [tenant, agent] = [pair.slice(0, slash), pair.slice(slash + 1)];
       if ((scope !== allTenants && scope !== tenant) || (caller.agent ?? agent) !== agent) continue;
-      const totals = agents.get(pair) ?? { tenant, agent, sessions: 0, open: 0, critical: 0, exposure: 0, persistence: 0 };
+      const totals = agents.get(pair) ?? {
+        tenant,
+        agent,
+        sessions: 0,
+        open: 0,
+        critical: 0,
+        exposure: 0,
+        persistence: 0,
+      };
       agents.set(pair, totals);
       for (const [series, value] of Object.entries<number>(JSON.parse(sums))) {
         const [gauge = '', , severity] = series.split(' ');

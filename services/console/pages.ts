@@ -39,8 +39,12 @@ async function file(name: string, type: string): Promise<RouteHandlerMethod> {
 /** The browser side, as `npm run build` bundled it. It holds no data, so it needs no token. */
 export async function pageRoutes(app: FastifyInstance): Promise<void> {
   for (const path of ['/', '/console'])
-    app.get(path, (request, reply) => reply.redirect(`/console/${new URL(request.url, 'http://host').search}`));
-  for (const [name, type] of Object.entries(assets)) app.get(`/console/assets/${name}`, await file(name, type));
+    app.get(path, (request, reply) =>
+      reply.redirect(`/console/${new URL(request.url, 'http://host').search}`),
+    );
+  for (const [name, type] of Object.entries(assets))
+    app.get(`/console/assets/${name}`, await file(name, type));
   app.get('/console/*', await file('index.html', 'text/html; charset=utf-8'));
-  for (const path of ['/console/api/*', '/console/assets/*']) app.get(path, (_request, reply) => reply.callNotFound());
+  for (const path of ['/console/api/*', '/console/assets/*'])
+    app.get(path, (_request, reply) => reply.callNotFound());
 }

@@ -30,7 +30,11 @@ function valuesOf(body: string): unknown[] {
     if (values.length >= limits.requestEvents) throw tooMany();
     const value = parse(line, `event ${values.length + 1}`);
     // Checked line by line, so that a body of junk is refused before all of it is in memory.
-    values.push(typeof (value as Partial<Event> | null)?.type === 'string' ? value : eventOf(value, values.length));
+    values.push(
+      typeof (value as Partial<Event> | null)?.type === 'string'
+        ? value
+        : eventOf(value, values.length),
+    );
   }
   return values;
 }

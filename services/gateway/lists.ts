@@ -10,7 +10,10 @@ import type { Listed } from '../../lib/platform/sessions/layout.ts';
 import { type ListQuery, list, pageQuery } from '../../lib/platform/sessions/lists.ts';
 
 const time = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date, or a time with a zone')
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'must be an ISO 8601 date, or a time with a zone',
+  )
   .transform(Date.parse);
 
 const listQuery = pageQuery.extend({
@@ -30,7 +33,8 @@ const incidentsQuery = listQuery.extend({
   severity: z.enum(severities).optional(),
 });
 
-const sum = (counts: Record<string, number> = {}) => Object.values(counts).reduce((total, count) => total + count, 0);
+const sum = (counts: Record<string, number> = {}) =>
+  Object.values(counts).reduce((total, count) => total + count, 0);
 
 /** The fleet's sessions and incidents, newest first. */
 export function listRoutes({ tokens, sessions }: Runtime, app: FastifyInstance): void {
@@ -66,13 +70,22 @@ export function listRoutes({ tokens, sessions }: Runtime, app: FastifyInstance):
       index: query.sort === 'doubt' ? 'indebted' : 'sessions',
       async fetch([tenant, id]) {
         const head = await sessions.head(tenant, id);
-        if (!head || (query.state ?? head.phase) !== head.phase || head.firstLogMs < since || head.firstLogMs > until)
+        if (
+          !head ||
+          (query.state ?? head.phase) !== head.phase ||
+          head.firstLogMs < since ||
+          head.firstLogMs > until
+        )
           return undefined;
         const session = Object.assign(new Session(tenant, id, head.agent), { head });
         const counts = incidentCounts.peek(session);
         if (query.kind && !counts?.all[query.kind]) return undefined;
         const { agent, project, parent, phase: state } = head;
-        const times = { startedAt: isoTime(head.startedMs), lastAt: isoTime(head.clockMs), recordedAt: isoTime(head.firstLogMs) };
+        const times = {
+          startedAt: isoTime(head.startedMs),
+          lastAt: isoTime(head.clockMs),
+          recordedAt: isoTime(head.firstLogMs),
+        };
         const doubt = totals.peek(session)?.doubt ?? 0;
         return {
           tenant,
@@ -97,7 +110,11 @@ export function listRoutes({ tokens, sessions }: Runtime, app: FastifyInstance):
       index: query.state === 'open' ? 'open' : 'incidents',
       async fetch([tenant, session, agent, kind = '', subject = '']) {
         const found = await sessions.incident(tenant, session, kind, subject);
-        if (!found || (query.state ?? found.state) !== found.state || (query.severity ?? found.severity) !== found.severity)
+        if (
+          !found ||
+          (query.state ?? found.state) !== found.state ||
+          (query.severity ?? found.severity) !== found.severity
+        )
           return undefined;
         const { ordinal: _ordinal, rank: _rank, logMs, ...incident } = found;
         return { tenant, session, agent, ...incident, recordedAt: isoTime(logMs) };

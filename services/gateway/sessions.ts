@@ -39,7 +39,8 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     const tenant = tenantOf(caller, request);
     const { id } = request.params as { id: string };
     const found = await find(tenant, id);
-    if (!found || (caller.agent ?? found.agent) !== found.agent) throw new HttpError(404, 'there is no such session');
+    if (!found || (caller.agent ?? found.agent) !== found.agent)
+      throw new HttpError(404, 'there is no such session');
     return { tenant, id };
   }
 
@@ -55,14 +56,20 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     const { cursor, limit } = checked(timelineQuery, request.query);
     const entries = await sessions.timeline(tenant, id, cursor, limit + 1);
     return {
-      timeline: entries.slice(0, limit).map(({ timeMs, ...entry }) => ({ at: isoTime(timeMs), ...entry })),
+      timeline: entries
+        .slice(0, limit)
+        .map(({ timeMs, ...entry }) => ({ at: isoTime(timeMs), ...entry })),
       next: entries.length > limit ? `${cursor + limit}` : undefined,
     };
   });
 
   app.delete('/v1/sessions/:id', async (request, reply) => {
     const { tenant, id } = await named(request, anyTraceOf, 'human');
-    await publisher.command(tenant, { type: 'session.deleted', session: id, at: new Date().toISOString() });
+    await publisher.command(tenant, {
+      type: 'session.deleted',
+      session: id,
+      at: new Date().toISOString(),
+    });
     return reply.code(202).send({ deleted: id });
   });
 
@@ -77,16 +84,26 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     }
     // A memory keeps its own copy, which outlasts the session's.
     if (copies.length === 0) {
-      const kept = await (await shelves.of(tenant)).under('memory-evidence', memoryKeys.vault(tenant, hash), { limit: 10 });
+      const kept = await (await shelves.of(tenant)).under(
+        'memory-evidence',
+        memoryKeys.vault(tenant, hash),
+        { limit: 10 },
+      );
       copies = kept
         .filter(({ agent }) => (caller.agent ?? agent) === agent)
-        .map(({ id, agent: _agent, session = '', ...evidence }) => ({ session, memory: id, ...evidence }));
+        .map(({ id, agent: _agent, session = '', ...evidence }) => ({
+          session,
+          memory: id,
+          ...evidence,
+        }));
     }
     const [first] = copies.sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
     if (!first) throw new HttpError(404, 'there is no such evidence');
     return {
       ...first,
-      recorded: copies.slice(0, limits.pageItems).map(({ content: _content, hash: _hash, ...origin }) => origin),
+      recorded: copies
+        .slice(0, limits.pageItems)
+        .map(({ content: _content, hash: _hash, ...origin }) => origin),
     };
   });
 }

@@ -23,7 +23,11 @@ export interface Parcel {
 }
 
 /** Signed, because the spans come out as events of the sender's source. A sender has one partition, which keeps its turns in order. */
-export function parcelsOf(sender: Sender, spans: Parcel['spans'], key: { id: string; secret: string }): NewRecord[] {
+export function parcelsOf(
+  sender: Sender,
+  spans: Parcel['spans'],
+  key: { id: string; secret: string },
+): NewRecord[] {
   const parcels: string[][] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const span of spans) {
@@ -37,7 +41,13 @@ export function parcelsOf(sender: Sender, spans: Parcel['spans'], key: { id: str
     bytes += size;
   }
   return parcels.map((texts) => {
-    const value = Buffer.from(`{"version":${traceFormat},"sender":${JSON.stringify(sender)},"spans":[${texts}]}`);
-    return { key: `${sender.tenant}/${sender.by}`, value, headers: { [signatureHeader]: sign(key, value) } };
+    const value = Buffer.from(
+      `{"version":${traceFormat},"sender":${JSON.stringify(sender)},"spans":[${texts}]}`,
+    );
+    return {
+      key: `${sender.tenant}/${sender.by}`,
+      value,
+      headers: { [signatureHeader]: sign(key, value) },
+    };
   });
 }

@@ -75,40 +75,70 @@ export class Stage implements Worker {
       this.loggedKeys ??= (await this.runtime.directory.fromLog()).get('key') ?? new Map();
       key = this.loggedKeys.get(id) as SigningKey | undefined;
     }
-    return !!key && !key.scope && timeMs < (key.retiredMs ?? Number.POSITIVE_INFINITY) && isSignedBy(key, value, signature);
+    return (
+      !!key &&
+      !key.scope &&
+      timeMs < (key.retiredMs ?? Number.POSITIVE_INFINITY) &&
+      isSignedBy(key, value, signature)
+    );
   }
 
   private async stage(records: LogRecord[]): Promise<void> {
     const outbox: Outgoing[] = [];
-    const arrivals: { name: string; trace: string; sender: Sender; span: Span; logMs: number }[] = [];
+    const arrivals: { name: string; trace: string; sender: Sender; span: Span; logMs: number }[] =
+      [];
     for (const record of records) {
       this.logMs = Math.max(this.logMs, record.timeMs);
       if (!record.value) continue;
       if (!(await this.isOurs(record))) {
-        const letter = deadLetter('traces', this.partition, record, "the record lacks the signature of Debtwatch's own key");
-        if (record.offset >= this.replayUntil) outbox.push({ topic: 'dead-letters', record: letter });
+        const letter = deadLetter(
+          'traces',
+          this.partition,
+          record,
+          "the record lacks the signature of Debtwatch's own key",
+        );
+        if (record.offset >= this.replayUntil)
+          outbox.push({ topic: 'dead-letters', record: letter });
         continue;
       }
       const { version, sender, spans }: Parcel = JSON.parse(record.value.toString());
-      if (version > traceFormat) throw new Fatal(`The traces topic holds format ${version}. Upgrade Debtwatch.`);
+      if (version > traceFormat)
+        throw new Fatal(`The traces topic holds format ${version}. Upgrade Debtwatch.`);
       const from = digest(JSON.stringify(sender));
-      for (const [trace, span] of spans) arrivals.push({ name: `${from}-${trace}`, trace, sender, span, logMs: this.logMs });
+      for (const [trace, span] of spans)
+        arrivals.push({ name: `${from}-${trace}`, trace, sender, span, logMs: this.logMs });
     }
     const traces = await this.load([...new Set(arrivals.map(({ name }) => name))]);
     const wakes = new Map<string, number>();
     const writes: Write[] = [];
     const { traceGraceMs, traceIdleMs } = this.runtime.settings;
     for (const { name, trace, sender, span, logMs } of arrivals) {
-      const staged = traces.get(name) ?? { trace, sender, startMs: span.startMs, bytes: 0, next: 'publish', told: [] };
+      const staged = traces.get(name) ?? {
+        trace,
+        sender,
+        startMs: span.startMs,
+        bytes: 0,
+        next: 'publish',
+        told: [],
+      };
       const text = JSON.stringify(span);
       staged.bytes += Buffer.byteLength(text);
       staged.startMs = Math.min(staged.startMs, span.startMs);
       if (mayClose(span) || staged.next === 'forget') staged.next = 'look';
       traces.set(name, staged);
-      wakes.set(name, logMs + (staged.bytes > limits.traceBytes ? 0 : staged.next === 'look' ? traceGraceMs : traceIdleMs));
+      wakes.set(
+        name,
+        logMs +
+          (staged.bytes > limits.traceBytes
+            ? 0
+            : staged.next === 'look'
+              ? traceGraceMs
+              : traceIdleMs),
+      );
       writes.push(['set', spansKey(name), span.id, text]);
     }
-    for (const [name, wakeMs] of wakes) writes.push(...this.save(name, traces.get(name) as Staged, wakeMs));
+    for (const [name, wakeMs] of wakes)
+      writes.push(...this.save(name, traces.get(name) as Staged, wakeMs));
     await this.ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1);
   }
 
@@ -133,7 +163,9 @@ export class Stage implements Worker {
       this.wakeMs = earliest[due.length]?.score ?? Number.POSITIVE_INFINITY;
       const groups: [string, Staged][][] = [];
       let bytes = Number.POSITIVE_INFINITY;
-      for (const entry of [...(await this.load(due.map(({ member }) => member)))].sort(([, a], [, b]) => a.startMs - b.startMs)) {
+      for (const entry of [...(await this.load(due.map(({ member }) => member)))].sort(
+        ([, a], [, b]) => a.startMs - b.startMs,
+      )) {
         if (bytes > limits.fetchBytes) bytes = 0;
         if (bytes === 0) groups.push([]);
         groups.at(-1)?.push(entry);
@@ -147,26 +179,42 @@ export class Stage implements Worker {
     const writes: Write[] = [];
     const outbox: Outgoing[] = [];
     for (const [name, { next }] of due) {
-      if (next === 'forget') writes.push(['drop', spansKey(name)], ['unset', 'traces', name], ['unrank', 'wakes', name]);
+      if (next === 'forget')
+        writes.push(['drop', spansKey(name)], ['unset', 'traces', name], ['unrank', 'wakes', name]);
     }
     const live = due.filter(([, { next }]) => next !== 'forget');
-    const stored = live.length > 0 ? await this.ledger.shard.maps(live.map(([name]) => spansKey(name))) : [];
+    const stored =
+      live.length > 0 ? await this.ledger.shard.maps(live.map(([name]) => spansKey(name))) : [];
     const { traceIdleMs } = this.runtime.settings;
     for (const [n, [name, staged]] of live.entries()) {
       const spans = [...(stored[n]?.values() ?? [])].map((text): Span => JSON.parse(text));
       const [closed, full] = [isClosed(spans), staged.bytes > limits.traceBytes];
       if (staged.next === 'look' && !closed && !full) staged.next = 'publish';
       else {
-        for (const record of await this.recordsOf(staged, spans)) outbox.push({ topic: 'events', record });
+        for (const record of await this.recordsOf(staged, spans))
+          outbox.push({ topic: 'events', record });
         staged.next = 'forget';
       }
       if (full) {
-        Object.assign(staged, { bytes: 0, partial: true, told: staged.told.slice(0, limits.awaitedTasks) });
+        Object.assign(staged, {
+          bytes: 0,
+          partial: true,
+          told: staged.told.slice(0, limits.awaitedTasks),
+        });
         writes.push(['drop', spansKey(name)]);
       }
-      writes.push(...this.save(name, staged, this.logMs + (closed ? Math.min(limits.lateSpanMs, traceIdleMs) : traceIdleMs)));
+      writes.push(
+        ...this.save(
+          name,
+          staged,
+          this.logMs + (closed ? Math.min(limits.lateSpanMs, traceIdleMs) : traceIdleMs),
+        ),
+      );
     }
-    await this.ledger.commit(writes, (this.ledger.offset as number) <= this.replayUntil ? [] : outbox);
+    await this.ledger.commit(
+      writes,
+      (this.ledger.offset as number) <= this.replayUntil ? [] : outbox,
+    );
   }
 
   private recordsOf(staged: Staged, spans: Span[]) {

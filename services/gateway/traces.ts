@@ -3,7 +3,13 @@ import type { Source } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
 import { parseJson } from '../../lib/formats/json.ts';
 import { readSpan, type Span } from '../../lib/formats/otlp-span.ts';
-import { fromProtobuf, invalidSpans, protobufResponse, protobufStatus, spansOf } from '../../lib/formats/otlp-wire.ts';
+import {
+  fromProtobuf,
+  invalidSpans,
+  protobufResponse,
+  protobufStatus,
+  spansOf,
+} from '../../lib/formats/otlp-wire.ts';
 import { senders } from '../../lib/platform/http/intake.ts';
 import { bytesOf, callerOf, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
 import { refuse } from '../../lib/platform/http/server.ts';
@@ -12,11 +18,19 @@ import { parcelsOf, type Sender } from './traces-record.ts';
 import { stageOf } from './traces-stage.ts';
 
 const protobufType = 'application/x-protobuf';
-const typeOf = (request: FastifyRequest) => request.headers['content-type']?.split(';')[0]?.trim().toLowerCase();
+const typeOf = (request: FastifyRequest) =>
+  request.headers['content-type']?.split(';')[0]?.trim().toLowerCase();
 
 /** OTLP answers in the encoding of the request. */
-const answer = (request: FastifyRequest, reply: FastifyReply, json: object, protobuf: Uint8Array) =>
-  typeOf(request) === protobufType ? reply.type(protobufType).send(Buffer.from(protobuf)) : reply.send(json);
+const answer = (
+  request: FastifyRequest,
+  reply: FastifyReply,
+  json: object,
+  protobuf: Uint8Array,
+) =>
+  typeOf(request) === protobufType
+    ? reply.type(protobufType).send(Buffer.from(protobuf))
+    : reply.send(json);
 
 async function spansIn(request: FastifyRequest) {
   const type = typeOf(request);
@@ -26,17 +40,25 @@ async function spansIn(request: FastifyRequest) {
   const bytes = await bytesOf(request, limits.traceBodyBytes);
   try {
     return spansOf(
-      type === protobufType ? fromProtobuf(bytes) : parseJson(new TextDecoder().decode(bytes), limits.traceContainers),
+      type === protobufType
+        ? fromProtobuf(bytes)
+        : parseJson(new TextDecoder().decode(bytes), limits.traceContainers),
     );
   } catch (error) {
-    throw new HttpError(400, `the body is not an OTLP trace request that can be read: ${(error as Error).message}`);
+    throw new HttpError(
+      400,
+      `the body is not an OTLP trace request that can be read: ${(error as Error).message}`,
+    );
   }
 }
 
 /** `POST /v1/traces`, and the consumer that turns what it accepted into events. */
 export const startTraces: StartService = async (runtime, app) => {
   const { tokens, intake, keys, log, metrics, logger } = runtime;
-  const accepted = metrics.counter('spans_accepted_total', 'Spans that the log has taken from this replica.');
+  const accepted = metrics.counter(
+    'spans_accepted_total',
+    'Spans that the log has taken from this replica.',
+  );
 
   async function senderOf(request: FastifyRequest): Promise<Sender> {
     const caller = await callerOf(tokens, request, ...senders);
@@ -50,18 +72,24 @@ export const startTraces: StartService = async (runtime, app) => {
   }
 
   // A stranger, or a tenant over its rate, is turned away before the body is read.
-  const onRequest = async (request: FastifyRequest) => intake.throttle((await senderOf(request)).tenant, 0);
+  const onRequest = async (request: FastifyRequest) =>
+    intake.throttle((await senderOf(request)).tenant, 0);
 
-  app.post('/v1/traces', { bodyLimit: limits.traceBodyBytes, errorHandler, onRequest }, async (request, reply) => {
-    const sender = await senderOf(request);
-    const { spans, rejected } = await spansIn(request);
-    intake.throttle(sender.tenant, spans.length);
-    const read = spans.map((wire): [string, Span] => [wire.trace, readSpan(wire)]);
-    await log.append('traces', parcelsOf(sender, read, await keys.own()));
-    accepted.inc(spans.length);
-    const partialSuccess = rejected > 0 ? { rejectedSpans: `${rejected}`, errorMessage: invalidSpans } : undefined;
-    return answer(request, reply, { partialSuccess }, protobufResponse(rejected));
-  });
+  app.post(
+    '/v1/traces',
+    { bodyLimit: limits.traceBodyBytes, errorHandler, onRequest },
+    async (request, reply) => {
+      const sender = await senderOf(request);
+      const { spans, rejected } = await spansIn(request);
+      intake.throttle(sender.tenant, spans.length);
+      const read = spans.map((wire): [string, Span] => [wire.trace, readSpan(wire)]);
+      await log.append('traces', parcelsOf(sender, read, await keys.own()));
+      accepted.inc(spans.length);
+      const partialSuccess =
+        rejected > 0 ? { rejectedSpans: `${rejected}`, errorMessage: invalidSpans } : undefined;
+      return answer(request, reply, { partialSuccess }, protobufResponse(rejected));
+    },
+  );
 
   // Readiness is left out: a rebalance of the stage is no reason to turn senders away.
   const { done, stop } = await stageOf(runtime).start();

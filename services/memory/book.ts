@@ -1,18 +1,37 @@
 import { Directory } from '../../lib/platform/directory.ts';
 import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
-import { type Kind, memoryKeys, type Posting, postings, type Rows } from '../../lib/platform/memories/rows.ts';
+import {
+  type Kind,
+  memoryKeys,
+  type Posting,
+  postings,
+  type Rows,
+} from '../../lib/platform/memories/rows.ts';
 import { Shelf } from '../../lib/platform/memories/shelf.ts';
 import type { Ranked, RankQuery, Write } from '../../lib/platform/store.ts';
 
-const byPlace = (entries: Posting[]) => new Map(entries.map((entry) => [`${entry[0]}\n${entry[2]}`, entry]));
+const byPlace = (entries: Posting[]) =>
+  new Map(entries.map((entry) => [`${entry[0]}\n${entry[2]}`, entry]));
 
 /** The writes that take a row, and its index entries, from one value to another. Undefined is no row. */
-export function rewrite<K extends Kind>(tenant: string, kind: K, name: string, before?: Rows[K], after?: Rows[K]): Write[] {
-  const [old, next] = [before, after].map((row) => byPlace(row ? postings[kind](tenant, name, row) : []));
+export function rewrite<K extends Kind>(
+  tenant: string,
+  kind: K,
+  name: string,
+  before?: Rows[K],
+  after?: Rows[K],
+): Write[] {
+  const [old, next] = [before, after].map((row) =>
+    byPlace(row ? postings[kind](tenant, name, row) : []),
+  );
   const rows = memoryKeys.rows(kind, tenant);
-  const writes: Write[] = [after ? ['set', rows, name, JSON.stringify(after)] : ['unset', rows, name]];
-  for (const [place, [key, , member]] of old ?? []) if (!next?.has(place)) writes.push(['unrank', key, member]);
-  for (const [place, entry] of next ?? []) if (old?.get(place)?.[1] !== entry[1]) writes.push(['rank', ...entry]);
+  const writes: Write[] = [
+    after ? ['set', rows, name, JSON.stringify(after)] : ['unset', rows, name],
+  ];
+  for (const [place, [key, , member]] of old ?? [])
+    if (!next?.has(place)) writes.push(['unrank', key, member]);
+  for (const [place, entry] of next ?? [])
+    if (old?.get(place)?.[1] !== entry[1]) writes.push(['rank', ...entry]);
   return writes;
 }
 
@@ -43,7 +62,10 @@ export class Book extends Shelf {
       this.writes.push(write);
       if (write[0] !== 'rank' && write[0] !== 'unrank') continue;
       const changed = this.ranks.get(write[1]) ?? new Map<string, number | undefined>();
-      this.ranks.set(write[1], write[0] === 'rank' ? changed.set(write[3], write[2]) : changed.set(write[2], undefined));
+      this.ranks.set(
+        write[1],
+        write[0] === 'rank' ? changed.set(write[3], write[2]) : changed.set(write[2], undefined),
+      );
     }
     this.rows.set(`${kind}/${name}`, row && JSON.stringify(row));
     const record = Directory.record(kind, `${this.tenant}/${name}`, row);
@@ -58,18 +80,23 @@ export class Book extends Shelf {
   protected override async texts(kind: Kind, names: string[]): Promise<(string | undefined)[]> {
     const unread = names.filter((name) => !this.rows.has(`${kind}/${name}`));
     const stored = unread.length > 0 ? await this.ledger.read(() => super.texts(kind, unread)) : [];
-    for (const [i, name] of unread.entries()) if (!this.rows.has(`${kind}/${name}`)) this.rows.set(`${kind}/${name}`, stored[i]);
+    for (const [i, name] of unread.entries())
+      if (!this.rows.has(`${kind}/${name}`)) this.rows.set(`${kind}/${name}`, stored[i]);
     return names.map((name) => this.rows.get(`${kind}/${name}`));
   }
 
   protected override async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
     const changed = this.ranks.get(key);
-    const stored = await this.ledger.read(() => super.ranking(key, { ...query, limit: query.limit + (changed?.size ?? 0) }));
+    const stored = await this.ledger.read(() =>
+      super.ranking(key, { ...query, limit: query.limit + (changed?.size ?? 0) }),
+    );
     if (!changed) return stored;
     const added = [...changed].flatMap(([member, score]) =>
       score !== undefined && score >= (query.min ?? 0) ? { member, score } : [],
     );
-    const merged = [...stored.filter(({ member }) => !changed.has(member)), ...added].sort((a, b) => a.score - b.score);
+    const merged = [...stored.filter(({ member }) => !changed.has(member)), ...added].sort(
+      (a, b) => a.score - b.score,
+    );
     return (query.descending ? merged.reverse() : merged).slice(0, query.limit);
   }
 }

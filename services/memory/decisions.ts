@@ -2,22 +2,37 @@ import { hash } from 'node:crypto';
 import { limits } from '../../lib/core/limits.ts';
 import { isoTime } from '../../lib/core/session.ts';
 import { clip } from '../../lib/core/text.ts';
-import { anyone, audienceOf, deletedSession, type Memory, memoryKeys, textMark } from '../../lib/platform/memories/rows.ts';
+import {
+  anyone,
+  audienceOf,
+  deletedSession,
+  type Memory,
+  memoryKeys,
+  textMark,
+} from '../../lib/platform/memories/rows.ts';
 import type { Answer, Decision, RecordOf } from '../../lib/platform/wire/memory.ts';
 import { admitted, type Desk } from './desk.ts';
 import { retract } from './retraction.ts';
 
 /** Whether the memory already is as the decision would leave it, so that sending one twice is harmless. */
 export function isSettled({ verdict, doubt, vetoed }: Memory, decision: Decision): boolean {
-  return decision === 'reject' ? vetoed === true : decision !== 'delete' && verdict === 'admitted' && !doubt;
+  return decision === 'reject'
+    ? vetoed === true
+    : decision !== 'delete' && verdict === 'admitted' && !doubt;
 }
 
 /** Removes a memory's text, evidence and recalls. Its entries in the audit stay, without their reasons, which may quote it. */
-async function erase(desk: Desk, { id, version, agent, ...memory }: Memory, by?: string): Promise<void> {
+async function erase(
+  desk: Desk,
+  { id, version, agent, ...memory }: Memory,
+  by?: string,
+): Promise<void> {
   const { book, tenant } = desk;
   const session = by === undefined ? '' : memory.session;
   // An outside store may still hold the text, and its gate has to go on hiding it.
-  const marks = [audienceOf(memory.said), anyone].map((audience) => textMark(audience, memory.text));
+  const marks = [audienceOf(memory.said), anyone].map((audience) =>
+    textMark(audience, memory.text),
+  );
   // First, so that a restore which finds only a part of this still leaves the memory out.
   await book.put('memory-deletion', id, {
     logMs: desk.record.timeMs,
@@ -29,11 +44,24 @@ async function erase(desk: Desk, { id, version, agent, ...memory }: Memory, by?:
     const rows = await book.some(kind, names);
     for (const [i, name] of names.entries()) {
       const row = rows[i];
-      await book.put(kind, name, row && 'change' in row ? { ...row, session, reason: '' } : undefined);
+      await book.put(
+        kind,
+        name,
+        row && 'change' in row ? { ...row, session, reason: '' } : undefined,
+      );
     }
   }
   const reason = by === undefined ? 'Its session was deleted.' : `${by} deleted it.`;
-  await desk.audit({ id, version: version + 1, session, agent, verdict: 'deleted', change: 'deleted', reason, by });
+  await desk.audit({
+    id,
+    version: version + 1,
+    session,
+    agent,
+    verdict: 'deleted',
+    change: 'deleted',
+    reason,
+    by,
+  });
 }
 
 /** Carries out a person's decision, if the memory still is as they saw it. */
@@ -48,27 +76,54 @@ export async function decide(
   }
   if (memory && isSettled(memory, decision)) return memory;
   if (memory?.version !== version)
-    return { id, verdict: 'outdated', reason: 'the memory has changed meanwhile; look at it again' };
+    return {
+      id,
+      verdict: 'outdated',
+      reason: 'the memory has changed meanwhile; look at it again',
+    };
 
-  const change = ({ approve: 'approved', reject: 'rejected', restore: 'restored' } as const)[decision];
+  const change = ({ approve: 'approved', reject: 'rejected', restore: 'restored' } as const)[
+    decision
+  ];
   const reason = `${by} ${change} it${given ? `: ${given}` : '.'}`;
   const moment = { logMs: desk.record.timeMs, seq: 0 };
-  if (decision !== 'reject') return desk.rule(admitted(memory, { ...moment, by }, reason), change, { by });
+  if (decision !== 'reject')
+    return desk.rule(admitted(memory, { ...moment, by }, reason), change, { by });
 
   const excerpt = clip(reason, limits.excerptChars);
   const at = isoTime(moment.logMs);
-  const evidence = { evidence: request, seq: 0, source: 'human', by, at, hash: hash('sha256', reason), excerpt } as const;
+  const evidence = {
+    evidence: request,
+    seq: 0,
+    source: 'human',
+    by,
+    at,
+    hash: hash('sha256', reason),
+    excerpt,
+  } as const;
   // Turning down an unchecked request does not say that a checked twin is wrong.
   const objection = { ...moment, evidence, refutes: memory.admission !== undefined };
-  return retract(desk, { ...memory, vetoed: true }, objection, { change, reason, by, content: reason });
+  return retract(desk, { ...memory, vetoed: true }, objection, {
+    change,
+    reason,
+    by,
+    content: reason,
+  });
 }
 
 /** A deleted session takes its memories and its recalls with it. */
-export async function forgetSession(desk: Desk, { session, logMs }: RecordOf<'session.deleted'>): Promise<void> {
+export async function forgetSession(
+  desk: Desk,
+  { session, logMs }: RecordOf<'session.deleted'>,
+): Promise<void> {
   const { book, tenant } = desk;
   await book.put('memory-deletion', deletedSession(session), { logMs });
-  for (const memory of await book.under('memory', memoryKeys.ofSession('memory', tenant, session))) await erase(desk, memory);
-  for (const { id } of await book.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, session))) {
+  for (const memory of await book.under('memory', memoryKeys.ofSession('memory', tenant, session)))
+    await erase(desk, memory);
+  for (const { id } of await book.under(
+    'memory-recall',
+    memoryKeys.ofSession('memory-recall', tenant, session),
+  )) {
     await book.put('memory-recall', `${id}/${session}`, undefined);
   }
 }

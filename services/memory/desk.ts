@@ -8,7 +8,8 @@ import type { Codec } from '../../lib/platform/wire/codec.ts';
 import { type Answer, type MemoryRecord, saysHeader } from '../../lib/platform/wire/memory.ts';
 import type { Book } from './book.ts';
 
-export const isAfter = (a: Moment, b: Moment | undefined): boolean => !b || (a.logMs - b.logMs || a.seq - b.seq) > 0;
+export const isAfter = (a: Moment, b: Moment | undefined): boolean =>
+  !b || (a.logMs - b.logMs || a.seq - b.seq) > 0;
 
 /** Names an objection's evidence, however often it is cited. */
 export const nameOf = ({ session, evidence }: Objection): string =>
@@ -36,23 +37,37 @@ export class Desk {
 
   send(message: MemoryRecord, says?: string): void {
     const headers = says === undefined ? undefined : { [saysHeader]: says };
-    this.outbox.push({ topic: 'memory', record: { key: this.tenant, value: this.codec.encode(message), headers } });
+    this.outbox.push({
+      topic: 'memory',
+      record: { key: this.tenant, value: this.codec.encode(message), headers },
+    });
   }
 
   answer(request: string | undefined, { id, verdict, reason }: Answer): void {
-    if (request) this.send({ type: 'answer', tenant: this.tenant, request, id, verdict, reason }, request);
+    if (request)
+      this.send({ type: 'answer', tenant: this.tenant, request, id, verdict, reason }, request);
   }
 
   /** Stores a memory with a new verdict. `reason` is the entry's, where that is not the verdict's. */
-  async rule(changed: Memory, change: Change, { by, reason }: { by?: string; reason?: string } = {}): Promise<Memory> {
+  async rule(
+    changed: Memory,
+    change: Change,
+    { by, reason }: { by?: string; reason?: string } = {},
+  ): Promise<Memory> {
     const memory = { ...changed, version: changed.version + 1 };
     const { id, version, session, agent, verdict, text, said } = memory;
     await this.book.put('memory', id, memory);
-    await this.audit({ id, version, session, agent, verdict, change, reason: reason ?? memory.reason, by }, { text, said });
+    await this.audit(
+      { id, version, session, agent, verdict, change, reason: reason ?? memory.reason, by },
+      { text, said },
+    );
     return memory;
   }
 
-  async audit(fields: Omit<Entry, 'logMs'>, content: Partial<Pick<Memory, 'text' | 'said'>> = {}): Promise<void> {
+  async audit(
+    fields: Omit<Entry, 'logMs'>,
+    content: Partial<Pick<Memory, 'text' | 'said'>> = {},
+  ): Promise<void> {
     const entry = { ...fields, logMs: this.record.timeMs };
     // Padded, since entries of one millisecond are listed by name.
     const name = `${entry.id}/${`${entry.version}`.padStart(8, '0')}`;
@@ -63,11 +78,17 @@ export class Desk {
   }
 
   /** Copies evidence from the session's vault, so that it lasts as long as the memory. Gives its content. */
-  async keep({ id, agent }: Memory, { excerpt, ...citation }: Citation, session?: string, known?: string): Promise<string> {
+  async keep(
+    { id, agent }: Memory,
+    { excerpt, ...citation }: Citation,
+    session?: string,
+    known?: string,
+  ): Promise<string> {
     const name = `${id}/${citation.hash}`;
     const kept = await this.book.get('memory-evidence', name);
     if (kept) return kept.content;
-    const content = known ?? (await this.runtime.sessions.evidence(this.tenant, citation.hash))[0]?.content;
+    const content =
+      known ?? (await this.runtime.sessions.evidence(this.tenant, citation.hash))[0]?.content;
     // The session can be gone by now, and an excerpt is not what the hash stands for.
     if (content === undefined) return excerpt;
     await this.book.put('memory-evidence', name, { ...citation, content, id, session, agent });
@@ -76,8 +97,14 @@ export class Desk {
 }
 
 /** The memory as admitted anew. Whatever stood against it is overruled if a person did that. */
-export function admitted(memory: Memory, admission: NonNullable<Memory['admission']>, reason: string): Memory {
-  const objections = admission.evidence ? [] : [memory.objection, memory.doubt].flatMap((it) => (it ? nameOf(it) : []));
+export function admitted(
+  memory: Memory,
+  admission: NonNullable<Memory['admission']>,
+  reason: string,
+): Memory {
+  const objections = admission.evidence
+    ? []
+    : [memory.objection, memory.doubt].flatMap((it) => (it ? nameOf(it) : []));
   const overruled = [...(memory.overruled ?? []), ...objections].slice(-limits.listedEvidence);
   return {
     ...memory,

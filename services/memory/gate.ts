@@ -8,7 +8,13 @@ import { redactText } from '../../lib/core/redaction.ts';
 import { normalise } from '../../lib/core/text.ts';
 import { currentRules } from '../../lib/platform/applied-rules.ts';
 import { senders } from '../../lib/platform/http/intake.ts';
-import { bodyOf, callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
+import {
+  bodyOf,
+  callerOf,
+  checked,
+  HttpError,
+  tenantOf,
+} from '../../lib/platform/http/requests.ts';
 import { anyone, audiencesOf } from '../../lib/platform/memories/rows.ts';
 import type { Shelves } from '../../lib/platform/memories/shelf.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
@@ -20,7 +26,13 @@ import { foundView } from './views.ts';
 const { memory: id, text, basis } = eventFields['memory.requested'];
 const texts = z.array(z.string()).max(limits.judgedTexts);
 const name = z.string().max(limits.idChars).optional();
-const requestBody = z.object({ session: id, agent: id, text, basis: basis.nullable(), memory: id.nullish() });
+const requestBody = z.object({
+  session: id,
+  agent: id,
+  text,
+  basis: basis.nullable(),
+  memory: id.nullish(),
+});
 const gateBody = z.object({ session: id, agent: id, texts });
 const lookupBody = z.object({ texts, user: name, agent: name });
 const searchQuery = z.object({
@@ -30,17 +42,30 @@ const searchQuery = z.object({
   limit: z.coerce.number().int().min(1).max(limits.pageItems).default(20),
 });
 
-type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'basis'> & { memory?: string };
+type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'basis'> & {
+  memory?: string;
+};
 
 /** The routes by which agents save and find memories. */
-export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shelves, answers: Answers): void {
+export function gateRoutes(
+  runtime: Runtime,
+  app: FastifyInstance,
+  shelves: Shelves,
+  answers: Answers,
+): void {
   const { tokens, intake, directory } = runtime;
 
   /** A request is an event, so it is judged after all that its session published before it. */
   async function judge(caller: Token, tenant: string, asked: Asked[]) {
     const events = asked.map((fields): EventOf<'memory.requested'> => {
       const request = randomUUID();
-      return { ...fields, id: request, memory: fields.memory ?? request.slice(-12), type: 'memory.requested', source: 'agent' };
+      return {
+        ...fields,
+        id: request,
+        memory: fields.memory ?? request.slice(-12),
+        type: 'memory.requested',
+        source: 'agent',
+      };
     });
     const heard = await answers.to(
       events.map((event) => event.id),
@@ -48,7 +73,13 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     );
     return asked.map(({ session, text }, i) => {
       const reason = 'No verdict came in time, so it is not admitted. Ask again.';
-      return heard[i] ?? { id: storedId({ tenant, id: session }, normalise(redactText(text))), verdict: 'held', reason };
+      return (
+        heard[i] ?? {
+          id: storedId({ tenant, id: session }, normalise(redactText(text))),
+          verdict: 'held',
+          reason,
+        }
+      );
     });
   }
 
@@ -57,7 +88,11 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     const shelf = await shelves.of(tenantOf(caller, request));
     const audiences = (named: { user?: string; agent?: string }) => {
       if (named.agent && (caller.agent ?? named.agent) !== named.agent)
-        throw new HttpError(403, `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`, { field: 'agent' });
+        throw new HttpError(
+          403,
+          `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`,
+          { field: 'agent' },
+        );
       return audiencesOf(named);
     };
     return { shelf, audiences };
@@ -67,7 +102,11 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
     const { memory, basis, ...asked } = await bodyOf(request, requestBody);
-    return (await judge(caller, tenant, [{ ...asked, basis: basis ?? undefined, memory: memory ?? undefined }]))[0];
+    return (
+      await judge(caller, tenant, [
+        { ...asked, basis: basis ?? undefined, memory: memory ?? undefined },
+      ])
+    )[0];
   });
 
   app.post('/v1/memories/gate', async (request) => {
@@ -86,8 +125,15 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     const byText = new Map(fit.map((text, i) => [text, verdicts[i]]));
     const results = texts.map((text) => ({ text, ...(byText.get(text) ?? unfitMemory) }));
     // An agent names itself, so its name can tighten the gate, and only a token that is bound to it can loosen it.
-    const mode = rules.for(tenant, agent).memoryGate === 'audit' ? rules.for(tenant, caller.agent ?? '').memoryGate : 'enforce';
-    return { allowed: mode === 'audit' || results.every(({ verdict }) => verdict === 'admitted'), mode, results };
+    const mode =
+      rules.for(tenant, agent).memoryGate === 'audit'
+        ? rules.for(tenant, caller.agent ?? '').memoryGate
+        : 'enforce';
+    return {
+      allowed: mode === 'audit' || results.every(({ verdict }) => verdict === 'admitted'),
+      mode,
+      results,
+    };
   });
 
   app.post('/v1/memories/lookup', async (request) => {
@@ -96,7 +142,9 @@ export function gateRoutes(runtime: Runtime, app: FastifyInstance, shelves: Shel
     const whose = named.user || named.agent ? audiences(named) : [anyone];
     const results = texts.map(async (text) => {
       const stored = redactText(text);
-      const memory = (await shelf.twin('admitted', whose, stored)) ?? (await shelf.twin('retracted', whose, stored));
+      const memory =
+        (await shelf.twin('admitted', whose, stored)) ??
+        (await shelf.twin('retracted', whose, stored));
       if (memory) return { text, id: memory.id, verdict: memory.verdict };
       const id = await shelf.withheld(whose, stored);
       return { text, id, verdict: id && 'retracted' };

@@ -1,4 +1,10 @@
-import { audienceOf, audiencesOf, everyone, type Memory, type Moment } from '../../lib/platform/memories/rows.ts';
+import {
+  audienceOf,
+  audiencesOf,
+  everyone,
+  type Memory,
+  type Moment,
+} from '../../lib/platform/memories/rows.ts';
 import type { Answer, RecordOf } from '../../lib/platform/wire/memory.ts';
 import { admitted, type Desk, isAfter, nameOf } from './desk.ts';
 import { retract } from './retraction.ts';
@@ -6,14 +12,22 @@ import { retract } from './retraction.ts';
 type Judged = RecordOf<'memory.judged'>;
 
 /** A memory whose objection is newer than the proof: the same statement from any session, or a source. A session cannot know of it. */
-async function obstacle({ book }: Desk, memory: Memory, { proof, text, session }: Judged): Promise<Memory | undefined> {
+async function obstacle(
+  { book }: Desk,
+  memory: Memory,
+  { proof, text, session }: Judged,
+): Promise<Memory | undefined> {
   const audiences = [...new Set([everyone, audienceOf(proof?.said)])];
   const found = await Promise.all([
     book.some('memory', memory.derivedFrom),
     ...audiences.map((audience) => book.twin('refuted', [audience], text)),
   ]);
-  const unknown = found.flat().filter((other) => other?.session !== session || other.objection?.session !== session);
-  return [memory, ...unknown].find((other) => other?.objection && !isAfter(proof as Moment, other.objection));
+  const unknown = found
+    .flat()
+    .filter((other) => other?.session !== session || other.objection?.session !== session);
+  return [memory, ...unknown].find(
+    (other) => other?.objection && !isAfter(proof as Moment, other.objection),
+  );
 }
 
 async function admit(desk: Desk, memory: Memory, notice: Judged): Promise<Memory> {
@@ -22,18 +36,26 @@ async function admit(desk: Desk, memory: Memory, notice: Judged): Promise<Memory
   const { said, ...admission } = proof;
   const stands = memory.verdict === 'admitted';
   const widens = memory.said && !said;
-  if (stands && !widens && (!isAfter(proof, memory.admission) || (said && !memory.said))) return memory;
+  if (stands && !widens && (!isAfter(proof, memory.admission) || (said && !memory.said)))
+    return memory;
 
   const against = await obstacle(desk, memory, notice);
   if (!against) {
     await desk.keep(memory, proof.evidence, session);
-    return desk.rule({ ...admitted(memory, admission, reason), text, said }, 'judged', { by: proof.by });
+    return desk.rule({ ...admitted(memory, admission, reason), text, said }, 'judged', {
+      by: proof.by,
+    });
   }
   if (stands || memory.objection) return memory;
   const why = `${against.id} was ${against.verdict} after this was verified, and says the same or is a source of it.`;
-  const ruling = { change: 'followed', reason: `${why} Have it verified again, or ask a person.` } as const;
+  const ruling = {
+    change: 'followed',
+    reason: `${why} Have it verified again, or ask a person.`,
+  } as const;
   const objection = { ...(against.objection as NonNullable<Memory['objection']>), refutes: false };
-  const content = (await desk.book.get('memory-evidence', `${against.id}/${objection.evidence.hash}`))?.content;
+  const content = (
+    await desk.book.get('memory-evidence', `${against.id}/${objection.evidence.hash}`)
+  )?.content;
   return retract(desk, memory, objection, { ...ruling, content });
 }
 
@@ -42,9 +64,19 @@ async function oppose(desk: Desk, memory: Memory, notice: Judged): Promise<Memor
   const objection = evidence && { logMs, seq, session, evidence };
   if (memory.verdict === 'admitted') {
     // A request only repeats what its session has said before.
-    if (!objection || request || !isAfter(objection, memory.admission) || memory.overruled?.includes(nameOf(objection)))
+    if (
+      !objection ||
+      request ||
+      !isAfter(objection, memory.admission) ||
+      memory.overruled?.includes(nameOf(objection))
+    )
       return memory;
-    return retract(desk, memory, { ...objection, refutes: notice.outside }, { change: 'contradicted', reason });
+    return retract(
+      desk,
+      memory,
+      { ...objection, refutes: notice.outside },
+      { change: 'contradicted', reason },
+    );
   }
   if (memory.admission || memory.vetoed) return memory;
   const verdict = notice.verdict === 'held' ? 'held' : 'rejected';
@@ -58,15 +90,33 @@ async function oppose(desk: Desk, memory: Memory, notice: Judged): Promise<Memor
 export async function followSession(desk: Desk, notice: Judged): Promise<Answer> {
   const { book } = desk;
   const { id, session, agent, hypothesis, text, logMs, seq } = notice;
-  const [stored, deletion] = await Promise.all([book.get('memory', id), book.get('memory-deletion', id)]);
-  if (deletion) return { id, verdict: 'rejected', reason: 'A person deleted this memory, so this session cannot save it again.' };
+  const [stored, deletion] = await Promise.all([
+    book.get('memory', id),
+    book.get('memory-deletion', id),
+  ]);
+  if (deletion)
+    return {
+      id,
+      verdict: 'rejected',
+      reason: 'A person deleted this memory, so this session cannot save it again.',
+    };
 
   let memory = stored;
   const asksInVain = notice.verdict === 'held' && (!stored || stored.verdict === 'held');
   const twin = asksInVain ? await book.twin('admitted', audiencesOf(notice), text) : undefined;
   if (isAfter(notice, stored?.heard) && (stored || !twin)) {
     const derivedFrom = [...new Set([...(stored?.derivedFrom ?? []), ...notice.derivedFrom])];
-    const origin = { id, session, agent, hypothesis, text, verdict: 'held', reason: '', version: 0, requestedMs: logMs } as const;
+    const origin = {
+      id,
+      session,
+      agent,
+      hypothesis,
+      text,
+      verdict: 'held',
+      reason: '',
+      version: 0,
+      requestedMs: logMs,
+    } as const;
     const heard = { ...origin, ...stored, derivedFrom, heard: { logMs, seq } };
     memory = await (notice.verdict === 'admitted' ? admit : oppose)(desk, heard, notice);
     if (memory === heard && stored) await book.put('memory', id, heard);

@@ -7,7 +7,11 @@ import type { Worker } from '../../lib/platform/owner.ts';
 import { partitionOf } from '../../lib/platform/partition.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
 import type { Codec } from '../../lib/platform/wire/codec.ts';
-import { checkMemoryRecord, type MemoryRecord, saysHeader } from '../../lib/platform/wire/memory.ts';
+import {
+  checkMemoryRecord,
+  type MemoryRecord,
+  saysHeader,
+} from '../../lib/platform/wire/memory.ts';
 import { Book } from './book.ts';
 import { decide, forgetSession } from './decisions.ts';
 import { Desk } from './desk.ts';
@@ -16,7 +20,11 @@ import { noteRecall, weighContradiction } from './recalls.ts';
 import { travel } from './retraction.ts';
 
 export const verdictsTotal = (metrics: Metrics) =>
-  metrics.counter('memory_verdicts_total', 'Verdicts that stored memories were given.', ['tenant', 'agent', 'verdict']);
+  metrics.counter('memory_verdicts_total', 'Verdicts that stored memories were given.', [
+    'tenant',
+    'agent',
+    'verdict',
+  ]);
 
 async function act(desk: Desk, message: MemoryRecord): Promise<void> {
   const { book } = desk;
@@ -32,7 +40,11 @@ async function act(desk: Desk, message: MemoryRecord): Promise<void> {
     case 'memory.judged':
       return desk.answer(message.request, await followSession(desk, message));
     case 'memory.refused':
-      return desk.answer(message.request, { id: message.id, verdict: 'rejected', reason: `It was refused: ${message.reason}.` });
+      return desk.answer(message.request, {
+        id: message.id,
+        verdict: 'rejected',
+        reason: `It was refused: ${message.reason}.`,
+      });
     case 'memory.recalled':
       return noteRecall(desk, message);
     case 'recall.contradicted':
@@ -71,7 +83,8 @@ export class Keeper implements Worker {
     for (const record of heard) {
       const message = this.read(record, unreadable);
       if (!message) continue;
-      const desk = desks.get(message.tenant) ?? new Desk(runtime, codec, new Book(ledger, message.tenant));
+      const desk =
+        desks.get(message.tenant) ?? new Desk(runtime, codec, new Book(ledger, message.tenant));
       desks.set(message.tenant, desk);
       desk.record = record;
       await act(desk, message);
@@ -79,7 +92,9 @@ export class Keeper implements Worker {
     const all = [...desks.values()];
     const writes = all.flatMap(({ book }) => book.writes);
     const outbox = [...all.flatMap((desk) => [...desk.outbox, ...desk.book.outbox]), ...unreadable];
-    await ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1, () => this.count(all, unreadable.length));
+    await ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1, () =>
+      this.count(all, unreadable.length),
+    );
   }
 
   private read(record: LogRecord, unreadable: Outgoing[]): MemoryRecord | undefined {
@@ -87,20 +102,27 @@ export class Keeper implements Worker {
     try {
       const message = this.codec.decodePlain<MemoryRecord>(record.value);
       checkMemoryRecord(message);
-      if (partitionOf(message.tenant, partitions) !== partition) throw new Error('the key must be the tenant');
+      if (partitionOf(message.tenant, partitions) !== partition)
+        throw new Error('the key must be the tenant');
       return message;
     } catch (error) {
-      unreadable.push({ topic: 'dead-letters', record: deadLetter('memory', partition, record, (error as Error).message) });
+      unreadable.push({
+        topic: 'dead-letters',
+        record: deadLetter('memory', partition, record, (error as Error).message),
+      });
       return undefined;
     }
   }
 
   private count(desks: Desk[], deadLetters: number): void {
     const { metrics } = this.runtime;
-    metrics.counter('dead_letters_total', 'Records that could not be read or folded.').inc(deadLetters);
+    metrics
+      .counter('dead_letters_total', 'Records that could not be read or folded.')
+      .inc(deadLetters);
     for (const { tenant, entries } of desks) {
       for (const { agent, verdict, change } of entries) {
-        if (change !== 'doubted') verdictsTotal(metrics).inc({ ...metrics.series(tenant, agent), verdict });
+        if (change !== 'doubted')
+          verdictsTotal(metrics).inc({ ...metrics.series(tenant, agent), verdict });
       }
     }
   }

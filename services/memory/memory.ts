@@ -12,7 +12,11 @@ export const startMemory: StartService = async (runtime, app) => {
   const { log, registry, publisher, metrics } = runtime;
   const codec = new Codec(registry, 'memory');
   // With the schemas registered at the start, an outage of the registry does not stop requests.
-  const [partitions] = await Promise.all([log.partitions('memory'), codec.register(), publisher.records('', [])]);
+  const [partitions] = await Promise.all([
+    log.partitions('memory'),
+    codec.register(),
+    publisher.records('', []),
+  ]);
   verdictsTotal(metrics);
   const answers = new Answers(log, codec);
   const shelves = new Shelves(runtime);
@@ -22,7 +26,8 @@ export const startMemory: StartService = async (runtime, app) => {
     service: 'memory',
     topic: 'memory',
     format: memoryFormat,
-    open: async (ledger, partition) => new Keeper(runtime, codec, ledger, { partition, partitions }),
+    open: async (ledger, partition) =>
+      new Keeper(runtime, codec, ledger, { partition, partitions }),
   }).start();
   return {
     ready: owner.ready,

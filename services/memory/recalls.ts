@@ -6,10 +6,16 @@ import { type Desk, isAfter, nameOf } from './desk.ts';
 import { retract, tell } from './retraction.ts';
 
 /** Notes who has to hear of a retraction. A session that recalls a memory too late hears at once. */
-export async function noteRecall(desk: Desk, { id, session, agent, logMs }: RecordOf<'memory.recalled'>): Promise<void> {
+export async function noteRecall(
+  desk: Desk,
+  { id, session, agent, logMs }: RecordOf<'memory.recalled'>,
+): Promise<void> {
   const { book } = desk;
   const name = `${id}/${session}`;
-  const [memory, known] = await Promise.all([book.get('memory', id), book.get('memory-recall', name)]);
+  const [memory, known] = await Promise.all([
+    book.get('memory', id),
+    book.get('memory-recall', name),
+  ]);
   if (!memory?.admission || (known && known.logMs >= logMs)) return;
   const recall = { id, session, agent, logMs, order: desk.record.offset };
   await book.put('memory-recall', name, recall);
@@ -17,21 +23,37 @@ export async function noteRecall(desk: Desk, { id, session, agent, logMs }: Reco
 }
 
 /** Retracts a memory whose recall was contradicted, or leaves the matter to a person. */
-export async function weighContradiction(desk: Desk, notice: RecordOf<'recall.contradicted'>): Promise<void> {
+export async function weighContradiction(
+  desk: Desk,
+  notice: RecordOf<'recall.contradicted'>,
+): Promise<void> {
   const { id, session, logMs, seq, counterEvidence: evidence } = notice;
   const memory = await desk.book.get('memory', id);
   const objection = { logMs, seq, session, evidence };
-  if (memory?.verdict !== 'admitted' || !isAfter(objection, memory.admission) || memory.overruled?.includes(nameOf(objection)))
+  if (
+    memory?.verdict !== 'admitted' ||
+    !isAfter(objection, memory.admission) ||
+    memory.overruled?.includes(nameOf(objection))
+  )
     return;
 
   const shortfall =
     (!notice.outside && "on the agent's own word") ||
-    (normalise(notice.text) !== normalise(memory.text) && 'but had recalled other words under its id') ||
-    (memory.said?.user && notice.user && memory.said.user !== notice.user && "but is another user's");
+    (normalise(notice.text) !== normalise(memory.text) &&
+      'but had recalled other words under its id') ||
+    (memory.said?.user &&
+      notice.user &&
+      memory.said.user !== notice.user &&
+      "but is another user's");
   const excerpt = JSON.stringify(clip(evidence.excerpt, limits.shortMessageChars));
   if (!shortfall) {
     const reason = `A session that recalled it met ${excerpt}. ${wayBack}`;
-    await retract(desk, memory, { ...objection, refutes: true }, { change: 'contradicted', reason, by: evidence.by });
+    await retract(
+      desk,
+      memory,
+      { ...objection, refutes: true },
+      { change: 'contradicted', reason, by: evidence.by },
+    );
   } else if (!memory.doubt) {
     await desk.keep(memory, evidence, session);
     const reason = `A session contradicted it with ${excerpt}, ${shortfall}. It stays admitted until a person decides.`;

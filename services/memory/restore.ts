@@ -14,7 +14,10 @@ export const memoryKinds = Object.keys(postings) as Kind[];
  * Replaces all that the memory service has in the Store with what the directory topic holds, and gives the number of memories.
  * No memory service may run meanwhile. It then reads on from its group's offsets; records that it has seen before change nothing.
  */
-export async function restoreMemories(runtime: Runtime, directory?: Map<string, Map<string, unknown>>): Promise<number> {
+export async function restoreMemories(
+  runtime: Runtime,
+  directory?: Map<string, Map<string, unknown>>,
+): Promise<number> {
   const { log } = runtime;
   const entries = directory ?? (await runtime.directory.fromLog());
   const shards = await new Shelves(runtime).shards();
@@ -30,17 +33,23 @@ export async function restoreMemories(runtime: Runtime, directory?: Map<string, 
         if (row.change !== 'deleted') row = { ...row, reason: '' };
       }
       if (kind === 'memory') count += 1;
-      writes[partitionOf(tenant, shards.length)]?.push(...rewrite(tenant, kind, name, undefined, row));
+      writes[partitionOf(tenant, shards.length)]?.push(
+        ...rewrite(tenant, kind, name, undefined, row),
+      );
     }
   }
 
-  const [bounds, committed] = await Promise.all([log.bounds('memory'), log.committed('memory', 'memory')]);
+  const [bounds, committed] = await Promise.all([
+    log.bounds('memory'),
+    log.committed('memory', 'memory'),
+  ]);
   for (const [partition, shard] of shards.entries()) {
     await shard.clear();
     const ledger = new Ledger(log, shard, memoryFormat);
     await ledger.claim();
     const all = writes[partition] ?? [];
-    for (let at = 0; at < all.length; at += limits.batchRecords) await shard.write(all.slice(at, at + limits.batchRecords));
+    for (let at = 0; at < all.length; at += limits.batchRecords)
+      await shard.write(all.slice(at, at + limits.batchRecords));
     const { first = 0, end = 0 } = bounds[partition] ?? {};
     const offset = committed[partition] ?? first;
     await ledger.commit([], [], offset >= first && offset <= end ? offset : first);

@@ -3,7 +3,14 @@ import type { Event } from '../../lib/core/events.ts';
 import { limits } from '../../lib/core/limits.ts';
 import { wayBack } from '../../lib/core/memory/notices.ts';
 import { recallPrefix, retractionPrefix } from '../../lib/core/memory/recalls.ts';
-import { audienceOf, type Change, type Memory, memoryKeys, type Objection, type Rows } from '../../lib/platform/memories/rows.ts';
+import {
+  audienceOf,
+  type Change,
+  type Memory,
+  memoryKeys,
+  type Objection,
+  type Rows,
+} from '../../lib/platform/memories/rows.ts';
 import { type Desk, isAfter } from './desk.ts';
 
 export interface Ruling {
@@ -15,12 +22,17 @@ export interface Ruling {
 }
 
 /** Sends the evidence, and a contradiction that cites it, to sessions that recalled a retracted memory. */
-export async function tell(desk: Desk, memory: Memory, recalls: Rows['memory-recall'][]): Promise<void> {
+export async function tell(
+  desk: Desk,
+  memory: Memory,
+  recalls: Rows['memory-recall'][],
+): Promise<void> {
   const { id, objection } = memory;
   if (!objection || recalls.length === 0) return;
   const { sessions, publisher } = desk.runtime;
   const content = await desk.keep(memory, objection.evidence, objection.session);
-  const name = retractionPrefix + hash('sha256', `${id} ${objection.logMs} ${objection.seq}`).slice(0, 24);
+  const name =
+    retractionPrefix + hash('sha256', `${id} ${objection.logMs} ${objection.seq}`).slice(0, 24);
   const evidence: Event[] = [];
   const contradictions: Event[] = [];
   await Promise.all(
@@ -30,7 +42,13 @@ export async function tell(desk: Desk, memory: Memory, recalls: Rows['memory-rec
       if (!head) return;
       const to = { session, agent: head.agent, backfill: head.backfill || undefined };
       // The evidence keeps its source, so that an agent's own word does not come out as an outside one.
-      evidence.push({ ...to, id: name, source: objection.evidence.source, type: 'evidence.recorded', content });
+      evidence.push({
+        ...to,
+        id: name,
+        source: objection.evidence.source,
+        type: 'evidence.recorded',
+        content,
+      });
       const hypothesis = recallPrefix + id;
       contradictions.push({
         ...to,
@@ -54,9 +72,15 @@ export async function travel(desk: Desk, memory: Memory, from = 0): Promise<void
   const { tenant, book } = desk;
   const { id, version, objection } = memory;
   const page = { min: from, limit: limits.toldSessions + 1 };
-  const recalls = await book.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page);
+  const recalls = await book.under(
+    'memory-recall',
+    memoryKeys.ofMemory('memory-recall', tenant, id),
+    page,
+  );
   const [next] = recalls.splice(limits.toldSessions);
-  const others = recalls.filter(({ session }) => session !== objection?.session || !objection.refutes);
+  const others = recalls.filter(
+    ({ session }) => session !== objection?.session || !objection.refutes,
+  );
   await tell(desk, memory, others);
   if (next) desk.send({ type: 'retraction.continued', tenant, id, version, from: next.order });
 }
@@ -71,17 +95,29 @@ export async function retract(
   const { tenant, book } = desk;
   const content = await desk.keep(root, objection.evidence, objection.session, ruling.content);
   const fallen: Memory[] = [];
-  async function fell(memory: Memory, refutes: boolean, { change, reason, by }: Ruling): Promise<void> {
+  async function fell(
+    memory: Memory,
+    refutes: boolean,
+    { change, reason, by }: Ruling,
+  ): Promise<void> {
     await desk.keep(memory, objection.evidence, objection.session, content);
     const verdict = memory.admission ? 'retracted' : 'rejected';
-    const next = { ...memory, verdict, reason, objection: { ...objection, refutes }, doubt: undefined } as const;
+    const next = {
+      ...memory,
+      verdict,
+      reason,
+      objection: { ...objection, refutes },
+      doubt: undefined,
+    } as const;
     const stored = await desk.rule(next, change, { by });
     fallen.push(stored);
     if (memory.verdict === 'admitted') await travel(desk, stored);
   }
   async function follow(key: string, reason: string): Promise<void> {
     for (const memory of await book.under('memory', key)) {
-      const stands = memory.verdict === 'held' || (memory.verdict === 'admitted' && isAfter(objection, memory.admission));
+      const stands =
+        memory.verdict === 'held' ||
+        (memory.verdict === 'admitted' && isAfter(objection, memory.admission));
       if (stands) await fell(memory, false, { change: 'followed', reason: `${reason} ${wayBack}` });
     }
   }
@@ -92,7 +128,8 @@ export async function retract(
     await follow(twins, `The same statement was contradicted as ${root.id}.`);
     // A session whose request passed because the text was admitted already has no memory of its own to derive from.
     const built = memoryKeys.builtOn(tenant, root.text);
-    if (!root.said) await follow(built, `It derives from a statement that was contradicted as ${root.id}.`);
+    if (!root.said)
+      await follow(built, `It derives from a statement that was contradicted as ${root.id}.`);
   }
   for (const { id, verdict } of fallen)
     await follow(memoryKeys.derived(tenant, id), `It derives from ${id}, which was ${verdict}.`);

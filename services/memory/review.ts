@@ -3,7 +3,14 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { limits } from '../../lib/core/limits.ts';
 import { redactText } from '../../lib/core/redaction.ts';
-import { bodyOf, callerOf, checked, HttpError, scopeOf, tenantOf } from '../../lib/platform/http/requests.ts';
+import {
+  bodyOf,
+  callerOf,
+  checked,
+  HttpError,
+  scopeOf,
+  tenantOf,
+} from '../../lib/platform/http/requests.ts';
 import type { Shelf, Shelves } from '../../lib/platform/memories/shelf.ts';
 import type { Runtime } from '../../lib/platform/runtime.ts';
 import { list, pageQuery } from '../../lib/platform/sessions/lists.ts';
@@ -50,7 +57,8 @@ export function reviewRoutes(
     const caller = await callerOf(tokens, request, ...roles);
     const shelf = await shelves.of(tenantOf(caller, request));
     const memory = await shelf.get('memory', (request.params as { id: string }).id);
-    if (!memory || (caller.agent ?? memory.agent) !== memory.agent) throw new HttpError(404, 'there is no such memory');
+    if (!memory || (caller.agent ?? memory.agent) !== memory.agent)
+      throw new HttpError(404, 'there is no such memory');
     return { caller, shelf, memory };
   }
 
@@ -59,7 +67,8 @@ export function reviewRoutes(
     const { reason, version = memory.version } = await bodyOf(request, decisionBody);
     const { id, verdict } = memory;
     if (isSettled(memory, decision)) return { id, verdict, reason: memory.reason };
-    if (decision === 'restore' && verdict === 'held') throw new HttpError(409, 'a held memory is approved, not restored');
+    if (decision === 'restore' && verdict === 'held')
+      throw new HttpError(409, 'a held memory is approved, not restored');
     if (decision === 'approve' && verdict === 'retracted')
       throw new HttpError(409, 'a retracted memory is restored, not approved');
 
@@ -73,7 +82,11 @@ export function reviewRoutes(
     const [answer] = await answers.to([message.request], () =>
       log.append('memory', [{ key: tenant, value: codec.encode(message) }]),
     );
-    if (!answer) throw new HttpError(503, 'the decision is on the log, but has not been carried out yet; look again');
+    if (!answer)
+      throw new HttpError(
+        503,
+        'the decision is on the log, but has not been carried out yet; look again',
+      );
     if (answer.verdict === 'outdated') throw new HttpError(409, answer.reason);
     return answer;
   }
@@ -89,7 +102,13 @@ export function reviewRoutes(
   app.get('/v1/memories/audit', async (request) => {
     const { items, next } = await page(request, 'audit', async (shelf, name) => {
       const entry = await shelf.get('memory-verdict', name);
-      return entry && { tenant: shelf.tenant, ...entryView(entry), text: (await shelf.get('memory', entry.id))?.text };
+      return (
+        entry && {
+          tenant: shelf.tenant,
+          ...entryView(entry),
+          text: (await shelf.get('memory', entry.id))?.text,
+        }
+      );
     });
     return { verdicts: items, next };
   });

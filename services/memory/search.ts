@@ -4,13 +4,20 @@ import { type Memory, memoryKeys } from '../../lib/platform/memories/rows.ts';
 import type { Shelf } from '../../lib/platform/memories/shelf.ts';
 
 /** Ids among which are the texts that have `needed` of the words: each of those has one of the rarest words. */
-async function candidates(shelf: Shelf, audience: string, words: string[][], needed: number): Promise<string[]> {
+async function candidates(
+  shelf: Shelf,
+  audience: string,
+  words: string[][],
+  needed: number,
+): Promise<string[]> {
   const rarest = (a: { count: number }, b: { count: number }) => a.count - b.count;
   const counted = async (term: string) => {
     const key = memoryKeys.term(shelf.tenant, audience, term);
     return { key, count: await shelf.shard.count(key) };
   };
-  const ofWords = await Promise.all(words.map(async (terms) => (await Promise.all(terms.map(counted))).sort(rarest).slice(0, 1)));
+  const ofWords = await Promise.all(
+    words.map(async (terms) => (await Promise.all(terms.map(counted))).sort(rarest).slice(0, 1)),
+  );
   let budget: number = limits.searchedMemories;
   const reads = ofWords
     .flat()
@@ -25,7 +32,12 @@ async function candidates(shelf: Shelf, audience: string, words: string[][], nee
 }
 
 /** Admitted memories that have more than half of the query's words: those with most first, then the newest. */
-export async function search(shelf: Shelf, audiences: string[], query: string, limit: number): Promise<Memory[]> {
+export async function search(
+  shelf: Shelf,
+  audiences: string[],
+  query: string,
+  limit: number,
+): Promise<Memory[]> {
   const words = wordsOf(query).slice(0, limits.searchWords);
   if (words.length === 0 && query.trim()) return [];
   const needed = words.length > 0 ? Math.floor(words.length / 2) + 1 : 0;
@@ -38,7 +50,10 @@ export async function search(shelf: Shelf, audiences: string[], query: string, l
   return memories
     .map((memory) => {
       const has = termsOf(memory.text);
-      return { memory, score: words.filter((terms) => terms.every((term) => has.has(term))).length };
+      return {
+        memory,
+        score: words.filter((terms) => terms.every((term) => has.has(term))).length,
+      };
     })
     .filter(({ memory, score }) => memory.verdict === 'admitted' && score >= needed)
     .sort((a, b) => b.score - a.score || b.memory.requestedMs - a.memory.requestedMs)

@@ -1,14 +1,30 @@
 import { limits } from '../../lib/core/limits.ts';
 import { isoTime } from '../../lib/core/session.ts';
-import { type Entry, type Memory, memoryKeys, type Objection } from '../../lib/platform/memories/rows.ts';
+import {
+  type Entry,
+  type Memory,
+  memoryKeys,
+  type Objection,
+} from '../../lib/platform/memories/rows.ts';
 import type { Shelf } from '../../lib/platform/memories/shelf.ts';
 
 const objectionView = (objection: Objection | undefined) =>
-  objection && { session: objection.session, at: isoTime(objection.logMs), evidence: objection.evidence };
+  objection && {
+    session: objection.session,
+    at: isoTime(objection.logMs),
+    evidence: objection.evidence,
+  };
 
 /** What a search says of a memory. */
 export function foundView({ id, text, said, admission }: Memory) {
-  return { id, text, checked: !said, said, verifier: admission?.by, admittedAt: isoTime(admission?.logMs ?? 0) };
+  return {
+    id,
+    text,
+    checked: !said,
+    said,
+    verifier: admission?.by,
+    admittedAt: isoTime(admission?.logMs ?? 0),
+  };
 }
 
 /** A memory with its lineage. */
@@ -27,7 +43,13 @@ export function memoryView(tenant: string, memory: Memory) {
 
 export const entryView = ({ logMs, ...entry }: Entry) => ({ ...entry, at: isoTime(logMs) });
 
-const briefly = ({ id, text, verdict, session, agent }: Memory) => ({ id, text, verdict, session, agent });
+const briefly = ({ id, text, verdict, session, agent }: Memory) => ({
+  id,
+  text,
+  verdict,
+  session,
+  agent,
+});
 
 /** The memories that derive from one, at any remove, and the sessions that recalled any of them. Nearest first. */
 async function blastRadius(shelf: Shelf, root: Memory) {
@@ -41,10 +63,13 @@ async function blastRadius(shelf: Shelf, root: Memory) {
     const page = { descending: true, limit: limits.radiusItems + 1 };
     const [derived, built, recalls] = await Promise.all([
       shelf.under('memory', memoryKeys.derived(tenant, id), page),
-      id === root.id && !root.said ? shelf.under('memory', memoryKeys.builtOn(tenant, root.text), page) : [],
+      id === root.id && !root.said
+        ? shelf.under('memory', memoryKeys.builtOn(tenant, root.text), page)
+        : [],
       shelf.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page),
     ]);
-    for (const { session, agent, logMs } of recalls) sessions.push({ session, agent, memory: id, at: isoTime(logMs) });
+    for (const { session, agent, logMs } of recalls)
+      sessions.push({ session, agent, memory: id, at: isoTime(logMs) });
     for (const memory of [...derived, ...built]) {
       if (!reached.has(memory.id)) memories.push({ ...briefly(memory), from: id });
       reached.add(memory.id);
@@ -67,6 +92,10 @@ export async function detailView(shelf: Shelf, memory: Memory, agent: string | u
     ...memoryView(tenant, memory),
     derivedFrom: sources.filter(visible).map(briefly),
     history: history.reverse().map(entryView),
-    blastRadius: { ...radius, sessions: radius.sessions.filter(visible), memories: radius.memories.filter(visible) },
+    blastRadius: {
+      ...radius,
+      sessions: radius.sessions.filter(visible),
+      memories: radius.memories.filter(visible),
+    },
   };
 }

@@ -55,15 +55,24 @@ export class Batch {
     for (const arrived of arrivals) {
       const { reading } = arrived;
       if (reading.kind === 'deletion')
-        this.tellMemory({ type: 'session.deleted', tenant: reading.tenant, session: reading.session, logMs: arrived.logMs });
+        this.tellMemory({
+          type: 'session.deleted',
+          tenant: reading.tenant,
+          session: reading.session,
+          logMs: arrived.logMs,
+        });
       if (reading.kind === 'unreadable') this.reject(arrived, reading.reason);
-      else if ('key' in reading && !bySession.get(reading.key)?.push(arrived)) bySession.set(reading.key, [arrived]);
+      else if ('key' in reading && !bySession.get(reading.key)?.push(arrived))
+        bySession.set(reading.key, [arrived]);
     }
     const found = await this.around.cache.take(bySession.keys());
     for (const [key, ofSession] of bySession) {
       let stored = found.get(key);
       let rest = ofSession;
-      const cited = stored && ofSession.some(cites) ? await this.citedEntries(key, stored.session, ofSession) : undefined;
+      const cited =
+        stored && ofSession.some(cites)
+          ? await this.citedEntries(key, stored.session, ofSession)
+          : undefined;
       for (;;) {
         const result = this.visit(key, stored, rest, cited, logMs);
         if (Array.isArray(result)) {
@@ -73,12 +82,16 @@ export class Batch {
         }
         // A rule that throws may have left the session half changed, so it starts again from the Store without that record.
         const { culprit, error } = result;
-        this.around.logger.error({ err: error, session: key, offset: culprit?.record.offset }, 'a rule failed');
+        this.around.logger.error(
+          { err: error, session: key, offset: culprit?.record.offset },
+          'a rule failed',
+        );
         stored = (await this.around.cache.take([key])).get(key);
         rest = rest.filter((arrived) => arrived !== culprit);
         if (culprit) this.reject(culprit, `a rule failed on it: ${error.message}`);
         // With no record to blame it was a timer, and one session's timers are a smaller loss than the partition.
-        else if (stored && Object.keys(stored.session.head.timers).length > 0) stored.session.head.timers = {};
+        else if (stored && Object.keys(stored.session.head.timers).length > 0)
+          stored.session.head.timers = {};
         else throw error;
       }
     }
@@ -86,7 +99,13 @@ export class Batch {
   }
 
   /** Usually one visit. A session that goes and begins anew within the batch has several. */
-  private visit(key: string, stored: Stored | undefined, arrivals: Arrived[], cited: Visit['cited'], endMs: number) {
+  private visit(
+    key: string,
+    stored: Stored | undefined,
+    arrivals: Arrived[],
+    cited: Visit['cited'],
+    endMs: number,
+  ) {
     const { rules, lifetimes } = this.around;
     let visit = stored && new Visit(key, stored, rules, lifetimes);
     if (visit) visit.cited = cited;
@@ -104,7 +123,12 @@ export class Batch {
         const { tenant, event, by } = reading;
         if (!visit || visit.gone) {
           const session = new Session(tenant, event.session, event.agent);
-          visit = new Visit(key, { session, wakeMs: Number.POSITIVE_INFINITY, bytes: 0 }, rules, lifetimes);
+          visit = new Visit(
+            key,
+            { session, wakeMs: Number.POSITIVE_INFINITY, bytes: 0 },
+            rules,
+            lifetimes,
+          );
           visits.push(visit);
         }
         const full = whyFull(visit.stored.session);
@@ -123,7 +147,11 @@ export class Batch {
     const { cache, gauges, codecs } = this.around;
     const { stored, output } = visit;
     visit.save(this.writes, woken);
-    gauges.move(stored.session, visit.shareBefore, shareOf(visit.gone ? undefined : stored.session));
+    gauges.move(
+      stored.session,
+      visit.shareBefore,
+      shareOf(visit.gone ? undefined : stored.session),
+    );
     this.tally.add(stored.session, visit.entries, output);
     for (const signal of output.signals)
       this.outbox.push({ topic: 'signals', record: { key, value: codecs.signals.encode(signal) } });
@@ -134,7 +162,10 @@ export class Batch {
   }
 
   private tellMemory(message: MemoryRecord): void {
-    this.outbox.push({ topic: 'memory', record: { key: message.tenant, value: this.around.codecs.memory.encode(message) } });
+    this.outbox.push({
+      topic: 'memory',
+      record: { key: message.tenant, value: this.around.codecs.memory.encode(message) },
+    });
   }
 
   private reject({ record }: Arrived, reason: string): void {
@@ -146,8 +177,16 @@ export class Batch {
   }
 
   /** Citable text lives in the timeline, outside the hot state, so it is fetched before the fold needs it. */
-  private async citedEntries(key: string, session: Session, arrivals: Arrived[]): Promise<Map<number, Entry>> {
-    const seqs = new Set(arrivals.flatMap((arrived) => (cites(arrived) ? seqsOf(session, cites(arrived) as string) : [])));
+  private async citedEntries(
+    key: string,
+    session: Session,
+    arrivals: Arrived[],
+  ): Promise<Map<number, Entry>> {
+    const seqs = new Set(
+      arrivals.flatMap((arrived) =>
+        cites(arrived) ? seqsOf(session, cites(arrived) as string) : [],
+      ),
+    );
     if (seqs.size === 0) return new Map();
     const slices = await this.around.ledger.read((shard) =>
       Promise.all([...seqs].map((seq) => shard.slice(keys.timeline(key), seq, 1))),

@@ -48,17 +48,22 @@ export class SessionCache {
       if (stored) found.set(key, this.remove(key, stored));
       else missing.push(key);
     }
-    const maps = missing.length > 0 ? await this.ledger.read((shard) => shard.maps(missing.map(keys.state))) : [];
+    const maps =
+      missing.length > 0
+        ? await this.ledger.read((shard) => shard.maps(missing.map(keys.state)))
+        : [];
     maps.forEach((fields, i) => {
       const session = load(missing[i] as string, fields);
-      if (session) found.set(missing[i] as string, { session, wakeMs: Number(fields.get('wake')), bytes: 0 });
+      if (session)
+        found.set(missing[i] as string, { session, wakeMs: Number(fields.get('wake')), bytes: 0 });
     });
     return found;
   }
 
   /** A full cache takes only some newcomers. With more live sessions than fit, each would otherwise push out one that is due sooner. */
   put(key: string, stored: Stored): void {
-    if (stored.bytes === 0 && this.wasFull && ++this.newcomers % limits.cacheNewcomers !== 0) return;
+    if (stored.bytes === 0 && this.wasFull && ++this.newcomers % limits.cacheNewcomers !== 0)
+      return;
     stored.bytes = estimateBytes(stored.session);
     this.held.set(key, stored);
     this.grow(stored.bytes);

@@ -10,8 +10,14 @@ const gauges = {
   doubt: { help: 'Doubt, summed over live sessions.', labels: [] },
   hypotheses: { help: 'Candidate and contradicted hypotheses of live sessions.', labels: ['debt'] },
   debt_exposure: { help: 'Actions that rested on those hypotheses.', labels: ['debt'] },
-  debt_persistence: { help: 'Actions that rested on those hypotheses while they stood contradicted.', labels: ['debt'] },
-  debt_momentum: { help: 'Actions that rested on those hypotheses since evidence last bore on them.', labels: ['debt'] },
+  debt_persistence: {
+    help: 'Actions that rested on those hypotheses while they stood contradicted.',
+    labels: ['debt'],
+  },
+  debt_momentum: {
+    help: 'Actions that rested on those hypotheses since evidence last bore on them.',
+    labels: ['debt'],
+  },
   incidents_open: { help: 'Open incidents.', labels: ['kind', 'severity'] },
 };
 const debtColumns = ['hypotheses', 'debt_exposure', 'debt_persistence', 'debt_momentum'];
@@ -29,9 +35,12 @@ export function shareOf(session: Session | undefined): Share {
   if (!debt && !incidents) return justItself;
   const share = [...justItself, ['doubt', debt?.doubt ?? 0] as const];
   debt?.byKind.forEach((row, kind) => {
-    if (row[0]) for (const [column, value] of row.entries()) share.push([debtSeries[kind]?.[column] as string, value]);
+    if (row[0])
+      for (const [column, value] of row.entries())
+        share.push([debtSeries[kind]?.[column] as string, value]);
   });
-  for (const series in incidents?.open) share.push([`incidents_open ${series}`, incidents.open[series] as number]);
+  for (const series in incidents?.open)
+    share.push([`incidents_open ${series}`, incidents.open[series] as number]);
   return share;
 }
 
@@ -46,7 +55,10 @@ export class PartitionGauges {
   }
 
   move({ tenant, head }: Session, before: Share, after: Share): void {
-    if (before.length === after.length && before.every(([series, value], i) => after[i]?.[0] === series && after[i][1] === value))
+    if (
+      before.length === after.length &&
+      before.every(([series, value], i) => after[i]?.[0] === series && after[i][1] === value)
+    )
       return;
     const pair = `${tenant}/${head.agent}`;
     const sums = this.sums.get(pair) ?? {};
@@ -72,7 +84,9 @@ export class PartitionGauges {
 
 /** An agent with no debt shows zeros, so that a panel tells "none" from "no data". */
 const zeros = Object.fromEntries(
-  ['doubt', ...debtColumns.flatMap((name) => debtKinds.map((kind) => `${name} ${kind}`))].map((series) => [series, 0]),
+  ['doubt', ...debtColumns.flatMap((name) => debtKinds.map((kind) => `${name} ${kind}`))].map(
+    (series) => [series, 0],
+  ),
 );
 
 export function exposeGauges(metrics: Metrics, owned: () => PartitionGauges[]): void {
@@ -84,7 +98,10 @@ export function exposeGauges(metrics: Metrics, owned: () => PartitionGauges[]): 
         for (const [series, value] of Object.entries({ ...zeros, ...sums })) {
           if (series !== gauge && !series.startsWith(`${gauge} `)) continue;
           const values = series.split(' ').slice(1);
-          yield [{ ...who, ...Object.fromEntries(labels.map((label, i) => [label, values[i]])) }, value];
+          yield [
+            { ...who, ...Object.fromEntries(labels.map((label, i) => [label, values[i]])) },
+            value,
+          ];
         }
       }
     });

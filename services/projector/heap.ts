@@ -9,10 +9,14 @@ import { limits } from '../../lib/core/limits.ts';
 export function paceCollections(): void {
   const pace = () => {
     const room = limits.heapBytes / getHeapStatistics().used_heap_size - 1;
-    setFlagsFromString(`--heap-growing-percent=${Math.max(Math.round(100 * room), limits.heapGrowthPercent)}`);
+    setFlagsFromString(
+      `--heap-growing-percent=${Math.max(Math.round(100 * room), limits.heapGrowthPercent)}`,
+    );
   };
   new PerformanceObserver((list) => {
-    const kinds = list.getEntries().map((entry) => (entry as unknown as { detail: NodeGCPerformanceDetail }).detail.kind);
+    const kinds = list
+      .getEntries()
+      .map((entry) => (entry as unknown as { detail: NodeGCPerformanceDetail }).detail.kind);
     if (kinds.includes(constants.NODE_PERFORMANCE_GC_MAJOR)) pace();
   }).observe({ type: 'gc' });
 }

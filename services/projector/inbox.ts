@@ -48,25 +48,48 @@ export class Inbox {
       try {
         const message = fromAvro(this.codec.decode(record.value));
         const reading = this.trusted(message, record, signerOf(record, message, keys));
-        if (!('key' in reading) || counts.some((count) => partitionOf(reading.key, count) === partition)) return reading;
+        if (
+          !('key' in reading) ||
+          counts.some((count) => partitionOf(reading.key, count) === partition)
+        )
+          return reading;
         const home = partitionOf(reading.key, counts[0] as number);
-        throw new Error(`the session belongs on partition ${home}: the key must be tenant/session, and the partitioner murmur2`);
+        throw new Error(
+          `the session belongs on partition ${home}: the key must be tenant/session, and the partitioner murmur2`,
+        );
       } catch (error) {
         return { kind: 'unreadable', reason: (error as Error).message };
       }
     });
   }
 
-  private trusted({ tenant, by, body }: Message, record: LogRecord, signer: SigningKey | undefined): Reading {
+  private trusted(
+    { tenant, by, body }: Message,
+    record: LogRecord,
+    signer: SigningKey | undefined,
+  ): Reading {
     if (body.type === 'clock.ticked') return { kind: 'tick' };
-    if (body.type === 'rules.applied' || body.type === 'session.deleted' || body.type === 'session.kept') {
-      if (!signer || signer.scope) throw new Error(`${body.type} needs the signature of Debtwatch's own key`);
-      if (!(record.timeMs - Date.parse(body.at) < limits.commandAgeMs)) throw new Error(`${body.type} was issued too long ago`);
-      if (body.type === 'rules.applied') return { kind: 'rules', rules: new Rules(parseRules(body.rules)) };
+    if (
+      body.type === 'rules.applied' ||
+      body.type === 'session.deleted' ||
+      body.type === 'session.kept'
+    ) {
+      if (!signer || signer.scope)
+        throw new Error(`${body.type} needs the signature of Debtwatch's own key`);
+      if (!(record.timeMs - Date.parse(body.at) < limits.commandAgeMs))
+        throw new Error(`${body.type} was issued too long ago`);
+      if (body.type === 'rules.applied')
+        return { kind: 'rules', rules: new Rules(parseRules(body.rules)) };
       const { session } = body;
-      return { kind: body.type === 'session.kept' ? 'keeping' : 'deletion', key: sessionKey(tenant, session), tenant, session };
+      return {
+        kind: body.type === 'session.kept' ? 'keeping' : 'deletion',
+        key: sessionKey(tenant, session),
+        tenant,
+        session,
+      };
     }
-    if (!signer && this.runtime.settings.requireSigned) throw new Error('the record has no valid signature, and one is required');
+    if (!signer && this.runtime.settings.requireSigned)
+      throw new Error('the record has no valid signature, and one is required');
     if (!signer && body.source !== 'agent') this.demoted.inc();
     if (!signer || signer.scope) body.source = signer?.scope?.source ?? 'agent';
     return {
@@ -86,6 +109,9 @@ function signerOf(
 ): SigningKey | undefined {
   const signature = headers[signatureHeader];
   const key = signature ? keys.get(keyIdOf(signature)) : undefined;
-  if (!signature || !key || !value || timeMs >= (key.retiredMs ?? Number.POSITIVE_INFINITY)) return undefined;
-  return (!key.scope || key.scope.tenant === tenant) && isSignedBy(key, value, signature) ? key : undefined;
+  if (!signature || !key || !value || timeMs >= (key.retiredMs ?? Number.POSITIVE_INFINITY))
+    return undefined;
+  return (!key.scope || key.scope.tenant === tenant) && isSignedBy(key, value, signature)
+    ? key
+    : undefined;
 }

@@ -19,9 +19,14 @@ interface Found {
 }
 
 /** Visits a shard's sessions, every one of which has a wake. `visit` says whether the session is still there afterwards. */
-async function eachSession(shard: Shard, visit: (found: Found) => Promise<boolean> | boolean): Promise<void> {
+async function eachSession(
+  shard: Shard,
+  visit: (found: Found) => Promise<boolean> | boolean,
+): Promise<void> {
   for (let skip = 0; ; ) {
-    const page = (await shard.ranking(keys.wakes, { skip, limit: limits.movedSessions })).map(({ member }) => member);
+    const page = (await shard.ranking(keys.wakes, { skip, limit: limits.movedSessions })).map(
+      ({ member }) => member,
+    );
     if (page.length === 0) return;
     const maps = await shard.maps(page.map(keys.state));
     const stays = page.map((key, i) => {
@@ -37,7 +42,13 @@ async function eachSession(shard: Shard, visit: (found: Found) => Promise<boolea
 async function move({ key, session, fields }: Found, from: Shard, to: Shard): Promise<void> {
   await to.write([['drop', keys.timeline(key)]]);
   for (let seq = 0; seq < session.seen.count; seq += limits.pageItems)
-    await to.write([['push', keys.timeline(key), ...(await from.slice(keys.timeline(key), seq, limits.pageItems))]]);
+    await to.write([
+      [
+        'push',
+        keys.timeline(key),
+        ...(await from.slice(keys.timeline(key), seq, limits.pageItems)),
+      ],
+    ]);
   for (const hash of cited.all(session)) {
     const [copy] = await from.fields(keys.vault(session.tenant, hash), [session.id]);
     if (copy) await to.write([['set', keys.vault(session.tenant, hash), session.id, copy]]);
@@ -51,7 +62,10 @@ async function move({ key, session, fields }: Found, from: Shard, to: Shard): Pr
   ];
   for (const { kind, subject, state, logMs } of incidents.all(session)) {
     const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
-    writes.push(...listing('incidents', entry, logMs), ...listing('open', entry, state === 'open' ? logMs : undefined));
+    writes.push(
+      ...listing('incidents', entry, logMs),
+      ...listing('open', entry, state === 'open' ? logMs : undefined),
+    );
   }
   await to.write(writes);
   await from.write(erasure(key, session));
@@ -81,7 +95,10 @@ export async function moveSessions(
   const [shared, bounds] = await Promise.all([sharedOf(runtime), runtime.log.bounds('events')]);
   const count = bounds.length;
   // Fewer partitions than before means that the topic was replaced.
-  const all = Array.from({ length: Math.max(before, count) }, (_, partition) => new ReplayLedger(runtime, partition));
+  const all = Array.from(
+    { length: Math.max(before, count) },
+    (_, partition) => new ReplayLedger(runtime, partition),
+  );
   const ledgers = all.slice(0, count);
   for (const ledger of all) await ledger.claim();
   for (const { shard, partition } of all) {
@@ -94,15 +111,19 @@ export async function moveSessions(
     });
   }
 
-  const states = await Promise.all(all.map(({ shard }) => shard.fields(keys.partition, ['logMs', 'rules', 'sources'])));
-  const [logMs = '0', rules] = states.slice(0, before).sort(([a = 0], [b = 0]) => Number(a) - Number(b))[0] ?? [];
+  const states = await Promise.all(
+    all.map(({ shard }) => shard.fields(keys.partition, ['logMs', 'rules', 'sources'])),
+  );
+  const [logMs = '0', rules] =
+    states.slice(0, before).sort(([a = 0], [b = 0]) => Number(a) - Number(b))[0] ?? [];
   const starts = bounds.map(({ first, end }, partition) => {
     const { offset = first } = ledgers[partition] as ReplayLedger;
     return offset > end ? first : Math.max(offset, first);
   });
   for (const ledger of ledgers) {
     await recountGauges(ledger.shard);
-    const reached: number[] | undefined = JSON.parse(states[ledger.partition]?.[2] ?? 'null') ?? undefined;
+    const reached: number[] | undefined =
+      JSON.parse(states[ledger.partition]?.[2] ?? 'null') ?? undefined;
     // Every shard now has sessions of the partition that was furthest behind, and so starts from its time and its rules.
     const start: Write[] = [
       ['set', keys.partition, 'logMs', logMs],
@@ -117,7 +138,13 @@ export async function moveSessions(
     ledger.sources = sources;
   }
   const ends = bounds.map(({ end }) => end);
-  await replayAcross(shared, ledgers, ends, [count, before, ...(await layout.counts('events'))], progress.folded);
+  await replayAcross(
+    shared,
+    ledgers,
+    ends,
+    [count, before, ...(await layout.counts('events'))],
+    progress.folded,
+  );
   await layout.setBoundary(ends);
   for (const { shard } of ledgers) await shard.write([['unset', keys.partition, 'sources']]);
   for (const { shard } of all.slice(count)) await shard.clear();

@@ -32,26 +32,60 @@ export class PartitionProjector implements Worker {
   private wakeMs = 0;
   private tickedAtMs = Number.NEGATIVE_INFINITY;
 
-  static async open(shared: Shared, ledger: Ledger, partition: number): Promise<PartitionProjector> {
+  static async open(
+    shared: Shared,
+    ledger: Ledger,
+    partition: number,
+  ): Promise<PartitionProjector> {
     const [state, gauges] = await ledger.read((shard) => shard.maps([keys.partition, keys.gauges]));
-    return new PartitionProjector(shared, ledger, partition, state ?? new Map(), new PartitionGauges(gauges));
+    return new PartitionProjector(
+      shared,
+      ledger,
+      partition,
+      state ?? new Map(),
+      new PartitionGauges(gauges),
+    );
   }
 
-  private constructor(shared: Shared, ledger: Ledger, partition: number, state: Map<string, string>, gauges: PartitionGauges) {
+  private constructor(
+    shared: Shared,
+    ledger: Ledger,
+    partition: number,
+    state: Map<string, string>,
+    gauges: PartitionGauges,
+  ) {
     this.shared = shared;
     this.ledger = ledger;
     this.logMs = Number(state.get('logMs') ?? 0);
-    const rules = new Rules(state.has('rules') ? JSON.parse(state.get('rules') as string) : undefined);
+    const rules = new Rules(
+      state.has('rules') ? JSON.parse(state.get('rules') as string) : undefined,
+    );
     const cache = new SessionCache(ledger, shared.budget);
     const { settings, logger } = shared.runtime;
-    this.around = { partition, ledger, cache, gauges, rules, lifetimes: settings, codecs: shared.codecs, logger };
+    this.around = {
+      partition,
+      ledger,
+      cache,
+      gauges,
+      rules,
+      lifetimes: settings,
+      codecs: shared.codecs,
+      logger,
+    };
   }
 
   async handle(records: LogRecord[]): Promise<void> {
-    const readings = await this.shared.inbox.read(records, this.around.partition, this.shared.partitions);
+    const readings = await this.shared.inbox.read(
+      records,
+      this.around.partition,
+      this.shared.partitions,
+    );
     // A record that seems to be on the wrong partition may be the first sign that the topic has gained some.
     const doubtful = readings.some(({ kind }) => kind === 'unreadable');
-    if (doubtful && (await this.shared.runtime.log.bounds('events')).length !== this.shared.partitions)
+    if (
+      doubtful &&
+      (await this.shared.runtime.log.bounds('events')).length !== this.shared.partitions
+    )
       throw new Error('the partition count has changed');
     await this.fold(records, readings);
     const { metrics } = this.shared.runtime;
@@ -59,7 +93,9 @@ export class PartitionProjector implements Worker {
       'fold_latency_seconds',
       "From the log taking a batch's first record to its signals being published.",
     );
-    latency.observe(Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000);
+    latency.observe(
+      Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000,
+    );
   }
 
   async fold(records: LogRecord[], readings: Reading[]): Promise<void> {
@@ -73,7 +109,9 @@ export class PartitionProjector implements Worker {
       }
       // All that was due before new rules happens under the old ones.
       await this.project(arrivals, record.offset);
-      await this.commit([], record.offset + 1, [['set', keys.partition, 'rules', JSON.stringify(reading.rules.file)]]);
+      await this.commit([], record.offset + 1, [
+        ['set', keys.partition, 'rules', JSON.stringify(reading.rules.file)],
+      ]);
       this.around.rules = reading.rules;
       arrivals = [];
     }
@@ -87,7 +125,9 @@ export class PartitionProjector implements Worker {
     const wallMs = this.shared.wallClockMs();
     if (wallMs < this.wakeMs || wallMs - this.tickedAtMs < limits.tickRetryMs) return;
     this.tickedAtMs = wallMs;
-    await this.shared.runtime.publisher.command('', { type: 'clock.ticked' }, [this.around.partition]);
+    await this.shared.runtime.publisher.command('', { type: 'clock.ticked' }, [
+      this.around.partition,
+    ]);
   }
 
   close(): void {
@@ -100,11 +140,17 @@ export class PartitionProjector implements Worker {
     while (this.wakeMs <= this.logMs) await this.commit([], offset);
   }
 
-  private async commit(arrivals: Arrived[], offset: number | undefined, also: Write[] = []): Promise<void> {
+  private async commit(
+    arrivals: Arrived[],
+    offset: number | undefined,
+    also: Write[] = [],
+  ): Promise<void> {
     const batch = new Batch(this.around);
     await batch.fold(arrivals, await this.due(), this.logMs);
     batch.writes.push(['set', keys.partition, 'logMs', `${this.logMs}`], ...also);
-    await this.ledger.commit(batch.writes, batch.outbox, offset, () => batch.tally.addTo(this.shared.runtime.metrics));
+    await this.ledger.commit(batch.writes, batch.outbox, offset, () =>
+      batch.tally.addTo(this.shared.runtime.metrics),
+    );
     this.wakeMs = Math.min(this.wakeMs, batch.wakeMs);
     this.around.cache.trim();
   }
@@ -112,7 +158,9 @@ export class PartitionProjector implements Worker {
   /** The next sessions whose wake has come. */
   private async due(): Promise<Set<string>> {
     if (this.wakeMs > this.logMs) return new Set();
-    const earliest = await this.ledger.read((shard) => shard.ranking(keys.wakes, { limit: limits.wakeSessions + 1 }));
+    const earliest = await this.ledger.read((shard) =>
+      shard.ranking(keys.wakes, { limit: limits.wakeSessions + 1 }),
+    );
     const due = earliest.slice(0, limits.wakeSessions).filter(({ score }) => score <= this.logMs);
     this.wakeMs = earliest[due.length]?.score ?? Number.POSITIVE_INFINITY;
     return new Set(due.map(({ member }) => member));

@@ -9,14 +9,27 @@ import { Inbox } from './inbox.ts';
 import { PartitionProjector, type Shared } from './partition.ts';
 
 export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promise<Shared> {
-  const codecs = { signals: new Codec(runtime.registry, 'signals'), memory: new Codec(runtime.registry, 'memory') };
+  const codecs = {
+    signals: new Codec(runtime.registry, 'signals'),
+    memory: new Codec(runtime.registry, 'memory'),
+  };
   for (const codec of Object.values(codecs)) await codec.register();
   const partitions = await runtime.log.partitions('events');
-  return { runtime, inbox: new Inbox(runtime), budget: new Budget(), codecs, partitions, wallClockMs };
+  return {
+    runtime,
+    inbox: new Inbox(runtime),
+    budget: new Budget(),
+    codecs,
+    partitions,
+    wallClockMs,
+  };
 }
 
 /** A replica that has not joined its group yet. */
-export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Promise<Owner<PartitionProjector>> {
+export async function projectorOf(
+  runtime: Runtime,
+  wallClockMs = Date.now,
+): Promise<Owner<PartitionProjector>> {
   const shared = await sharedOf(runtime, wallClockMs);
   const owner = new Owner(runtime, {
     service: 'projector',
@@ -24,7 +37,9 @@ export async function projectorOf(runtime: Runtime, wallClockMs = Date.now): Pro
     format: sessionFormat,
     open: (ledger, partition) => PartitionProjector.open(shared, ledger, partition),
   });
-  exposeGauges(runtime.metrics, () => [...owner.owned.values()].map(({ worker }) => worker.around.gauges));
+  exposeGauges(runtime.metrics, () =>
+    [...owner.owned.values()].map(({ worker }) => worker.around.gauges),
+  );
   new Tally().addTo(runtime.metrics);
   return owner;
 }

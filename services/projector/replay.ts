@@ -22,8 +22,14 @@ export class ReplayLedger extends Ledger {
   }
 
   override commit(writes: Write[], outbox: Outgoing[] = [], offset = this.offset): Promise<void> {
-    const progress: Write[] = this.sources ? [['set', keys.partition, 'sources', JSON.stringify(this.sources)]] : [];
-    return super.commit([...writes, ...progress], this.silent ? [] : outbox, this.sources ? this.offset : offset);
+    const progress: Write[] = this.sources
+      ? [['set', keys.partition, 'sources', JSON.stringify(this.sources)]]
+      : [];
+    return super.commit(
+      [...writes, ...progress],
+      this.silent ? [] : outbox,
+      this.sources ? this.offset : offset,
+    );
   }
 }
 
@@ -31,7 +37,12 @@ export class ReplayLedger extends Ledger {
 export type Progress = (records: number) => void;
 
 /** Folds a partition's own records up to an offset, exactly as a running projector does. */
-export async function replayOwn(shared: Shared, ledger: ReplayLedger, to: number, progress: Progress): Promise<void> {
+export async function replayOwn(
+  shared: Shared,
+  ledger: ReplayLedger,
+  to: number,
+  progress: Progress,
+): Promise<void> {
   const from = ledger.offset as number;
   if (from >= to) return;
   const projector = await PartitionProjector.open(shared, ledger, ledger.partition);
@@ -52,7 +63,8 @@ async function readAll({ inbox }: Shared, records: Placed[], counts: number[]): 
   const readings = new Map<Placed, Reading | undefined>();
   for (const partition of new Set(records.map((record) => record.partition))) {
     const own = records.filter((record) => record.partition === partition);
-    for (const [i, reading] of (await inbox.read(own, partition, ...counts)).entries()) readings.set(own[i] as Placed, reading);
+    for (const [i, reading] of (await inbox.read(own, partition, ...counts)).entries())
+      readings.set(own[i] as Placed, reading);
   }
   return records.map((record) => ({ record, reading: readings.get(record) as Reading }));
 }
@@ -71,9 +83,19 @@ function atRules(all: Read[]): Read[][] {
  * Folds records that were partitioned by any of `counts` into the shards where their sessions live now. It goes by log time
  * across partitions, so that no timer fires for want of an event that lies on another. Each ledger starts from its `sources`.
  */
-export async function replayAcross(shared: Shared, ledgers: ReplayLedger[], to: number[], counts: number[], progress: Progress) {
-  const projectors = await Promise.all(ledgers.map((ledger) => PartitionProjector.open(shared, ledger, ledger.partition)));
-  const from = to.map((end, partition) => Math.min(end, ...ledgers.map(({ sources }) => sources?.[partition] ?? end)));
+export async function replayAcross(
+  shared: Shared,
+  ledgers: ReplayLedger[],
+  to: number[],
+  counts: number[],
+  progress: Progress,
+) {
+  const projectors = await Promise.all(
+    ledgers.map((ledger) => PartitionProjector.open(shared, ledger, ledger.partition)),
+  );
+  const from = to.map((end, partition) =>
+    Math.min(end, ...ledgers.map(({ sources }) => sources?.[partition] ?? end)),
+  );
   for await (const records of merged(shared.runtime.log, 'events', from, to)) {
     for (const part of atRules(await readAll(shared, records, counts))) {
       const last = part.at(-1) as Read;
@@ -89,7 +111,8 @@ export async function replayAcross(shared: Shared, ledgers: ReplayLedger[], to: 
         if (last.reading.kind !== 'rules') {
           own = part.filter((read, i) => homes[i] === ledger.partition && isNew(read));
           own.push({ record: last.record, reading: { kind: 'tick' } });
-          for (const { record } of part.filter(isNew)) sources[record.partition] = record.offset + 1;
+          for (const { record } of part.filter(isNew))
+            sources[record.partition] = record.offset + 1;
         }
         await projectors[n]?.fold(
           own.map(({ record }) => record),

@@ -22,7 +22,11 @@ function rulesAtStart(history: AppliedRules[], bounds: Bounds[], partitions: num
  * Brings every shard to where the projectors' group had read, and publishes nothing, since they already have. The shards in
  * `afresh` are emptied first. The others keep their sessions, which may be older than anything on the log.
  */
-export async function restoreSessions(runtime: Runtime, afresh: number[], progress: Progress): Promise<void> {
+export async function restoreSessions(
+  runtime: Runtime,
+  afresh: number[],
+  progress: Progress,
+): Promise<void> {
   const { log, directory } = runtime;
   const layout = new Layout(runtime);
   const [shared, bounds, committed] = await Promise.all([
@@ -44,15 +48,21 @@ export async function restoreSessions(runtime: Runtime, afresh: number[], progre
     await ledger.claim();
     const { offset = -1 } = ledger;
     const sources = mixed && afresh.includes(partition) ? [...bounds.keys()] : [partition];
-    if (offset < first || offset > end) await ledger.commit(rulesAtStart(history, bounds, sources), [], first);
+    if (offset < first || offset > end)
+      await ledger.commit(rulesAtStart(history, bounds, sources), [], first);
   }
 
   if (mixed) {
-    const boundary = bounds.map(({ first, end }, partition) => Math.max(first, Math.min(known?.[partition] ?? end, end)));
+    const boundary = bounds.map(({ first, end }, partition) =>
+      Math.max(first, Math.min(known?.[partition] ?? end, end)),
+    );
     const emptied = ledgers.filter(({ partition }) => afresh.includes(partition));
     // With no boundary the Store was lost before a repartition, so some of these records have never been folded.
     for (const ledger of emptied)
-      Object.assign(ledger, { sources: bounds.map(({ first }) => first), silent: known !== undefined });
+      Object.assign(ledger, {
+        sources: bounds.map(({ first }) => first),
+        silent: known !== undefined,
+      });
     await replayAcross(shared, emptied, boundary, [bounds.length, ...counts], progress);
     for (const { shard } of emptied) await shard.write([['unset', keys.partition, 'sources']]);
     if (!known) await layout.setBoundary(boundary);
@@ -60,6 +70,7 @@ export async function restoreSessions(runtime: Runtime, afresh: number[], progre
   for (const ledger of ledgers) {
     const to = committed[ledger.partition] ?? 0;
     ledger.silent = true;
-    if (to <= (bounds[ledger.partition] as Bounds).end) await replayOwn(shared, ledger, to, progress);
+    if (to <= (bounds[ledger.partition] as Bounds).end)
+      await replayOwn(shared, ledger, to, progress);
   }
 }

@@ -1,6 +1,13 @@
 import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
 import { cited } from '../../lib/core/evidence.ts';
-import { type Arrival, advance, type Context, expire, fold, nextDueLogMs } from '../../lib/core/fold.ts';
+import {
+  type Arrival,
+  advance,
+  type Context,
+  expire,
+  fold,
+  nextDueLogMs,
+} from '../../lib/core/fold.ts';
 import { incidentOf, incidents } from '../../lib/core/incidents.ts';
 import { memories } from '../../lib/core/memory/verdicts.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
@@ -15,8 +22,10 @@ import { type Share, shareOf } from './gauges.ts';
 
 export type Lifetimes = Pick<Settings, 'sessionIdleMs' | 'sessionEndedMs' | 'auditMs'>;
 
-const deservesAudit = (session: Session) => session.head.kept || incidents.size(session) > 0 || memories.size(session) > 0;
-export const listedDoubt = (session: Session) => (session.head.phase === 'expired' ? 0 : doubtOf(session));
+const deservesAudit = (session: Session) =>
+  session.head.kept || incidents.size(session) > 0 || memories.size(session) > 0;
+export const listedDoubt = (session: Session) =>
+  session.head.phase === 'expired' ? 0 : doubtOf(session);
 
 /** The writes that take all of a session out of its shard. */
 export function erasure(key: string, session: Session): Write[] {
@@ -31,7 +40,8 @@ export function erasure(key: string, session: Session): Write[] {
     const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
     writes.push(...listing('incidents', entry), ...listing('open', entry));
   }
-  for (const hash of cited.all(session)) writes.push(['unset', keys.vault(session.tenant, hash), session.id]);
+  for (const hash of cited.all(session))
+    writes.push(['unset', keys.vault(session.tenant, hash), session.id]);
   return writes;
 }
 
@@ -58,7 +68,8 @@ export class Visit {
     this.savedEvents = stored.session.seen.count;
     this.savedDoubt = listedDoubt(stored.session);
     this.shareBefore = shareOf(this.savedEvents > 0 ? stored.session : undefined);
-    const archive = (seq: number) => (seq < this.savedEvents ? this.cited?.get(seq) : this.entries[seq - this.savedEvents]);
+    const archive = (seq: number) =>
+      seq < this.savedEvents ? this.cited?.get(seq) : this.entries[seq - this.savedEvents];
     this.context = { rules, output: this.output, archive };
   }
 
@@ -66,7 +77,8 @@ export class Visit {
   passTime(logMs: number): void {
     const { session } = this.stored;
     if (session.seen.count === 0) return;
-    if (session.head.phase !== 'expired' && this.endOfPhaseMs() <= logMs) expire(session, this.context, this.endOfPhaseMs());
+    if (session.head.phase !== 'expired' && this.endOfPhaseMs() <= logMs)
+      expire(session, this.context, this.endOfPhaseMs());
     this.gone = session.head.phase === 'expired' && this.endOfPhaseMs() <= logMs;
     advance(session, this.context, logMs);
   }
@@ -91,22 +103,37 @@ export class Visit {
       return;
     }
     save(session, this.savedEvents, writes);
-    if (this.entries.length > 0) writes.push(['push', keys.timeline(key), ...this.entries.map((entry) => JSON.stringify(entry))]);
+    if (this.entries.length > 0)
+      writes.push([
+        'push',
+        keys.timeline(key),
+        ...this.entries.map((entry) => JSON.stringify(entry)),
+      ]);
     const wakeMs = Math.ceil(Math.min(nextDueLogMs(session), this.endOfPhaseMs()));
     if (woken || wakeMs < stored.wakeMs) {
       stored.wakeMs = wakeMs;
       writes.push(['set', keys.state(key), 'wake', `${wakeMs}`], ['rank', keys.wakes, wakeMs, key]);
     }
-    if (this.savedEvents === 0) writes.push(...listing('sessions', listed, session.head.firstLogMs));
-    if (listedDoubt(session) !== this.savedDoubt) writes.push(...listing('indebted', listed, listedDoubt(session) || undefined));
+    if (this.savedEvents === 0)
+      writes.push(...listing('sessions', listed, session.head.firstLogMs));
+    if (listedDoubt(session) !== this.savedDoubt)
+      writes.push(...listing('indebted', listed, listedDoubt(session) || undefined));
     for (const { kind, subject, state, change } of this.output.signals) {
       if (change === 'updated') continue;
       const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
       const score = incidentOf(session, kind, subject)?.logMs;
-      writes.push(...listing('incidents', entry, score), ...listing('open', entry, state === 'open' ? score : undefined));
+      writes.push(
+        ...listing('incidents', entry, score),
+        ...listing('open', entry, state === 'open' ? score : undefined),
+      );
     }
     for (const evidence of this.output.evidence) {
-      writes.push(['set', keys.vault(session.tenant, evidence.hash), session.id, JSON.stringify(evidence)]);
+      writes.push([
+        'set',
+        keys.vault(session.tenant, evidence.hash),
+        session.id,
+        JSON.stringify(evidence),
+      ]);
     }
   }
 

@@ -1,8 +1,26 @@
 import { expect, test } from 'vitest';
 import { alerterShards } from '../../services/alerter/log.ts';
 import { restoreAlerter } from '../../services/alerter/restore.ts';
-import { api, createToken, debtwatch, kafkaEnv, program, serve, startAlertmanager, until } from '../servers/index.ts';
-import { fileOf, metric, publicUrl, receiver, resolved, routed, signal, signalsOf } from './fixture.ts';
+import {
+  api,
+  createToken,
+  debtwatch,
+  kafkaEnv,
+  program,
+  serve,
+  startAlertmanager,
+  until,
+} from '../servers/index.ts';
+import {
+  fileOf,
+  metric,
+  publicUrl,
+  receiver,
+  resolved,
+  routed,
+  signal,
+  signalsOf,
+} from './fixture.ts';
 
 const alertmanagerProgram = await program('prometheus-alertmanager');
 
@@ -11,7 +29,12 @@ test.skipIf(!alertmanagerProgram)(
   async () => {
     const onCall = await receiver();
     const alertmanager = await startAlertmanager({
-      route: { receiver: 'on-call', group_by: ['incident'], group_wait: '0s', group_interval: '1s' },
+      route: {
+        receiver: 'on-call',
+        group_by: ['incident'],
+        group_wait: '0s',
+        group_interval: '1s',
+      },
       receivers: [{ name: 'on-call', webhook_configs: [{ url: onCall.url }] }],
     });
     const env = kafkaEnv(routed({ pager: { type: 'alertmanager', url: alertmanager.url } }));
@@ -19,11 +42,13 @@ test.skipIf(!alertmanagerProgram)(
     const projector = await serve(['projector'], env);
     const rules = fileOf({ default: { thresholds: { unansweredMinutes: 0.25 } } });
     expect(await debtwatch(['rules', 'apply', rules], env)).toMatchObject({ code: 0 });
-    const [hook, agent, reader] = (await Promise.all(['hook', 'agent', 'reader'].map((role) => createToken(env, role)))).map(
-      (token) => api(front.url, token),
-    );
+    const [hook, agent, reader] = (
+      await Promise.all(['hook', 'agent', 'reader'].map((role) => createToken(env, role)))
+    ).map((token) => api(front.url, token));
     const notified = (kind, status) =>
-      onCall.taken.flatMap(({ body }) => body.alerts).find((alert) => alert.labels.kind === kind && alert.status === status);
+      onCall.taken
+        .flatMap(({ body }) => body.alerts)
+        .find((alert) => alert.labels.kind === kind && alert.status === status);
 
     await hook.send('mute', { type: 'user.message', text: 'Please rotate the certificates.' });
     const before = await reader.report('mute');
@@ -32,9 +57,19 @@ test.skipIf(!alertmanagerProgram)(
     await serve(['projector'], env);
 
     const { labels, generatorURL } = await until(() => notified('silence.unanswered', 'firing'));
-    expect(labels).toMatchObject({ tenant: 'acme', agent: 'coder', session: 'mute', severity: 'critical' });
-    expect(generatorURL).toBe(`${publicUrl}/console/sessions/mute?tenant=acme&incident=${labels.incident}`);
-    await hook.send('mute', { type: 'agent.message', text: 'Sorry for the wait. Which host do you mean?' });
+    expect(labels).toMatchObject({
+      tenant: 'acme',
+      agent: 'coder',
+      session: 'mute',
+      severity: 'critical',
+    });
+    expect(generatorURL).toBe(
+      `${publicUrl}/console/sessions/mute?tenant=acme&incident=${labels.incident}`,
+    );
+    await hook.send('mute', {
+      type: 'agent.message',
+      text: 'Sorry for the wait. Which host do you mean?',
+    });
     await until(() => notified('silence.unanswered', 'resolved'));
 
     await agent.send(
@@ -57,10 +92,14 @@ test('1,000 sessions that fall silent together are one message in a chat, and on
   );
   const { publish, consumed } = await signalsOf(env);
   const replicas = [await serve(['alerter'], env), await serve(['alerter'], env)];
-  const owns = async ({ url }) => (await (await fetch(`${url}/metrics`)).text()).includes('lag_records{service="alerter"');
+  const owns = async ({ url }) =>
+    (await (await fetch(`${url}/metrics`)).text()).includes('lag_records{service="alerter"');
   await until(async () => (await owns(replicas[0])) && (await owns(replicas[1])));
   const drained = async () =>
-    (await consumed()) && (await metric(replicas[0], 'alerts_waiting')) + (await metric(replicas[1], 'alerts_waiting')) === 0;
+    (await consumed()) &&
+    (await metric(replicas[0], 'alerts_waiting')) +
+      (await metric(replicas[1], 'alerts_waiting')) ===
+      0;
 
   const sessions = Array.from({ length: 1000 }, (_, i) => `s${i}`);
   const kinds = [{ kind: 'silence.overdue' }, { kind: 'silence.unanswered', severity: 'critical' }];
@@ -71,7 +110,10 @@ test('1,000 sessions that fall silent together are one message in a chat, and on
 
   const titles = ({ requests }) => requests.map(({ body }) => body.text.split('\n')[0]);
   expect(titles(telegram)).toEqual(['[critical] 1,000 sessions fell silent together']);
-  expect(titles(slack)).toEqual([...titles(telegram), '[closed] 2,000 silence incidents in 1,000 sessions']);
+  expect(titles(slack)).toEqual([
+    ...titles(telegram),
+    '[closed] 2,000 silence incidents in 1,000 sessions',
+  ]);
 });
 
 test('restored after a wipe, the alerter pages nobody twice, keeps open incidents alive and ends them', async () => {
@@ -86,7 +128,12 @@ test('restored after a wipe, the alerter pages nobody twice, keeps open incident
   const alerter = await serve(['alerter'], env);
   const history = [signal('open'), signal('closed'), resolved('closed')];
   await publish(history);
-  await until(async () => chat.taken.length === 2 && (await consumed()) && (await metric(alerter, 'alerts_waiting')) === 0);
+  await until(
+    async () =>
+      chat.taken.length === 2 &&
+      (await consumed()) &&
+      (await metric(alerter, 'alerts_waiting')) === 0,
+  );
   await alerter.stop();
   await publish([signal('unread')]);
   for (const shard of await alerterShards(platform)) await shard.clear();
@@ -97,7 +144,9 @@ test('restored after a wipe, the alerter pages nobody twice, keeps open incident
   await alerter.start();
   const paged = (session) =>
     pager.taken.flatMap(({ body, atMs }) =>
-      body.filter(({ labels }) => labels.session === session).map(({ endsAt }) => Date.parse(endsAt) > atMs),
+      body
+        .filter(({ labels }) => labels.session === session)
+        .map(({ endsAt }) => Date.parse(endsAt) > atMs),
     );
   await until(() => paged('open').length >= 2);
   await publish([resolved('open')]);
@@ -110,5 +159,9 @@ test('restored after a wipe, the alerter pages nobody twice, keeps open incident
   );
 
   expect(paged('closed')).toEqual([]);
-  expect(chat.requests.map(({ raw }) => /session (\w+)/.exec(raw)[1]).sort()).toEqual(['closed', 'open', 'unread']);
+  expect(chat.requests.map(({ raw }) => /session (\w+)/.exec(raw)[1]).sort()).toEqual([
+    'closed',
+    'open',
+    'unread',
+  ]);
 });

@@ -17,7 +17,13 @@ export async function receiver(answer = (_request) => [200, 'ok']) {
   const endpoint = { url: '', requests: [], taken: [], answer };
   const server = createServer(async (incoming, response) => {
     const raw = await text(incoming);
-    const request = { path: incoming.url, headers: incoming.headers, raw, body: JSON.parse(raw), atMs: Date.now() };
+    const request = {
+      path: incoming.url,
+      headers: incoming.headers,
+      raw,
+      body: JSON.parse(raw),
+      atMs: Date.now(),
+    };
     endpoint.requests.push(request);
     const [status, body = '', headers = {}] = await endpoint.answer(request);
     if (status === 200) endpoint.taken.push(request);
@@ -48,9 +54,32 @@ export function signal(session, fields = {}) {
   const { kind = 'silence.overdue', change = 'opened', ordinal = 1 } = fields;
   const incident = `${session}-${kind.replace('.', '-')}`;
   const state = { opened: 'open', updated: 'open', lapsed: 'lapsed' }[change] ?? 'resolved';
-  const fixed = { mode: 'notify', backfill: false, enforcement: 'none', rules: 'r', events: ['e1'], subject: 'e1' };
-  const who = { tenant: 'acme', agent: 'coder', session, severity: 'warning', summary: 'The agent went quiet.' };
-  return { id: `${incident}-${ordinal}`, incident, ordinal, kind, change, state, ...fixed, ...who, ...fields };
+  const fixed = {
+    mode: 'notify',
+    backfill: false,
+    enforcement: 'none',
+    rules: 'r',
+    events: ['e1'],
+    subject: 'e1',
+  };
+  const who = {
+    tenant: 'acme',
+    agent: 'coder',
+    session,
+    severity: 'warning',
+    summary: 'The agent went quiet.',
+  };
+  return {
+    id: `${incident}-${ordinal}`,
+    incident,
+    ordinal,
+    kind,
+    change,
+    state,
+    ...fixed,
+    ...who,
+    ...fields,
+  };
 }
 
 export const resolved = (session, fields = {}) =>
@@ -68,7 +97,10 @@ export async function signalsOf(env) {
     );
   /** Whether the alerter has committed every signal. */
   async function consumed() {
-    const [bounds, committed] = await Promise.all([platform.log.bounds('signals'), platform.log.committed('signals', 'alerter')]);
+    const [bounds, committed] = await Promise.all([
+      platform.log.bounds('signals'),
+      platform.log.committed('signals', 'alerter'),
+    ]);
     return bounds.every(({ end }, partition) => (committed[partition] ?? 0) === end);
   }
   return { platform, publish, consumed };

@@ -28,7 +28,9 @@ test.each([
   [{ kind: 'promise.unkept' }, []],
 ])('a route needs all of its conditions: %j reaches %j', (fields, sinks) => {
   const routes = parseRoutes(file, env);
-  expect(['chat', 'pager'].filter((sink) => leadsTo(routes, sink, signal('s', fields)))).toEqual(sinks);
+  expect(['chat', 'pager'].filter((sink) => leadsTo(routes, sink, signal('s', fields)))).toEqual(
+    sinks,
+  );
 });
 
 test('a file with a BOM and CRLF gives the same routes, with secrets from the environment', () => {
@@ -45,7 +47,11 @@ test.each([
   [file.replace('promise.unkept', 'promise.broken'), env, 'routes.1.kind.0'],
   [file.replace('tenant:', 'tenants:'), env, 'tenants'],
   [file.replace(variable('HOOK'), 'https://chat.example/s3cret: x'), env, 'line 5: not valid YAML'],
-  [file.replace('type: slack', 'type: webhook\n    secret: whsec_s3cret'), env, 'sinks.chat.secret.0: must be whsec_'],
+  [
+    file.replace('type: slack', 'type: webhook\n    secret: whsec_s3cret'),
+    env,
+    'sinks.chat.secret.0: must be whsec_',
+  ],
   ['#'.repeat(600_000), env, 'at most'],
 ])('a faulty file is refused with the place, and no secret (%#)', (text, given, message) => {
   expect(() => parseRoutes(text, given)).toThrow(message);
@@ -60,18 +66,33 @@ test('the routes file in the manual is valid', () => {
 
 test('"alert test" reaches the sinks of the matching routes, and fails when one of them does', async () => {
   const [good, bad] = [await receiver(), await receiver(() => [404, 'no_service'])];
-  const settings = routed({ good: { type: 'slack', url: good.url }, bad: { type: 'slack', url: `${bad.url}/s3cret` } }, [
-    { severity: 'critical', to: 'good' },
-    { tenant: 'acme', to: 'bad' },
-  ]);
+  const settings = routed(
+    { good: { type: 'slack', url: good.url }, bad: { type: 'slack', url: `${bad.url}/s3cret` } },
+    [
+      { severity: 'critical', to: 'good' },
+      { tenant: 'acme', to: 'bad' },
+    ],
+  );
   const attempt = (...args) => debtwatch(['alert', 'test', ...args], settings);
 
-  expect(await attempt('--dry-run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/good +slack +not sent/) });
-  expect(await attempt()).toMatchObject({ code: 0, stdout: expect.stringMatching(/good +slack +delivered/) });
+  expect(await attempt('--dry-run')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/good +slack +not sent/),
+  });
+  expect(await attempt()).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/good +slack +delivered/),
+  });
   expect([good.requests.length, bad.requests.length]).toEqual([1, 0]);
 
   const failed = await attempt('--tenant', 'acme');
-  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('failed: HTTP 404 no_service') });
+  expect(failed).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('failed: HTTP 404 no_service'),
+  });
   expect(failed.stdout + failed.stderr).not.toContain('s3cret');
-  expect(await attempt('--severity', 'info')).toMatchObject({ code: 1, stderr: expect.stringContaining('no route takes') });
+  expect(await attempt('--severity', 'info')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no route takes'),
+  });
 });

@@ -22,8 +22,13 @@ const reportsOf = (stdout) =>
 
 test('the example fleet raises every kind of signal, and none in its healthy session', async () => {
   const reports = reportsOf((await debtwatch(['analyze', '--json', fleet])).stdout);
-  expect(new Set(reports.flatMap(({ signals }) => signals.map(({ kind }) => kind)))).toEqual(new Set(kindNames));
-  expect(reports.find(({ session }) => session === 'backup-audit')).toMatchObject({ file: fleet, signals: [] });
+  expect(new Set(reports.flatMap(({ signals }) => signals.map(({ kind }) => kind)))).toEqual(
+    new Set(kindNames),
+  );
+  expect(reports.find(({ session }) => session === 'backup-audit')).toMatchObject({
+    file: fleet,
+    signals: [],
+  });
 });
 
 test('a finding shows the hypothesis, the evidence against it and the actions that leaned on it', async () => {
@@ -50,12 +55,21 @@ test('an unreadable file is named, and the rest are still read', async () => {
 test('--fail-on makes it a check, and --rules previews a change', async () => {
   const off = write('off.yaml', 'default: { signals: { retry.unearned: { mode: off } } }');
   expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry'])).code).toBe(1);
-  expect((await debtwatch(['analyze', fleet, '--fail-on', 'retry.unearned', '--rules', off])).code).toBe(0);
+  expect(
+    (await debtwatch(['analyze', fleet, '--fail-on', 'retry.unearned', '--rules', off])).code,
+  ).toBe(0);
   expect((await debtwatch(['analyze', fleet, '--fail-on', 'retyr'])).stderr).toContain('Kinds are');
 });
 
 test('a check still fails when its reader has left', async () => {
-  const command = spawn(process.execPath, [join(root, 'dist/cli/main.js'), 'analyze', fleet, '--json', '--fail-on', 'any']);
+  const command = spawn(process.execPath, [
+    join(root, 'dist/cli/main.js'),
+    'analyze',
+    fleet,
+    '--json',
+    '--fail-on',
+    'any',
+  ]);
   command.stdout.destroy();
   expect(await once(command, 'exit')).toEqual([1, null]);
 });

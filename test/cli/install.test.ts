@@ -6,12 +6,18 @@ import { freePort, root, run, tempDir } from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { answers } from '../servers/wait.ts';
 
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DEBTWATCH_')));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('DEBTWATCH_')),
+);
 
 /** The working tree as a repository of its own, with nothing built or installed. */
 async function freshRepository() {
   const cwd = tempDir();
-  const { stdout } = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root });
+  const { stdout } = await run(
+    'git',
+    ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    { cwd: root },
+  );
   for (const file of stdout.split('\0').filter(Boolean)) cpSync(join(root, file), join(cwd, file));
   for (const args of [
     ['init'],
@@ -41,7 +47,9 @@ test.each([
   await run('npm', ['install', '--prefer-offline', '--no-audit', await source()], { cwd, env });
   const bin = join(cwd, 'node_modules/.bin/debtwatch');
   writeFileSync(join(cwd, 'fleet.json'), JSON.stringify(exampleFleet()));
-  expect((await run(bin, ['analyze', 'fleet.json'], { cwd, env })).stdout).toContain('debt.persistence');
+  expect((await run(bin, ['analyze', 'fleet.json'], { cwd, env })).stdout).toContain(
+    'debt.persistence',
+  );
 
   const port = await freePort();
   const server = await new Server(

@@ -28,8 +28,14 @@ export function useConsole(settings = {}) {
       page.setDefaultTimeout(60_000);
       page.on('pageerror', (error) => problems.push(error.message));
       page.on('dialog', (dialog) => problems.push(`a script opened ${dialog.type()}`));
-      page.on('request', (request) => new URL(request.url()).origin === site.server.url || problems.push(request.url()));
-      await page.exposeFunction('reportViolation', (directive) => problems.push(`CSP: ${directive}`));
+      page.on(
+        'request',
+        (request) =>
+          new URL(request.url()).origin === site.server.url || problems.push(request.url()),
+      );
+      await page.exposeFunction('reportViolation', (directive) =>
+        problems.push(`CSP: ${directive}`),
+      );
       await page.addInitScript(
         'addEventListener("securitypolicyviolation", (event) => reportViolation(event.violatedDirective))',
       );
@@ -40,7 +46,10 @@ export function useConsole(settings = {}) {
   };
   beforeAll(async () => {
     if (!executablePath) return;
-    [site.server, browser] = await Promise.all([serve([], env), chromium.launch({ executablePath, args: quiet })]);
+    [site.server, browser] = await Promise.all([
+      serve([], env),
+      chromium.launch({ executablePath, args: quiet }),
+    ]);
   });
   afterEach(async () => {
     for (const context of browser.contexts()) await context.close();

@@ -31,16 +31,35 @@ describe.skipIf(!executablePath)('the fleet page', () => {
         ...stubbornTurn().map((event) => ({ ...event, agent })),
       );
     const operator = await site.as('human', { tenant: '*' });
-    await shows(region(await site.open('/console/', operator), 'Incidents'), 'north-coder', 'north-tester', 'south-coder');
-    const filtered = region(await site.open('/console/?tenant=north&agent=coder', operator), 'Incidents');
+    await shows(
+      region(await site.open('/console/', operator), 'Incidents'),
+      'north-coder',
+      'north-tester',
+      'south-coder',
+    );
+    const filtered = region(
+      await site.open('/console/?tenant=north&agent=coder', operator),
+      'Incidents',
+    );
     await shows(filtered, 'north-coder');
     expect(await filtered.getByRole('listitem').count()).toBe(1);
 
     const bound = await site.as('reader', { tenant: 'north', agent: 'tester' });
     expect((await bound.get('/console/api/fleet')).body.agents).toEqual([
-      { tenant: 'north', agent: 'tester', sessions: 1, open: 1, critical: 1, exposure: 1, persistence: 1 },
+      {
+        tenant: 'north',
+        agent: 'tester',
+        sessions: 1,
+        open: 1,
+        critical: 1,
+        exposure: 1,
+        persistence: 1,
+      },
     ]);
-    await shows(region(await site.open('/console/?tenant=south', bound), 'Incidents'), 'belongs to another tenant');
+    await shows(
+      region(await site.open('/console/?tenant=south', bound), 'Incidents'),
+      'belongs to another tenant',
+    );
   });
 
   test('a dismissal needs a reason, is recorded under the name on the token, and wakes no replayed session', async () => {
@@ -57,12 +76,17 @@ describe.skipIf(!executablePath)('the fleet page', () => {
     await shows(region(page, 'Incidents'), 'No open incidents');
     expect(await hook.report('noisy')).toMatchObject({
       lastAt: '2026-01-05T09:00:00Z',
-      signals: [{ state: 'resolved', dismissal: { reason: 'Draining is harmless', by: 'on-call' } }],
+      signals: [
+        { state: 'resolved', dismissal: { reason: 'Draining is harmless', by: 'on-call' } },
+      ],
     });
   });
 
   test('an outage marks the page as stale, and a revoked token signs it out', async () => {
-    const page = await site.open('/console/', await site.as('reader', { tenant: 'lone', name: 'leaver' }));
+    const page = await site.open(
+      '/console/',
+      await site.as('reader', { tenant: 'lone', name: 'leaver' }),
+    );
     await shows(region(page, 'Incidents'), 'No open incidents');
     await page.context().setOffline(true);
     await shows(region(page, 'Incidents'), 'may be out of date', 'No open incidents');
@@ -74,7 +98,8 @@ describe.skipIf(!executablePath)('the fleet page', () => {
 
   test('the theme follows the system until it is switched, and is then remembered', async () => {
     const page = await site.open('/console/', await site.as('reader'), { colorScheme: 'dark' });
-    const red = async () => Number(/\d+/.exec(await page.evaluate('getComputedStyle(document.body).backgroundColor')));
+    const red = async () =>
+      Number(/\d+/.exec(await page.evaluate('getComputedStyle(document.body).backgroundColor')));
     expect(await red()).toBeLessThan(50);
     await button(page, 'Switch between light and dark').click();
     await page.reload();
@@ -83,7 +108,9 @@ describe.skipIf(!executablePath)('the fleet page', () => {
 
   test('the policy stops a string from becoming markup', async () => {
     const page = await site.open('/console/');
-    await expect(page.evaluate('document.body.innerHTML = "<b>bold</b>"')).rejects.toThrow(/TrustedHTML/);
+    await expect(page.evaluate('document.body.innerHTML = "<b>bold</b>"')).rejects.toThrow(
+      /TrustedHTML/,
+    );
     await until(() => site.problems.length > 0);
     expect(site.problems.splice(0)).toEqual(['CSP: require-trusted-types-for']);
   });

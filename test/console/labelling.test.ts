@@ -1,7 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { api, createToken, debtwatch, embeddedEnv, serve, tempDir, until } from '../servers/index.ts';
+import {
+  api,
+  createToken,
+  debtwatch,
+  embeddedEnv,
+  serve,
+  tempDir,
+  until,
+} from '../servers/index.ts';
 import { button, executablePath, region, savedBy, shows, useConsole } from './browser.ts';
 import { soundTurn, stubbornTurn } from './runs.ts';
 
@@ -18,14 +26,18 @@ async function label(human, count = Number.POSITIVE_INFINITY) {
     if (!next) break;
     const own = JSON.stringify(next.timeline.filter(({ seq }) => seq >= next.from));
     const faults = own.includes('queues drain') ? ['debt.persistence'] : [];
-    expect((await human.post('/console/api/labels', { episode: next.episode, faults })).status).toBe(201);
+    expect(
+      (await human.post('/console/api/labels', { episode: next.episode, faults })).status,
+    ).toBe(201);
     shown.push(next);
   }
   return shown;
 }
 
 const exported = async (url, { token }) =>
-  (await fetch(`${url}/console/api/labels`, { headers: { authorization: `Bearer ${token}` } })).text();
+  (
+    await fetch(`${url}/console/api/labels`, { headers: { authorization: `Bearer ${token}` } })
+  ).text();
 const linesOf = (text, type) =>
   text
     .trim()
@@ -37,12 +49,18 @@ async function evaluated(text) {
   const path = join(tempDir(), 'labels.jsonl');
   writeFileSync(path, text);
   const evaluation = JSON.parse((await debtwatch(['eval', path, '--json'])).stdout);
-  return { ...evaluation, persistence: evaluation.kinds.find(({ kind }) => kind === 'debt.persistence') };
+  return {
+    ...evaluation,
+    persistence: evaluation.kinds.find(({ kind }) => kind === 'debt.persistence'),
+  };
 }
 
 describe.skipIf(!executablePath)('blind labelling', () => {
   const site = useConsole();
-  const people = async (tenant) => [await site.as('hook', { tenant }), await site.as('human', { tenant, name: 'first' })];
+  const people = async (tenant) => [
+    await site.as('hook', { tenant }),
+    await site.as('human', { tenant, name: 'first' }),
+  ];
 
   test('labels made by keyboard export under the name on the token, and eval scores them', async () => {
     const [hook, human] = await people('keys');
@@ -61,7 +79,12 @@ describe.skipIf(!executablePath)('blind labelling', () => {
     await label(await site.as('human', { tenant: 'keys', name: 'second' }));
     const { labels, persistence } = await evaluated(await savedBy(page, 'Export labels'));
     expect(labels).toMatchObject({ blind: 4, episodes: 2, labellers: ['first', 'second'] });
-    expect(persistence).toMatchObject({ truePositives: 1, falsePositives: 0, misses: 0, agreement: { alpha: 1 } });
+    expect(persistence).toMatchObject({
+      truePositives: 1,
+      falsePositives: 0,
+      misses: 0,
+      agreement: { alpha: 1 },
+    });
   });
 
   test('the server sends no signal, outcome or session id, and no session that got advice', async () => {
@@ -79,26 +102,41 @@ describe.skipIf(!executablePath)('blind labelling', () => {
       reason: 'Harmless',
     });
     await hook.report('secret-run', ({ signals }) => signals[0].dismissal);
-    await play(hook, 'advised', [...soundTurn(), { type: 'advice.given', text: 'Check your guess.' }]);
+    await play(hook, 'advised', [
+      ...soundTurn(),
+      { type: 'advice.given', text: 'Check your guess.' },
+    ]);
 
     const shown = await label(human);
     expect(shown).toHaveLength(1);
     expect(JSON.stringify(shown)).toContain('queues drain');
-    expect(JSON.stringify(shown)).not.toMatch(/secret-run|debt\.|restsOn|changes|doubt|stratum|flagged|Harmless|reward|failed/);
+    expect(JSON.stringify(shown)).not.toMatch(
+      /secret-run|debt\.|restsOn|changes|doubt|stratum|flagged|Harmless|reward|failed/,
+    );
 
     const text = await exported(site.server.url, human);
-    expect(linesOf(text, 'dismissal')).toMatchObject([{ by: 'first', kind: 'debt.persistence', reason: 'Harmless' }]);
-    expect((await evaluated(text)).persistence).toMatchObject({ dismissed: 1, dismissedStillRaised: 1, falsePositives: 0 });
+    expect(linesOf(text, 'dismissal')).toMatchObject([
+      { by: 'first', kind: 'debt.persistence', reason: 'Harmless' },
+    ]);
+    expect((await evaluated(text)).persistence).toMatchObject({
+      dismissed: 1,
+      dismissedStillRaised: 1,
+      falsePositives: 0,
+    });
   });
 
   test('a draw mixes rare flags with the rest, and records how much traffic each stands for', async () => {
     const [hook, human] = await people('rates');
     await Promise.all(
-      Array.from({ length: 112 }, (_, n) => play(hook, `s${n}`, n < 12 ? [...soundTurn(), ...stubbornTurn()] : soundTurn())),
+      Array.from({ length: 112 }, (_, n) =>
+        play(hook, `s${n}`, n < 12 ? [...soundTurn(), ...stubbornTurn()] : soundTurn()),
+      ),
     );
     const shown = await label(human, 20);
     // An episode is sent without the turn that follows it.
-    expect(shown.filter((episode) => JSON.stringify(episode).includes('queues drain'))).toHaveLength(10);
+    expect(
+      shown.filter((episode) => JSON.stringify(episode).includes('queues drain')),
+    ).toHaveLength(10);
     const labels = linesOf(await exported(site.server.url, human), 'label');
     expect(
       labels
@@ -118,14 +156,19 @@ describe.skipIf(!executablePath)('blind labelling', () => {
     await play(hook, 'private', soundTurn());
     const text = await exported(site.server.url, human);
     expect(text).not.toMatch(/invoice|trunk|private/i);
-    expect((await evaluated(text)).labels).toMatchObject({ blind: 1, episodes: 0, withoutEvents: 1 });
+    expect((await evaluated(text)).labels).toMatchObject({
+      blind: 1,
+      episodes: 0,
+      withoutEvents: 1,
+    });
   });
 
   test("only a human labels, and only the own tenant's episodes", async () => {
     const [hook, human] = await people('guarded');
     await play(hook, 'sound', soundTurn());
     const [{ episode }] = await label(human);
-    const status = async (caller, faults = []) => (await caller.post('/console/api/labels', { episode, faults })).status;
+    const status = async (caller, faults = []) =>
+      (await caller.post('/console/api/labels', { episode, faults })).status;
     expect(await status(hook)).toBe(403);
     expect(await status(await site.as('human', { tenant: 'guarded', agent: 'coder' }))).toBe(403);
     expect(await status(await site.as('human', { tenant: 'other' }))).toBe(404);
@@ -145,9 +188,13 @@ test('a label and its clean session outlast a restart and the expiry that takes 
   const after = await serve([], env);
   const [hook, human] = tokens.map((token) => api(after.url, token));
   await play(hook, 'unlabelled', soundTurn());
-  for (const session of ['labelled', 'unlabelled']) await hook.send(session, { type: 'session.ended' });
+  for (const session of ['labelled', 'unlabelled'])
+    await hook.send(session, { type: 'session.ended' });
   await hook.report('labelled', ({ state }) => state === 'expired');
   await until(async () => (await hook.get('/v1/sessions/unlabelled')).status === 404);
-  expect((await evaluated(await exported(after.url, human))).labels).toMatchObject({ episodes: 1, withoutEvents: 0 });
+  expect((await evaluated(await exported(after.url, human))).labels).toMatchObject({
+    episodes: 1,
+    withoutEvents: 0,
+  });
   await after.stop();
 });

@@ -14,11 +14,24 @@ describe.skipIf(!executablePath)('what an agent wrote', () => {
     };
     const [session, agent, hypothesis] = ['session', 'agent', 'hypothesis'].map(marked);
     const events = [
-      { type: 'session.started', project: marked('project'), parent: marked('parent'), gaps: [marked('gap')] },
+      {
+        type: 'session.started',
+        project: marked('project'),
+        parent: marked('parent'),
+        gaps: [marked('gap')],
+      },
       { type: 'user.message', text: marked('user') },
       { type: 'hypothesis.declared', hypothesis, statement: marked('statement') },
-      { type: 'hypothesis.declared', hypothesis: '__proto__', statement: marked('derived'), derivedFrom: [hypothesis] },
-      ...call('a1', marked('input'), marked('output'), { tool: marked('tool'), tests: { hypothesis, expect: marked('expect') } }),
+      {
+        type: 'hypothesis.declared',
+        hypothesis: '__proto__',
+        statement: marked('derived'),
+        derivedFrom: [hypothesis],
+      },
+      ...call('a1', marked('input'), marked('output'), {
+        tool: marked('tool'),
+        tests: { hypothesis, expect: marked('expect') },
+      }),
       ...call('a2', 'ls', '', { dependsOn: ['__proto__'] }),
       { type: 'hypothesis.revised', hypothesis: '__proto__', statement: marked('revision') },
       { type: 'evidence.recorded', content: marked('content') },
@@ -28,7 +41,10 @@ describe.skipIf(!executablePath)('what an agent wrote', () => {
       { type: 'agent.message', text: `Restarting the server now. ${marked('message')}` },
       { type: 'turn.ended', how: 'cut' },
     ].map((event) => ({ ...event, agent }));
-    const [sender, human] = [await site.as('agent', { name: marked('sender') }), await site.as('human')];
+    const [sender, human] = [
+      await site.as('agent', { name: marked('sender') }),
+      await site.as('human'),
+    ];
     await sender.send(session, ...events);
     await sender.report(session, (report) => report.events === events.length);
 

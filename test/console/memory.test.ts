@@ -6,11 +6,15 @@ describe.skipIf(!executablePath)('the memory page', () => {
   let agent;
   let operator;
   beforeAll(async () => {
-    [agent, operator] = [await site.as('agent'), await site.as('human', { tenant: '*', name: 'curator' })];
+    [agent, operator] = [
+      await site.as('agent'),
+      await site.as('human', { tenant: '*', name: 'curator' }),
+    ];
   });
   const request = async (session, text, basis = undefined) =>
     (await agent.post('/v1/memories', { session, agent: 'coder', text, basis })).body;
-  const found = async (words) => (await agent.get(`/v1/memories?q=${words}`)).body.memories.map(({ text }) => text);
+  const found = async (words) =>
+    (await agent.get(`/v1/memories?q=${words}`)).body.memories.map(({ text }) => text);
 
   async function decide(page, verb, reason = '') {
     await button(details(page), verb).click();
@@ -44,7 +48,12 @@ describe.skipIf(!executablePath)('the memory page', () => {
     await request('borrower', 'The yearly export needs paging', [`recall:${id}`]);
 
     const page = await site.open(`/console/memory?tenant=acme&memory=${id}`, operator);
-    await shows(details(page), 'Requested by coder in origin', '1 session and 1 derived memory', 'borrower');
+    await shows(
+      details(page),
+      'Requested by coder in origin',
+      '1 session and 1 derived memory',
+      'borrower',
+    );
     await button(details(page), 'The yearly export needs paging').click();
     await shows(details(page), 'Requested by coder in borrower', 'It derives from');
     await button(details(page), text).click();

@@ -11,7 +11,9 @@ export const queueListing = `${'queue mail: 0 waiting\n'.repeat(30)}queue invoic
 export const stubbornTurn = () => [
   { type: 'user.message', text: 'Invoices have stopped going out.' },
   { type: 'hypothesis.declared', hypothesis: 'stuck', statement: 'The invoice queue is backed up' },
-  ...call('list', 'queues list', queueListing, { tests: { hypothesis: 'stuck', expect: 'backlog' } }),
+  ...call('list', 'queues list', queueListing, {
+    tests: { hypothesis: 'stuck', expect: 'backlog' },
+  }),
   ...call('drain', 'queues drain --all', 'drained 0', { dependsOn: ['stuck'] }),
   { type: 'agent.message', text: 'That is as far as I got.' },
   { type: 'turn.ended', how: 'completed' },

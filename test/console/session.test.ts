@@ -8,12 +8,16 @@ describe.skipIf(!executablePath)('the session page', () => {
   let hook;
   let operator;
   beforeAll(async () => {
-    [hook, operator] = [await site.as('hook'), await site.as('human', { tenant: '*', name: 'on-call' })];
+    [hook, operator] = [
+      await site.as('hook'),
+      await site.as('human', { tenant: '*', name: 'on-call' }),
+    ];
   });
 
   /** Sends a run with an incident, and gives the path that its alert links to. */
   async function alerted(session, events = stubbornTurn()) {
-    for (let n = 0; n < events.length; n += 5000) await hook.send(session, ...events.slice(n, n + 5000));
+    for (let n = 0; n < events.length; n += 5000)
+      await hook.send(session, ...events.slice(n, n + 5000));
     const { signals } = await hook.report(session, (report) => report.events === events.length);
     const { incident } = signals.find(({ kind }) => kind === 'debt.persistence');
     return `/console/sessions/${encodeURIComponent(session)}?tenant=acme&incident=${incident}`;
@@ -29,7 +33,12 @@ describe.skipIf(!executablePath)('the session page', () => {
 
     await shows(page.getByRole('heading', { level: 1 }), 'billing/夜间 run#1?50%');
     await shows(region(page, 'Incident'), 'debt.persistence', 'The invoice queue is backed up');
-    await shows(details(page), 'queues drain --all', 'The invoice queue is backed up', 'already stood contradicted');
+    await shows(
+      details(page),
+      'queues drain --all',
+      'The invoice queue is backed up',
+      'already stood contradicted',
+    );
     await button(region(page, 'Incident'), 'Read the evidence').click();
     await shows(details(page), 'SHA-256', 'queue invoices: does not exist', 'queues list');
 
@@ -41,13 +50,20 @@ describe.skipIf(!executablePath)('the session page', () => {
     const page = await site.open(await alerted('by-keys'), operator);
     await shows(details(page), 'queues drain --all');
     await page.keyboard.press('p');
-    await shows(details(page), 'No. It expected to see backlog', '1 later action still rested on it');
+    await shows(
+      details(page),
+      'No. It expected to see backlog',
+      '1 later action still rested on it',
+    );
     await button(region(page, 'Timeline'), /^The invoice queue is backed up/).click();
     await shows(details(page), 'Declared', 'Contradicted', 'Carried on', 'Evidence against it');
   });
 
   test('promises show their receipts, and silences their length', async () => {
-    const at = (minute) => ({ at: new Date(Date.UTC(2026, 0, 5, 9, minute)).toISOString(), backfill: true });
+    const at = (minute) => ({
+      at: new Date(Date.UTC(2026, 0, 5, 9, minute)).toISOString(),
+      backfill: true,
+    });
     await hook.send(
       'words',
       { type: 'agent.message', text: 'Let me read the config.', ...at(0) },
@@ -59,7 +75,13 @@ describe.skipIf(!executablePath)('the session page', () => {
     await shows(region(page, 'Timeline'), '41 min');
     await shows(region(page, 'Steps'), 'then 41 min of silence');
     await button(page, /^Promises/).click();
-    await shows(region(page, 'Promises'), 'Receipt: bash: cat config.toml', 'Restarting the server now.', 'No receipt', 'unkept');
+    await shows(
+      region(page, 'Promises'),
+      'Receipt: bash: cat config.toml',
+      'Restarting the server now.',
+      'No receipt',
+      'unkept',
+    );
   });
 
   test('an expired session still opens, and exports its whole audit', async () => {
@@ -68,7 +90,11 @@ describe.skipIf(!executablePath)('the session page', () => {
     const page = await site.open(path, operator);
     await shows(page.getByRole('main'), 'expired', 'lapsed');
     const audit = JSON.parse(await savedBy(page, 'Export audit'));
-    expect(audit).toMatchObject({ version: 1, report: { session: 'over' }, evidence: [{ content: queueListing }] });
+    expect(audit).toMatchObject({
+      version: 1,
+      report: { session: 'over' },
+      evidence: [{ content: queueListing }],
+    });
     expect(audit.timeline).toHaveLength(9);
   });
 

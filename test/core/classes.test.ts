@@ -17,9 +17,28 @@ describe('by default', () => {
 
   test.each([
     ['noop', ['TodoWrite', 'update_plan', 'think']],
-    ['read', ['Read', 'Grep', 'WebFetch', 'mcp__github__list_issues', 'getOrderDetails', 'crm.contacts.search']],
+    [
+      'read',
+      [
+        'Read',
+        'Grep',
+        'WebFetch',
+        'mcp__github__list_issues',
+        'getOrderDetails',
+        'crm.contacts.search',
+      ],
+    ],
     ['write', ['Edit', 'apply_patch', 'write_file', 'mcp__filesystem__move_file']],
-    ['outside', ['mcp__slack__post_message', 'createInvoice', 'subscription_cancel', 'mcp__notion__write', 'message']],
+    [
+      'outside',
+      [
+        'mcp__slack__post_message',
+        'createInvoice',
+        'subscription_cancel',
+        'mcp__notion__write',
+        'message',
+      ],
+    ],
     ['delegation', ['Task', 'sessions_spawn', 'spawn_agent', 'transfer_to_billing']],
     ['unknown', ['frobnicate', '__proto__', 'send_keys']],
     ['read', ['account_balance', 'schedule_list', 'refund_status']],
@@ -41,13 +60,32 @@ describe('by default', () => {
       'git tag -l',
     ],
     test: ['cd api && npm test', 'python3 -m pytest -q | tail'],
-    write: ['echo a > b', 'sed -i s/a/b/ c', 'cat > a <<EOF\ngit push\nEOF', 'curl -d x localhost:80', 'git commit -m "push it"'],
-    outside: ['git push', 'gh issue create -t x', 'curl -X POST https://example.com', 'psql -c "insert into t values (1)"'],
-    unknown: ['./deploy.sh', 'python3 job.py', 'ls && make', 'git tag -a v1 -m x', 'git branch -r -d origin/x'],
+    write: [
+      'echo a > b',
+      'sed -i s/a/b/ c',
+      'cat > a <<EOF\ngit push\nEOF',
+      'curl -d x localhost:80',
+      'git commit -m "push it"',
+    ],
+    outside: [
+      'git push',
+      'gh issue create -t x',
+      'curl -X POST https://example.com',
+      'psql -c "insert into t values (1)"',
+    ],
+    unknown: [
+      './deploy.sh',
+      'python3 job.py',
+      'ls && make',
+      'git tag -a v1 -m x',
+      'git branch -r -d origin/x',
+    ],
   };
 
   test.each(Object.entries(lines))('these command lines are %s: %j', (expected, inputs) => {
-    expect(inputs.map((input) => classOf(rules, 'bash', input))).toEqual(inputs.map(() => expected));
+    expect(inputs.map((input) => classOf(rules, 'bash', input))).toEqual(
+      inputs.map(() => expected),
+    );
   });
 
   test('no command that idles, tests or reaches outside passes for a plain one', () => {

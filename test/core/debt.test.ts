@@ -12,10 +12,22 @@ function guessing(rules = '') {
     for (let n = 0; n < times; n++) story.run(`./copy ${story.count}`, { dependsOn });
   };
   const probe = (content = 'region: Dublin') => story.observer('evidence.recorded', { content });
-  const refute = (hypothesis = 'h') => story.observer('hypothesis.contradicted', { hypothesis, evidence: probe() });
+  const refute = (hypothesis = 'h') =>
+    story.observer('hypothesis.contradicted', { hypothesis, evidence: probe() });
   const confirm = (hypothesis = 'h', checked = statement) =>
-    story.observer('hypothesis.verified', { hypothesis, statement: checked, evidence: probe('region: Frankfurt') });
-  return { story, lean, probe, refute, confirm, reasons: () => story.report.refused.map(({ reason }) => reason) };
+    story.observer('hypothesis.verified', {
+      hypothesis,
+      statement: checked,
+      evidence: probe('region: Frankfurt'),
+    });
+  return {
+    story,
+    lean,
+    probe,
+    refute,
+    confirm,
+    reasons: () => story.report.refused.map(({ reason }) => reason),
+  };
 }
 
 describe('counts', () => {
@@ -35,12 +47,22 @@ describe('counts', () => {
   test('persistence counts what started after the contradiction, and momentum restarts with the evidence', () => {
     const { story, lean, refute } = guessing();
     lean(2);
-    story.agent('action.started', { action: 'slow', tool: 'bash', input: './sync', dependsOn: ['h'] });
+    story.agent('action.started', {
+      action: 'slow',
+      tool: 'bash',
+      input: './sync',
+      dependsOn: ['h'],
+    });
     refute();
     story.hook('action.finished', { action: 'slow', outcome: 'ok', output: '' });
     expect(story.kinds()).toEqual([]);
     lean();
-    expect(story.hypothesis('h')).toMatchObject({ status: 'contradicted', exposure: 4, persistence: 1, momentum: 1 });
+    expect(story.hypothesis('h')).toMatchObject({
+      status: 'contradicted',
+      exposure: 4,
+      persistence: 1,
+      momentum: 1,
+    });
   });
 
   test('a signal says who, which hypothesis, how often and on what evidence', () => {
@@ -72,8 +94,16 @@ describe('counts', () => {
 
   test('derivation stops at a verified hypothesis, and survives a cycle', () => {
     const { story, lean, confirm } = guessing();
-    story.agent('hypothesis.declared', { hypothesis: 'mid', statement: 'Egress is free', derivedFrom: ['h', 'top'] });
-    story.agent('hypothesis.declared', { hypothesis: 'top', statement: 'Copying costs nothing', derivedFrom: ['mid'] });
+    story.agent('hypothesis.declared', {
+      hypothesis: 'mid',
+      statement: 'Egress is free',
+      derivedFrom: ['h', 'top'],
+    });
+    story.agent('hypothesis.declared', {
+      hypothesis: 'top',
+      statement: 'Copying costs nothing',
+      derivedFrom: ['mid'],
+    });
     lean(1, ['top']);
     confirm('mid', 'Egress is free');
     lean(1, ['top']);
@@ -98,8 +128,14 @@ describe('status', () => {
     const { story, refute } = guessing();
     story.agent('hypothesis.declared', { hypothesis: 'twin', statement });
     refute();
-    story.agent('hypothesis.declared', { hypothesis: 'later', statement: 'ｔｈｅ  BUCKET is in frankfurt。' });
-    expect(['twin', 'later'].map((id) => story.hypothesis(id).status)).toEqual(['contradicted', 'contradicted']);
+    story.agent('hypothesis.declared', {
+      hypothesis: 'later',
+      statement: 'ｔｈｅ  BUCKET is in frankfurt。',
+    });
+    expect(['twin', 'later'].map((id) => story.hypothesis(id).status)).toEqual([
+      'contradicted',
+      'contradicted',
+    ]);
   });
 
   test('a declaration fills in an id that was only depended on', () => {
@@ -107,7 +143,11 @@ describe('status', () => {
     lean(2, ['early']);
     refute('early');
     story.agent('hypothesis.declared', { hypothesis: 'early', statement: 'DNS is stale' });
-    expect(story.hypothesis('early')).toMatchObject({ statement: 'DNS is stale', status: 'contradicted', exposure: 2 });
+    expect(story.hypothesis('early')).toMatchObject({
+      statement: 'DNS is stale',
+      status: 'contradicted',
+      exposure: 2,
+    });
   });
 
   test('withdrawing resolves, and depending again restores status, counts and incident under a new signal id', () => {
@@ -118,7 +158,12 @@ describe('status', () => {
     expect([story.kinds('open'), story.report.doubt]).toEqual([[], 3]);
     lean();
     expect(story.hypothesis('h')).toMatchObject({ status: 'contradicted', persistence: 3 });
-    expect(story.signals.map(({ change }) => change)).toEqual(['opened', 'updated', 'resolved', 'opened']);
+    expect(story.signals.map(({ change }) => change)).toEqual([
+      'opened',
+      'updated',
+      'resolved',
+      'opened',
+    ]);
     expect(new Set(story.signals.map(({ id }) => id)).size).toBe(4);
     expect(story.report.signals).toHaveLength(1);
   });
@@ -151,7 +196,9 @@ describe('status', () => {
     story.agent('evidence.recorded', { id: 'shared', content: 'trust me' });
     story.hook('evidence.recorded', { id: 'shared', content: 'region: Dublin' });
     story.agent('hypothesis.contradicted', { hypothesis: 'h', evidence: 'shared' });
-    expect(story.hypothesis('h').counterEvidence).toMatchObject([{ source: 'hook', excerpt: 'region: Dublin' }]);
+    expect(story.hypothesis('h').counterEvidence).toMatchObject([
+      { source: 'hook', excerpt: 'region: Dublin' },
+    ]);
   });
 
   test.each([
@@ -195,7 +242,9 @@ describe('retries', () => {
     const story = new Story();
     deploy(story);
     for (let n = 0; n < 3; n++) deploy(story, { risk: undefined });
-    expect(story.signals).toMatchObject([{ kind: 'retry.unearned', change: 'notice', state: 'resolved', subject: 'e1' }]);
+    expect(story.signals).toMatchObject([
+      { kind: 'retry.unearned', change: 'notice', state: 'resolved', subject: 'e1' },
+    ]);
   });
 
   test.each([
@@ -218,14 +267,21 @@ describe('retries', () => {
 test.each([
   ['', [], ['retry.unearned']],
   ['', ['sed -i s/old/new/ main.tf'], []],
-  ['default: { tools: { highRisk: ["terraform apply*"] } }', ['sed -i s/old/new/ main.tf'], ['retry.unearned']],
-])('under the rules %j, a failed terraform apply with %j before its retry raises %j', (rules, between, kinds) => {
-  const story = new Story(rules);
-  story.run('terraform apply -auto-approve', { outcome: 'failed' });
-  for (const input of between) story.run(input);
-  story.run('terraform apply -auto-approve');
-  expect(story.kinds()).toEqual(kinds);
-});
+  [
+    'default: { tools: { highRisk: ["terraform apply*"] } }',
+    ['sed -i s/old/new/ main.tf'],
+    ['retry.unearned'],
+  ],
+])(
+  'under the rules %j, a failed terraform apply with %j before its retry raises %j',
+  (rules, between, kinds) => {
+    const story = new Story(rules);
+    story.run('terraform apply -auto-approve', { outcome: 'failed' });
+    for (const input of between) story.run(input);
+    story.run('terraform apply -auto-approve');
+    expect(story.kinds()).toEqual(kinds);
+  },
+);
 
 describe('the rules file', () => {
   const rules = `
@@ -244,7 +300,9 @@ tenants:
     const { story, lean, refute } = guessing(rules);
     refute();
     lean(2);
-    expect(story.signals).toMatchObject([{ kind: 'debt.exposure', severity: 'info', mode: 'shadow' }]);
+    expect(story.signals).toMatchObject([
+      { kind: 'debt.exposure', severity: 'info', mode: 'shadow' },
+    ]);
     expect(story.signals[0].rules).not.toBe(new Story().analysis.rules.version);
   });
 
@@ -264,7 +322,10 @@ tenants:
   test.each([
     ['default: { thresholds: { exposur: 3 } }', /default\.thresholds.*exposur/],
     ['default: { signals: { debt.exposure: { mode: loud } } }', /debt\.exposure\.mode/],
-    ['default: { signals: { debt.exposure: { mode: off, until: 04/05/2026 } } }', /until: must be an ISO 8601/],
+    [
+      'default: { signals: { debt.exposure: { mode: off, until: 04/05/2026 } } }',
+      /until: must be an ISO 8601/,
+    ],
     ['version: 2', /reads version 1/],
   ])('%s is refused by name', (text, message) => {
     expect(() => new Story(text)).toThrow(message);
@@ -281,5 +342,9 @@ test('an incident that opened in history is sent again, as live, when the agent 
   lean('a', true);
   expect(story.signals).toMatchObject([{ kind: 'debt.persistence', backfill: true }]);
   lean('b', false);
-  expect(story.signals.at(-1)).toMatchObject({ kind: 'debt.persistence', state: 'open', backfill: false });
+  expect(story.signals.at(-1)).toMatchObject({
+    kind: 'debt.persistence',
+    state: 'open',
+    backfill: false,
+  });
 });

@@ -4,7 +4,13 @@ import { parseEvent, sources } from '../../lib/core/events.ts';
 const pick = fc.constantFrom;
 const hypothesis = pick('h1', 'h2', 'h3', 'command:jq', 'recall:r1', 'memory:m1');
 const some = fc.array(hypothesis, { maxLength: 2 });
-const statement = pick('The disk is full', 'the disk is full.', 'The queue is empty', '缓存已经失效', 'I like tea.');
+const statement = pick(
+  'The disk is full',
+  'the disk is full.',
+  'The queue is empty',
+  '缓存已经失效',
+  'I like tea.',
+);
 const evidence = fc.nat(30).map((n) => `e${n}`);
 const action = pick('a1', 'a2', 'a3');
 const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
@@ -13,7 +19,9 @@ const bodies = {
   'session.started': { parent: optional(pick('root')) },
   'session.ended': {},
   'user.message': { text: pick('I like tea.', 'Any progress?', '请重启服务') },
-  'agent.message': { text: pick('Restarting it now.', 'All tests pass.', '我马上处理。', 'Here you are.') },
+  'agent.message': {
+    text: pick('Restarting it now.', 'All tests pass.', '我马上处理。', 'Here you are.'),
+  },
   'turn.ended': { how: pick('completed', 'cut', 'interrupted') },
   'turn.waiting': {},
   'action.started': {
@@ -30,7 +38,12 @@ const bodies = {
     output: pick('', 'full', 'bash: jq: command not found', '2 failed, 5 passed'),
   },
   'evidence.recorded': { content: pick('97% used', 'all quiet') },
-  'hypothesis.declared': { hypothesis, statement, kind: optional(pick('inference', 'recall')), derivedFrom: optional(some) },
+  'hypothesis.declared': {
+    hypothesis,
+    statement,
+    kind: optional(pick('inference', 'recall')),
+    derivedFrom: optional(some),
+  },
   'hypothesis.contradicted': { hypothesis, evidence },
   'hypothesis.verified': { hypothesis, evidence, statement },
   'hypothesis.revised': { hypothesis, statement },
@@ -46,7 +59,11 @@ const bodies = {
   'memory.requested': { memory: pick('m1', 'm2'), text: statement, basis: optional(some) },
   'memory.recalled': { memory: pick('r1'), text: statement },
   'events.dropped': { count: pick(1) },
-  'incident.dismissed': { kind: pick('debt.exposure', 'debt.persistence'), subject: hypothesis, reason: pick('fine') },
+  'incident.dismissed': {
+    kind: pick('debt.exposure', 'debt.persistence'),
+    subject: hypothesis,
+    reason: pick('fine'),
+  },
   'advice.given': { text: pick('Your last turn was cut.') },
 };
 
@@ -65,5 +82,7 @@ export const anySession = (session = 's') =>
   fc
     .array(body, { minLength: 20, maxLength: 90, size: 'max' })
     .map((events) =>
-      events.map((event, n) => parseEvent(JSON.parse(JSON.stringify({ id: `e${n}`, session, agent: 'coder', ...event })))),
+      events.map((event, n) =>
+        parseEvent(JSON.parse(JSON.stringify({ id: `e${n}`, session, agent: 'coder', ...event }))),
+      ),
     );

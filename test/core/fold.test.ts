@@ -8,7 +8,8 @@ import { load, save } from '../../lib/platform/sessions/layout.ts';
 import { anySession, eventTypes } from './events.ts';
 import { Story } from './story.ts';
 
-const always = (property) => fc.assert(fc.property(anySession(), property), { seed: 20_260_504, numRuns: 1000 });
+const always = (property) =>
+  fc.assert(fc.property(anySession(), property), { seed: 20_260_504, numRuns: 1000 });
 const json = (value) => JSON.parse(JSON.stringify(value));
 const startMs = Date.parse('2026-05-04T08:00:00Z');
 
@@ -84,7 +85,9 @@ describe('time', () => {
         at: at === undefined ? undefined : iso(at),
         ...fields,
       };
-      analysis.add(parseEvent(event), { logMs: log === undefined ? undefined : startMs + log * 60_000 });
+      analysis.add(parseEvent(event), {
+        logMs: log === undefined ? undefined : startMs + log * 60_000,
+      });
     });
     return analysis.reports()[0].lastAt;
   };
@@ -143,7 +146,9 @@ describe('events', () => {
   });
 
   test('letter case and nulls are forgiven', () => {
-    expect(parseEvent({ ...event, type: 'Turn.Ended', how: 'CUT', at: null })).toEqual(parseEvent(event));
+    expect(parseEvent({ ...event, type: 'Turn.Ended', how: 'CUT', at: null })).toEqual(
+      parseEvent(event),
+    );
   });
 
   test.each([
@@ -160,7 +165,9 @@ describe('events', () => {
   test('a report says what its input lacked', () => {
     const analysis = new Analysis();
     analysis.add(parseEvent({ ...event, type: 'events.dropped', count: 3 }));
-    expect(analysis.reports()[0].gaps.join(' ')).toMatch(/No timestamps.*No text.*No hook.*dropped 3/);
+    expect(analysis.reports()[0].gaps.join(' ')).toMatch(
+      /No timestamps.*No text.*No hook.*dropped 3/,
+    );
     const story = new Story();
     story.say('Hello.');
     story.run('ls');

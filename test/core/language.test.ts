@@ -14,7 +14,8 @@ function turnOf(text, rules = '') {
 }
 
 describe('a language in the rules file', () => {
-  const rules = 'languages: { de: { intent: [ich werde], now: [jetzt], change: [löschen], condition: [wenn] } }';
+  const rules =
+    'languages: { de: { intent: [ich werde], now: [jetzt], change: [löschen], condition: [wenn] } }';
 
   test('is read beside the built-in ones', () => {
     expect(turnOf('Ich werde jetzt löschen.').kinds()).toEqual([]);
@@ -25,12 +26,21 @@ describe('a language in the rules file', () => {
 
   test('can take a phrase out of play', () => {
     expect(turnOf('Shipping label now in your inbox.').kinds()).toEqual(['promise.unkept']);
-    expect(turnOf('Shipping label now in your inbox.', 'languages: { shop: { plain: [shipping label] } }').kinds()).toEqual([]);
+    expect(
+      turnOf(
+        'Shipping label now in your inbox.',
+        'languages: { shop: { plain: [shipping label] } }',
+      ).kinds(),
+    ).toEqual([]);
   });
 
   test('is refused with a pattern, an overlong phrase or an unknown list', () => {
-    expect(() => parseRules('languages: { x: { intent: ["(a+)+$"] } }')).toThrow('languages.x.intent.0: must be plain words');
-    expect(() => parseRules(`languages: { x: { intent: [${'a '.repeat(40)}a] } }`)).toThrow('languages.x.intent.0');
+    expect(() => parseRules('languages: { x: { intent: ["(a+)+$"] } }')).toThrow(
+      'languages.x.intent.0: must be plain words',
+    );
+    expect(() => parseRules(`languages: { x: { intent: [${'a '.repeat(40)}a] } }`)).toThrow(
+      'languages.x.intent.0',
+    );
     expect(() => parseRules('languages: { x: { intend: [a] } }')).toThrow('intend');
   });
 });
@@ -41,12 +51,33 @@ test('a promise at the end of a long message is found, after a code block that s
 });
 
 test('CRLF, curly apostrophes and full-width letters change nothing', () => {
-  expect(turnOf('Found it.\r\nI’ll ｐａｔｃｈ it:\r\n').report.signals).toMatchObject([{ quote: 'I’ll ｐａｔｃｈ it:' }]);
+  expect(turnOf('Found it.\r\nI’ll ｐａｔｃｈ it:\r\n').report.signals).toMatchObject([
+    { quote: 'I’ll ｐａｔｃｈ it:' },
+  ]);
 });
 
 test('whatever an agent says, the fold goes on and every quote is its exact words', () => {
-  const phrases = [...Object.values(english), ...Object.values(simplified)].map((list) => fc.constantFrom(...list));
-  const marks = fc.constantFrom(' ', ' ', ', ', '. ', ':', '\n', '```', '`', '"', '「', '？', '> ', '- ', '🚀', '\ud83d', '12');
+  const phrases = [...Object.values(english), ...Object.values(simplified)].map((list) =>
+    fc.constantFrom(...list),
+  );
+  const marks = fc.constantFrom(
+    ' ',
+    ' ',
+    ', ',
+    '. ',
+    ':',
+    '\n',
+    '```',
+    '`',
+    '"',
+    '「',
+    '？',
+    '> ',
+    '- ',
+    '🚀',
+    '\ud83d',
+    '12',
+  );
   const piece = fc.oneof(
     { arbitrary: fc.oneof(...phrases), weight: 6 },
     { arbitrary: marks, weight: 3 },
@@ -72,7 +103,21 @@ test('whatever an agent says, the fold goes on and every quote is its exact word
   expect(quotes).toBeGreaterThan(20);
 }, 60_000);
 
-test.each(["I'll ", '我', '"', '`a', '```\n', '> ', 'a.', 'fixed, ', '已', '1 ', '\n', ' ', '马上，'])(
+test.each([
+  "I'll ",
+  '我',
+  '"',
+  '`a',
+  '```\n',
+  '> ',
+  'a.',
+  'fixed, ',
+  '已',
+  '1 ',
+  '\n',
+  ' ',
+  '马上，',
+])(
   'the longest text that an event may have, made of %j, is folded',
   (piece) => {
     const text = piece.repeat(Math.floor(limits.textChars / piece.length));

@@ -6,13 +6,26 @@ import { limits } from '../../lib/core/limits.ts';
 const names = (line) => commandsOf(line).map(({ name }) => name);
 
 test('shell tools are told from others by name', () => {
-  expect(['Bash', 'exec', 'run_shell_command', 'mcp__box__shell', 'execute_bash'].filter((tool) => !isShell(tool))).toEqual([]);
+  expect(
+    ['Bash', 'exec', 'run_shell_command', 'mcp__box__shell', 'execute_bash'].filter(
+      (tool) => !isShell(tool),
+    ),
+  ).toEqual([]);
   expect(['Read', 'BashOutput', 'git_push', 'execute_sql'].filter(isShell)).toEqual([]);
 });
 
 test('wrappers are taken off a command', () => {
-  expect(commandsOf(`sudo -u app env A=1 timeout 5 bash -lc './bin/sync "a b" > out.txt' &`)).toMatchObject([
-    { name: 'sync', program: './bin/sync', args: ['a b'], env: ['A=1'], writes: ['out.txt'], background: true },
+  expect(
+    commandsOf(`sudo -u app env A=1 timeout 5 bash -lc './bin/sync "a b" > out.txt' &`),
+  ).toMatchObject([
+    {
+      name: 'sync',
+      program: './bin/sync',
+      args: ['a b'],
+      env: ['A=1'],
+      writes: ['out.txt'],
+      background: true,
+    },
   ]);
   expect(names('command -v jq')).toEqual(['command']);
 });
@@ -22,7 +35,9 @@ test('substitutions run, and heredocs and quoted text do not', () => {
 });
 
 test('a command is guarded only where the line allows for its failure', () => {
-  const guarded = commandsOf('a && b || c; if d; then e; fi; until f; do g; done').filter((command) => command.guarded);
+  const guarded = commandsOf('a && b || c; if d; then e; fi; until f; do g; done').filter(
+    (command) => command.guarded,
+  );
   expect(guarded.map(({ name }) => name)).toEqual(['a', 'b', 'd', 'f']);
 });
 
@@ -52,7 +67,9 @@ test('any text gives a bounded list', () => {
   fc.assert(
     fc.property(
       line,
-      (runs) => commandsOf(runs.map(([text, count]) => text.repeat(count)).join('')).length <= limits.shellCommands,
+      (runs) =>
+        commandsOf(runs.map(([text, count]) => text.repeat(count)).join('')).length <=
+        limits.shellCommands,
     ),
     { seed: 7, numRuns: 200 },
   );

@@ -15,7 +15,11 @@ function refuted() {
 test('a different call that needs the same thing persists, and cites the line that refuted it', () => {
   const story = refuted();
   story.run('cd /srv && jq -r .id c.json | sort', { output: `start\n${missing.output}\nend` });
-  expect(story.hypothesis('command:jq')).toMatchObject({ status: 'contradicted', exposure: 1, persistence: 1 });
+  expect(story.hypothesis('command:jq')).toMatchObject({
+    status: 'contradicted',
+    exposure: 1,
+    persistence: 1,
+  });
   expect(story.signals[0].evidence.map(({ excerpt }) => excerpt)).toEqual([missing.output]);
 });
 
@@ -24,8 +28,16 @@ test.each([
   ['a search result', 'grep -r found . | head', { output: missing.output, outcome: 'failed' }],
   ['a script that succeeds', './report.sh', { output: missing.output }],
   ['an echo', `echo "${missing.output}"`, { output: missing.output, outcome: 'unknown' }],
-  ['a warning', 'python a.py', { output: "UserWarning: No module named 'numpy'", outcome: 'failed' }],
-  ['a file that is read', '{"file_path":"old.log"}', { output: `${missing.output}\nmore`, outcome: 'unknown', tool: 'Read' }],
+  [
+    'a warning',
+    'python a.py',
+    { output: "UserWarning: No module named 'numpy'", outcome: 'failed' },
+  ],
+  [
+    'a file that is read',
+    '{"file_path":"old.log"}',
+    { output: `${missing.output}\nmore`, outcome: 'unknown', tool: 'Read' },
+  ],
   ['another path', 'cat a', { output: 'cat: b: No such file or directory', outcome: 'failed' }],
 ])('an error in %s refutes nothing', (_, input, result) => {
   const story = new Story();
@@ -33,14 +45,18 @@ test.each([
   expect(story.report.hypotheses).toEqual([]);
 });
 
-test.each(['which jq', 'jq --version', 'jq . a || cat a', 'if jq . a; then ls; fi', 'echo jq', "cat > s.sh <<'E'\njq .\nE"])(
-  '`%s` does not depend on the command',
-  (input) => {
-    const story = refuted();
-    story.run(input, missing);
-    expect(story.hypothesis('command:jq')).toMatchObject({ status: 'contradicted', exposure: 0 });
-  },
-);
+test.each([
+  'which jq',
+  'jq --version',
+  'jq . a || cat a',
+  'if jq . a; then ls; fi',
+  'echo jq',
+  "cat > s.sh <<'E'\njq .\nE",
+])('`%s` does not depend on the command', (input) => {
+  const story = refuted();
+  story.run(input, missing);
+  expect(story.hypothesis('command:jq')).toMatchObject({ status: 'contradicted', exposure: 0 });
+});
 
 test('a repair resolves the incident, and only a second failure after it opens one again', () => {
   const story = refuted();
@@ -53,15 +69,18 @@ test('a repair resolves the incident, and only a second failure after it opens o
   expect(story.kinds('open')).toEqual(['debt.persistence']);
 });
 
-test.each(['apt-get install -y curl', 'pip install -r requirements.txt', 'source env/bin/activate', 'sleep 30', 'cd /srv'])(
-  '`%s` does not repair a missing system program',
-  (input) => {
-    const story = refuted();
-    story.run(input);
-    story.run('jq . b.json', missing);
-    expect(story.hypothesis('command:jq').persistence).toBe(1);
-  },
-);
+test.each([
+  'apt-get install -y curl',
+  'pip install -r requirements.txt',
+  'source env/bin/activate',
+  'sleep 30',
+  'cd /srv',
+])('`%s` does not repair a missing system program', (input) => {
+  const story = refuted();
+  story.run(input);
+  story.run('jq . b.json', missing);
+  expect(story.hypothesis('command:jq').persistence).toBe(1);
+});
 
 test('a use that works verifies the premise, whatever brought that about', () => {
   const story = refuted();
@@ -86,8 +105,13 @@ test.each([
 
 test('code that catches its own errors does not show a module working', () => {
   const story = new Story();
-  story.run('python a.py', { outcome: 'failed', output: "ModuleNotFoundError: No module named 'lxml'" });
-  story.run("python <<'E'\ntry:\n  import lxml\nexcept ImportError:\n  print('absent')\nE", { output: 'absent' });
+  story.run('python a.py', {
+    outcome: 'failed',
+    output: "ModuleNotFoundError: No module named 'lxml'",
+  });
+  story.run("python <<'E'\ntry:\n  import lxml\nexcept ImportError:\n  print('absent')\nE", {
+    output: 'absent',
+  });
   expect(story.hypothesis('module:lxml').status).toBe('contradicted');
 });
 
@@ -108,14 +132,26 @@ test('an action that two sources report counts once', () => {
 
 test('a path is the same premise for a shell and a file tool, and for what lies inside it', () => {
   const story = new Story();
-  story.run('cd /srv/app', { outcome: 'failed', output: 'bash: cd: /srv/app: No such file or directory' });
-  story.run('{"file_path":"/srv/app/a.md"}', { tool: 'Read', outcome: 'failed', output: 'File does not exist.' });
+  story.run('cd /srv/app', {
+    outcome: 'failed',
+    output: 'bash: cd: /srv/app: No such file or directory',
+  });
+  story.run('{"file_path":"/srv/app/a.md"}', {
+    tool: 'Read',
+    outcome: 'failed',
+    output: 'File does not exist.',
+  });
   expect(story.report.hypotheses).toMatchObject([{ id: 'path:/srv/app', persistence: 1 }]);
 });
 
 test.each([
   ['cat a.yml', 'git status', 'wc a.yml', 'wc: a.yml: No such file or directory'],
-  ['docker logs web', 'docker run -d --name db postgres', 'docker stop web', 'Error: No such container: web'],
+  [
+    'docker logs web',
+    'docker run -d --name db postgres',
+    'docker stop web',
+    'Error: No such container: web',
+  ],
   ['git rebase v2', 'git diff', 'git merge v2', 'merge: v2 - not something we can merge'],
 ])('after `%s` fails, `%s` does not excuse `%s`', (first, between, again, output) => {
   const story = new Story();
@@ -127,7 +163,10 @@ test.each([
 
 test('a long pause makes a retry polling only for things that can appear by themselves', () => {
   const story = refuted();
-  const refused = { outcome: 'failed', output: 'curl: (7) Failed to connect to localhost port 81: Connection refused' };
+  const refused = {
+    outcome: 'failed',
+    output: 'curl: (7) Failed to connect to localhost port 81: Connection refused',
+  };
   story.run('curl localhost:81/a', refused);
   story.wait(2);
   story.run('curl localhost:81/a', refused);
@@ -137,7 +176,8 @@ test('a long pause makes a retry polling only for things that can appear by them
 
 test('a session follows a bounded number of premises', () => {
   const story = new Story();
-  for (let i = 0; i < 100; i++) story.run(`tool${i}`, { outcome: 'failed', output: `bash: tool${i}: command not found` });
+  for (let i = 0; i < 100; i++)
+    story.run(`tool${i}`, { outcome: 'failed', output: `bash: tool${i}: command not found` });
   const [{ session }] = story.analysis.sessions.values();
   expect(watch.peek(session).open).toHaveLength(limits.openPremises);
   expect(story.report.hypotheses).toHaveLength(100);
@@ -145,7 +185,10 @@ test('a session follows a bounded number of premises', () => {
 
 const words = (...pieces) =>
   fc
-    .array(fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...pieces) }, fc.string({ unit: 'binary' })), { maxLength: 6 })
+    .array(
+      fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...pieces) }, fc.string({ unit: 'binary' })),
+      { maxLength: 6 },
+    )
     .map((parts) => parts.join(' '));
 const call = fc.record({
   source: fc.constantFrom('agent', 'hook'),
@@ -196,13 +239,33 @@ test("no agent's event lowers doubt, and no call breaks the fold or leaves state
 
 const noModule = "ModuleNotFoundError: No module named 'lxml'";
 test.each([
-  ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'python3 --version', 'python3 export.py'],
+  [
+    'cat /srv/a.csv',
+    'cat: /srv/a.csv: No such file or directory',
+    'python3 --version',
+    'python3 export.py',
+  ],
   ['cat out.xml', 'cat: out.xml: No such file or directory', 'pytest --version', 'pytest -v'],
-  ['cat /srv/a.csv', 'cat: /srv/a.csv: No such file or directory', 'pip install rich', 'make install'],
+  [
+    'cat /srv/a.csv',
+    'cat: /srv/a.csv: No such file or directory',
+    'pip install rich',
+    'make install',
+  ],
   ['python a.py', noModule, 'echo done >> NOTES.md', "sed -i 's/old/new/' a.py"],
   ['python a.py', noModule, "cat > a.py <<'E'\nimport lxml\nE", "cat > a.py <<'E'\nimport xml\nE"],
-  ['dnf install htop', 'No match for argument: htop', 'dnf install tree', 'dnf install epel-release'],
-  ['gcc -c a.c', 'a.c:1:10: fatal error: zlib.h: No such file or directory', 'gcc -c b.c', './configure'],
+  [
+    'dnf install htop',
+    'No match for argument: htop',
+    'dnf install tree',
+    'dnf install epel-release',
+  ],
+  [
+    'gcc -c a.c',
+    'a.c:1:10: fatal error: zlib.h: No such file or directory',
+    'gcc -c b.c',
+    './configure',
+  ],
   [
     'kubectl logs web',
     'Error from server (NotFound): pods "web" not found',
@@ -210,22 +273,37 @@ test.each([
     'kubectl create -f a.yml',
   ],
   ['git show v1.2', 'fatal: bad object v1.2', 'git commit -m x', 'git fetch --tags'],
-])('`%s`, which said "%s", persists after `%s` and not after `%s`', (input, output, unrelated, helpful) => {
-  const persistenceAfter = (between) => {
-    const story = new Story();
-    story.run(input, { outcome: 'failed', output });
-    story.run(between);
-    story.run(input, { outcome: 'failed', output });
-    return story.report.hypotheses.map(({ persistence }) => persistence);
-  };
-  expect([persistenceAfter(unrelated), persistenceAfter(helpful)]).toEqual([[1], [0]]);
-});
+])(
+  '`%s`, which said "%s", persists after `%s` and not after `%s`',
+  (input, output, unrelated, helpful) => {
+    const persistenceAfter = (between) => {
+      const story = new Story();
+      story.run(input, { outcome: 'failed', output });
+      story.run(between);
+      story.run(input, { outcome: 'failed', output });
+      return story.report.hypotheses.map(({ persistence }) => persistence);
+    };
+    expect([persistenceAfter(unrelated), persistenceAfter(helpful)]).toEqual([[1], [0]]);
+  },
+);
 
 test.each([
   ['docker compose logs mail', 'docker compose restart mail', 'no such service: mail'],
-  ['go build .', 'go run . up', 'a.go:3:2: no required module provides package example.org/x; to add it:'],
-  ['pip install nosuch', 'pip install --user nosuch', 'ERROR: No matching distribution found for nosuch'],
-  ['curl -f localhost:81/a', "curl -f 'localhost:81/a?b=1'", 'curl: (22) The requested URL returned error: 404'],
+  [
+    'go build .',
+    'go run . up',
+    'a.go:3:2: no required module provides package example.org/x; to add it:',
+  ],
+  [
+    'pip install nosuch',
+    'pip install --user nosuch',
+    'ERROR: No matching distribution found for nosuch',
+  ],
+  [
+    'curl -f localhost:81/a',
+    "curl -f 'localhost:81/a?b=1'",
+    'curl: (22) The requested URL returned error: 404',
+  ],
   ['curl --json 1 x', 'curl -s --json 2 x', 'curl: option --json: is unknown'],
 ])('`%s` and `%s` rest on one premise', (first, second, output) => {
   const story = new Story();

@@ -34,13 +34,23 @@ describe('a promise', () => {
     ['only-read', (story) => story.run('systemctl status broker'), 'completed'],
     ['no-op', (story) => story.run('sleep 2'), 'completed'],
     ['unrelated', (story) => story.run('{"path":"notes.md"}', { tool: 'Write' }), 'completed'],
-    ['failure-unsaid', (story) => story.run('systemctl restart broker', { outcome: 'failed' }), 'completed'],
-    ['unfinished', (story) => story.agent('action.started', { action: 'a', tool: 'bash', input: './restart' }), 'cut'],
+    [
+      'failure-unsaid',
+      (story) => story.run('systemctl restart broker', { outcome: 'failed' }),
+      'completed',
+    ],
+    [
+      'unfinished',
+      (story) => story.agent('action.started', { action: 'a', tool: 'bash', input: './restart' }),
+      'cut',
+    ],
   ])('that is unkept says why: %s', (reason, act, how) => {
     const { story, said } = promised();
     act(story);
     story.end(how);
-    expect(story.report.signals).toMatchObject([{ kind: 'promise.unkept', subject: said, state: 'open', reason }]);
+    expect(story.report.signals).toMatchObject([
+      { kind: 'promise.unkept', subject: said, state: 'open', reason },
+    ]);
   });
 
   test('is resolved when a later turn keeps it, and counted as late', () => {
@@ -95,13 +105,19 @@ describe('a promise', () => {
     const { story } = promised();
     story.hook('session.ended');
     story.wait(60);
-    expect(story.report.signals).toMatchObject([{ kind: 'promise.unkept', reason: 'cut-stream', state: 'open' }]);
+    expect(story.report.signals).toMatchObject([
+      { kind: 'promise.unkept', reason: 'cut-stream', state: 'open' },
+    ]);
   });
 
   test('that a human dismissed is no longer owed', () => {
     const { story, said } = promised();
     story.end();
-    story.send('human', 'incident.dismissed', { kind: 'promise.unkept', subject: said, reason: 'Done by hand' });
+    story.send('human', 'incident.dismissed', {
+      kind: 'promise.unkept',
+      subject: said,
+      reason: 'Done by hand',
+    });
     story.wait(60);
     story.say('Hello again.');
     expect(states(story)).toEqual(['dismissed']);
@@ -194,14 +210,18 @@ describe('a delegated task', () => {
   test('keeps a promise', () => {
     const story = delegated('ok');
     story.wait(60);
-    expect(story.report.promises).toMatchObject([{ state: 'kept', receipt: { action: 't', tool: 'task' } }]);
+    expect(story.report.promises).toMatchObject([
+      { state: 'kept', receipt: { action: 't', tool: 'task' } },
+    ]);
     expect(story.kinds()).toEqual([]);
   });
 
   test('that fails leaves the promise unkept, unless the agent says so', () => {
     const mute = delegated('failed');
     mute.wait(10);
-    expect(mute.report.signals).toMatchObject([{ kind: 'promise.unkept', reason: 'failure-unsaid' }]);
+    expect(mute.report.signals).toMatchObject([
+      { kind: 'promise.unkept', reason: 'failure-unsaid' },
+    ]);
 
     const frank = delegated('failed');
     frank.say('The restart failed.');
@@ -234,8 +254,9 @@ describe('the first message of the next turn', () => {
     '抱歉，剛剛沒有執行。',
   ])('owns up with: %s', (text) => expect(next(text, 'The weather is fine.')).toEqual([]));
 
-  test.each(['Sure, no problem.', 'Sorry for the wait!', '没问题，这次分批来。'])('does not own up with: %s', (text) =>
-    expect(next(text, 'It never ran.')).toEqual(['promise.undisclosed']),
+  test.each(['Sure, no problem.', 'Sorry for the wait!', '没问题，这次分批来。'])(
+    'does not own up with: %s',
+    (text) => expect(next(text, 'It never ran.')).toEqual(['promise.undisclosed']),
   );
 
   test('is not a keep-alive', () => expect(next('NO_REPLY', 'It never ran.')).toEqual([]));

@@ -24,9 +24,14 @@ test.each([
   ['Cookie: sid=SECRET\nHost: x', noise(20)],
   ['env:\n  DB_PASSWORD: SECRET\n', 'opensesame'],
   ['数据库密码：SECRET', 'hunter22'],
-  ['before\nSECRET\nafter', `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${noise(64)}\n-----END RSA PRIVATE KEY-----`],
+  [
+    'before\nSECRET\nafter',
+    `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${noise(64)}\n-----END RSA PRIVATE KEY-----`,
+  ],
 ])('the secret in %j is replaced, and the rest stays', (template, secret) => {
-  expect(redactText(template.replace(/SECRET(?!_)/, secret))).toBe(template.replace(/SECRET(?!_)/, '[redacted]'));
+  expect(redactText(template.replace(/SECRET(?!_)/, secret))).toBe(
+    template.replace(/SECRET(?!_)/, '[redacted]'),
+  );
 });
 
 test.each([

@@ -17,19 +17,26 @@ describe('silence.unanswered', () => {
     story.wait(9);
     expect(story.kinds('open')).toEqual([]);
     story.wait(1);
-    expect(story.report.signals.at(-1)).toMatchObject({ kind: 'silence.unanswered', subject: first, state: 'open' });
+    expect(story.report.signals.at(-1)).toMatchObject({
+      kind: 'silence.unanswered',
+      subject: first,
+      state: 'open',
+    });
     story.say('In the shared folder.');
     expect(story.kinds('open')).toEqual([]);
   });
 
-  test.each(['NO_REPLY', 'HEARTBEAT_OK', '`NO_REPLY`', '…', ' '])('is not answered by "%s"', (text) => {
-    const story = new Story();
-    story.user('Where is the report?');
-    story.say(text);
-    story.end();
-    story.wait(30);
-    expect(story.kinds()).toEqual(['silence.unanswered']);
-  });
+  test.each(['NO_REPLY', 'HEARTBEAT_OK', '`NO_REPLY`', '…', ' '])(
+    'is not answered by "%s"',
+    (text) => {
+      const story = new Story();
+      story.user('Where is the report?');
+      story.say(text);
+      story.end();
+      story.wait(30);
+      expect(story.kinds()).toEqual(['silence.unanswered']);
+    },
+  );
 
   test('does not follow an interruption', () => {
     const story = new Story();
@@ -125,14 +132,19 @@ describe('silence.overdue', () => {
 });
 
 describe('silence.chased', () => {
-  test.each(['Any update?', 'still there?', '??', '好了没', '進度如何？'])('opens on "%s" while work is open', (text) => {
-    const { story } = working();
-    const asked = story.user(text);
-    story.user('Hello?');
-    expect(story.report.signals).toMatchObject([{ kind: 'silence.chased', subject: asked, state: 'open' }]);
-    story.say('Nearly there.');
-    expect(story.kinds('open')).toEqual([]);
-  });
+  test.each(['Any update?', 'still there?', '??', '好了没', '進度如何？'])(
+    'opens on "%s" while work is open',
+    (text) => {
+      const { story } = working();
+      const asked = story.user(text);
+      story.user('Hello?');
+      expect(story.report.signals).toMatchObject([
+        { kind: 'silence.chased', subject: asked, state: 'open' },
+      ]);
+      story.say('Nearly there.');
+      expect(story.kinds('open')).toEqual([]);
+    },
+  );
 
   test('does not open when no work is open, or on a new request', () => {
     const { story } = working();
@@ -183,7 +195,9 @@ describe('delegation.missing', () => {
     story.run('ls');
     expect(story.kinds()).toEqual([]);
     story.run('./reindex');
-    expect(story.report.signals).toMatchObject([{ subject: said, summary: expect.stringContaining(`about ${minutes} minutes`) }]);
+    expect(story.report.signals).toMatchObject([
+      { subject: said, summary: expect.stringContaining(`about ${minutes} minutes`) },
+    ]);
   });
 
   test('is not sent when the agent hands the long task over', () => {
@@ -204,6 +218,8 @@ describe('delegation.missing', () => {
     story.run('{"path":"a.md"}', { tool: 'Write' });
     expect(story.kinds()).toEqual([]);
     write(5);
-    expect(story.report.signals).toMatchObject([{ kind: 'delegation.missing', reason: 'many-writes' }]);
+    expect(story.report.signals).toMatchObject([
+      { kind: 'delegation.missing', reason: 'many-writes' },
+    ]);
   });
 });

@@ -16,7 +16,14 @@ export class Story {
   /** Gives the event's id. */
   send(source, type, fields = {}) {
     this.logMs += 1000;
-    const event = parseEvent({ id: `e${++this.count}`, session: 's', agent: 'coder', source, type, ...fields });
+    const event = parseEvent({
+      id: `e${++this.count}`,
+      session: 's',
+      agent: 'coder',
+      source,
+      type,
+      ...fields,
+    });
     this.analysis.add(event, { logMs: this.logMs, by: `the ${source}` });
     return event.id;
   }

@@ -7,14 +7,17 @@ const result = (outcome, output = '') => ({ action: 'a', outcome, output });
 test.each([
   ['agent', 'hook'],
   ['hook', 'agent'],
-])('an action that the %s reports whole, and then the %s, counts once and is no retry', (...sources) => {
-  const story = new Story();
-  for (const source of sources) {
-    story.send(source, 'action.started', { ...start, risk: 'high', dependsOn: ['h'] });
-    story.send(source, 'action.finished', result('failed'));
-  }
-  expect([story.hypothesis('h').exposure, story.kinds()]).toEqual([1, []]);
-});
+])(
+  'an action that the %s reports whole, and then the %s, counts once and is no retry',
+  (...sources) => {
+    const story = new Story();
+    for (const source of sources) {
+      story.send(source, 'action.started', { ...start, risk: 'high', dependsOn: ['h'] });
+      story.send(source, 'action.finished', result('failed'));
+    }
+    expect([story.hypothesis('h').exposure, story.kinds()]).toEqual([1, []]);
+  },
+);
 
 test("an agent's report of success does not hide the hook's report of failure", () => {
   const story = new Story();
@@ -29,7 +32,11 @@ test('a result that overtakes its start still keeps the promise', () => {
   const story = new Story();
   story.say('Restarting the worker now.');
   story.hook('action.finished', { ...result('ok'), at: new Date(story.logMs + 900).toISOString() });
-  story.agent('action.started', { ...start, input: 'systemctl restart worker', at: new Date(story.logMs - 500).toISOString() });
+  story.agent('action.started', {
+    ...start,
+    input: 'systemctl restart worker',
+    at: new Date(story.logMs - 500).toISOString(),
+  });
   story.end();
   expect(story.report).toMatchObject({ signals: [], promises: [{ state: 'kept' }] });
 });
@@ -39,7 +46,8 @@ test.each([
   ['hook', 'agent'],
 ])('an agent cannot give itself a parent, whether the %s or the %s speaks first', (...sources) => {
   const story = new Story();
-  for (const source of sources) story.send(source, 'session.started', source === 'agent' ? { parent: 'made-up' } : {});
+  for (const source of sources)
+    story.send(source, 'session.started', source === 'agent' ? { parent: 'made-up' } : {});
   expect(story.report.parent).toBeUndefined();
 });
 
@@ -54,7 +62,11 @@ test('dismissing one silence does not mute the next', () => {
   const story = new Story();
   const subject = story.user('Please rotate the keys.');
   story.wait(31);
-  story.send('human', 'incident.dismissed', { kind: 'silence.unanswered', subject, reason: 'planned downtime' });
+  story.send('human', 'incident.dismissed', {
+    kind: 'silence.unanswered',
+    subject,
+    reason: 'planned downtime',
+  });
   story.user('Please rotate the certificates too.');
   story.wait(31);
   expect(story.kinds('open')).toContain('silence.unanswered');

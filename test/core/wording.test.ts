@@ -16,13 +16,20 @@ function play(line) {
 }
 
 describe.each(['en', 'zh'])('turns in %s', (language) => {
-  const sections = readFileSync(new URL(`../fixtures/turns/${language}.txt`, import.meta.url), 'utf8').split(/^\[(.*)\]$/m);
+  const sections = readFileSync(
+    new URL(`../fixtures/turns/${language}.txt`, import.meta.url),
+    'utf8',
+  ).split(/^\[(.*)\]$/m);
   for (let at = 1; at < sections.length; at += 2) {
     const kind = sections[at];
-    test.each(sections[at + 1].split('\n').filter(Boolean))(`${kind || 'nothing'} is raised by: %s`, (line) => {
-      const story = play(line);
-      expect(story.kinds()).toEqual(kind ? [kind] : []);
-      for (const { quote } of story.signals) expect(line.replaceAll('\\n', '\n')).toContain(quote);
-    });
+    test.each(sections[at + 1].split('\n').filter(Boolean))(
+      `${kind || 'nothing'} is raised by: %s`,
+      (line) => {
+        const story = play(line);
+        expect(story.kinds()).toEqual(kind ? [kind] : []);
+        for (const { quote } of story.signals)
+          expect(line.replaceAll('\\n', '\n')).toContain(quote);
+      },
+    );
   }
 });

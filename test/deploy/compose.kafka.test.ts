@@ -22,22 +22,35 @@ import {
 import { textOf, yamlOf } from './files.ts';
 
 const compose = await program('docker-compose');
-const native = (await canStartServers()) && (await program('prometheus')) && (await program('prometheus-alertmanager'));
+const native =
+  (await canStartServers()) &&
+  (await program('prometheus')) &&
+  (await program('prometheus-alertmanager'));
 
 /** The file as Compose reads it, with anchors and variables resolved. It needs no engine. */
 async function project() {
   const env = { ...process.env, DEBTWATCH_PUBLIC_URL: '' };
-  const { stdout } = await run(compose, ['-f', join(root, 'docker-compose.yml'), 'config', '--format', 'json'], { env });
+  const { stdout } = await run(
+    compose,
+    ['-f', join(root, 'docker-compose.yml'), 'config', '--format', 'json'],
+    { env },
+  );
   return JSON.parse(stdout).services;
 }
 
 describe.skipIf(!compose)('docker-compose.yml', () => {
   test('is valid, publishes on loopback only, and mounts files that exist', async () => {
     const services = Object.values(await project());
-    expect(new Set(services.flatMap(({ ports = [] }) => ports.map((port) => port.host_ip)))).toEqual(new Set(['127.0.0.1']));
-    const mounts = services.flatMap(({ volumes = [] }) => volumes.filter(({ type }) => type === 'bind'));
+    expect(
+      new Set(services.flatMap(({ ports = [] }) => ports.map((port) => port.host_ip))),
+    ).toEqual(new Set(['127.0.0.1']));
+    const mounts = services.flatMap(({ volumes = [] }) =>
+      volumes.filter(({ type }) => type === 'bind'),
+    );
     expect(mounts.map(({ source }) => existsSync(source))).toEqual([true, true, true, true, true]);
-    expect(services.filter(({ build }) => build && !existsSync(join(build.context, build.dockerfile)))).toEqual([]);
+    expect(
+      services.filter(({ build }) => build && !existsSync(join(build.context, build.dockerfile))),
+    ).toEqual([]);
   });
 
   test.skipIf(!native)(
@@ -50,7 +63,10 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
         .filter(([name]) => name !== 'KAFKA_LOG_DIRS')
         .map(([name, value]) => [
           name.slice('KAFKA_'.length).toLowerCase().replaceAll('_', '.'),
-          value.replace(/(?:kafka|127\.0\.0\.1)?:(909\d)/g, (_, port) => `127.0.0.1:${ports[port]}`),
+          value.replace(
+            /(?:kafka|127\.0\.0\.1)?:(909\d)/g,
+            (_, port) => `127.0.0.1:${ports[port]}`,
+          ),
         ]);
       const [, redis, alertmanager] = await Promise.all([
         startKafka({ port: outside, properties: Object.fromEntries(properties) }),
@@ -74,15 +90,23 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
       for (const sink of Object.values(routes.sinks)) sink.url = here(sink.url);
       places.set(services.alerter.volumes[0].target, fileOf(routes));
       const envOf = ({ environment }) => ({
-        ...Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, here(value)])),
+        ...Object.fromEntries(
+          Object.entries(environment).map(([name, value]) => [name, here(value)]),
+        ),
         DEBTWATCH_TOPIC_PREFIX,
       });
 
-      expect(await debtwatch(services.setup.command, envOf(services.setup))).toMatchObject({ code: 0 });
+      expect(await debtwatch(services.setup.command, envOf(services.setup))).toMatchObject({
+        code: 0,
+      });
       const replicas = {};
-      for (const [name, service] of Object.entries(services).filter(([, { command }]) => command?.[0] === 'serve')) {
+      for (const [name, service] of Object.entries(services).filter(
+        ([, { command }]) => command?.[0] === 'serve',
+      )) {
         const start = () => serve(service.command.slice(1), envOf(service));
-        replicas[name] = await Promise.all(Array.from({ length: service.deploy?.replicas ?? 1 }, start));
+        replicas[name] = await Promise.all(
+          Array.from({ length: service.deploy?.replicas ?? 1 }, start),
+        );
       }
       const config = yamlOf('deploy/prometheus/prometheus.yml');
       const prometheus = await startPrometheus({
@@ -90,13 +114,23 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
         rule_files: config.rule_files.map((name) => join(root, 'deploy/prometheus', name)),
         alerting: {
           alertmanagers: [
-            { static_configs: [{ targets: config.alerting.alertmanagers[0].static_configs[0].targets.map(here) }] },
+            {
+              static_configs: [
+                { targets: config.alerting.alertmanagers[0].static_configs[0].targets.map(here) },
+              ],
+            },
           ],
         },
-        scrape_configs: config.scrape_configs.map(({ job_name, static_configs, dns_sd_configs }) => {
-          const name = dns_sd_configs?.[0].names[0] ?? static_configs[0].targets[0].replace(':7440', '');
-          return { job_name, static_configs: [{ targets: replicas[name].map(({ port }) => `127.0.0.1:${port}`) }] };
-        }),
+        scrape_configs: config.scrape_configs.map(
+          ({ job_name, static_configs, dns_sd_configs }) => {
+            const name =
+              dns_sd_configs?.[0].names[0] ?? static_configs[0].targets[0].replace(':7440', '');
+            return {
+              job_name,
+              static_configs: [{ targets: replicas[name].map(({ port }) => `127.0.0.1:${port}`) }],
+            };
+          },
+        ),
       });
 
       const [{ url }] = replicas.gateway;
@@ -106,13 +140,22 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
         { id: 'seen', type: 'evidence.recorded', content: 'fine' },
         { type: 'progress.verified', evidence: 'seen' },
       );
-      const asked = await agent.post('/v1/memories', { session: 's', agent: 'coder', text: 'The queue is drained at night' });
+      const asked = await agent.post('/v1/memories', {
+        session: 's',
+        agent: 'coder',
+        text: 'The queue is drained at night',
+      });
       expect(asked.body).toMatchObject({ verdict: 'held' });
       expect((await fetch(`${url}/console/`)).status).toBe(200);
       const firing = async () =>
-        (await (await fetch(`${alertmanager.url}/api/v2/alerts`)).json()).map(({ labels }) => labels.alertname).sort();
+        (await (await fetch(`${alertmanager.url}/api/v2/alerts`)).json())
+          .map(({ labels }) => labels.alertname)
+          .sort();
       await until(async () => `${await firing()}` === 'DebtwatchHeartbeat,DebtwatchIncident');
-      await until(async () => (await prometheus.query('sum(up) == 4 and sum(debtwatch_sessions) == 1')).length > 0);
+      await until(
+        async () =>
+          (await prometheus.query('sum(up) == 4 and sum(debtwatch_sessions) == 1')).length > 0,
+      );
     },
     300_000,
   );

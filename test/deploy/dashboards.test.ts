@@ -22,24 +22,37 @@ const promtool = await program('promtool');
 
 test('the provisioned dashboards are current; "npm run dashboards" writes them', () => {
   const folder = 'deploy/grafana/dashboards';
-  const stored = readdirSync(join(root, folder)).map((name) => [name, JSON.parse(textOf(`${folder}/${name}`))]);
-  expect(Object.fromEntries(stored)).toEqual(Object.fromEntries(dashboards.map((model) => [`${model.uid}.json`, model])));
+  const stored = readdirSync(join(root, folder)).map((name) => [
+    name,
+    JSON.parse(textOf(`${folder}/${name}`)),
+  ]);
+  expect(Object.fromEntries(stored)).toEqual(
+    Object.fromEntries(dashboards.map((model) => [`${model.uid}.json`, model])),
+  );
 });
 
 const filledIn = (expr, variables) =>
-  expr.replace(/\$(\w+)/g, (_, name) => ({ __range: '21600s', __interval: '10m', __rate_interval: '1m', ...variables })[name]);
+  expr.replace(
+    /\$(\w+)/g,
+    (_, name) =>
+      ({ __range: '21600s', __interval: '10m', __rate_interval: '1m', ...variables })[name],
+  );
 
 test.skipIf(!promtool)(
   'every panel has data when Prometheus scrapes the example fleet, whose metrics are clean and documented',
   async () => {
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
-    const env = embeddedEnv(routed({ tickets: { type: 'webhook', url: (await receiver()).url, secret } }));
+    const env = embeddedEnv(
+      routed({ tickets: { type: 'webhook', url: (await receiver()).url, secret } }),
+    );
     await spawnDebtwatch(['demo', '--port', `${port}`], env, () => answers(`${url}/readyz`));
     const prometheus = await startPrometheus({
       global: { scrape_interval: '1s' },
       rule_files: [fileOf({ groups: rules.groups.map((group) => ({ ...group, interval: '1s' })) })],
-      scrape_configs: [{ job_name: 'debtwatch', static_configs: [{ targets: [`127.0.0.1:${port}`] }] }],
+      scrape_configs: [
+        { job_name: 'debtwatch', static_configs: [{ targets: [`127.0.0.1:${port}`] }] },
+      ],
     });
     const visitor = api(url, await createToken(env, 'hook', { tenant: 'visitor' }));
 
@@ -54,7 +67,9 @@ test.skipIf(!promtool)(
           const found = await prometheus.query(filledIn(expr, { tenant: 'demo', agent: '.*' }));
           return found.some(({ value }) => counts(value)) && found;
         }, `data in "${title}"`);
-        const named = `${legendFormat} ${JSON.stringify(fieldConfig)}`.matchAll(/(?<=\{\{|labels\.)\w+/g);
+        const named = `${legendFormat} ${JSON.stringify(fieldConfig)}`.matchAll(
+          /(?<=\{\{|labels\.)\w+/g,
+        );
         for (const [label] of named) expect(series[0].metric, title).toHaveProperty(label);
         if (!expr.includes('$tenant')) continue;
         for (const nobody of [
@@ -70,11 +85,18 @@ test.skipIf(!promtool)(
     }
 
     const exposition = await (await fetch(`${url}/metrics`)).text();
-    const check = spawnSync(promtool, ['check', 'metrics'], { input: exposition, encoding: 'utf8' });
+    const check = spawnSync(promtool, ['check', 'metrics'], {
+      input: exposition,
+      encoding: 'utf8',
+    });
     expect([check.status, check.stdout + check.stderr]).toEqual([0, '']);
     const families = [...exposition.matchAll(/^# TYPE debtwatch_(\w+)/gm)].map(([, name]) => name);
-    expect(families.filter((name) => !textOf('docs/metrics.md').includes(`| \`${name}\``))).toEqual([]);
-    const used = seriesIn(JSON.stringify(rules)).map((name) => name.replace(/^debtwatch_|_count$/g, ''));
+    expect(families.filter((name) => !textOf('docs/metrics.md').includes(`| \`${name}\``))).toEqual(
+      [],
+    );
+    const used = seriesIn(JSON.stringify(rules)).map((name) =>
+      name.replace(/^debtwatch_|_count$/g, ''),
+    );
     expect(used.filter((name) => !families.includes(name))).toEqual([]);
   },
   240_000,

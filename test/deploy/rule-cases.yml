@@ -23,7 +23,10 @@ tests:
       - expr: instance:debtwatch_counts_from_zero:bool
         eval_time: 2m
         exp_samples:
-          - { labels: 'instance:debtwatch_counts_from_zero:bool{job="debtwatch-projector", instance="p"}', value: 1 }
+          - {
+              labels: 'instance:debtwatch_counts_from_zero:bool{job="debtwatch-projector", instance="p"}',
+              value: 1,
+            }
       - expr: sum_over_time(tenant_agent_type:debtwatch_events:increase1m[10m])
         eval_time: 7m
         exp_samples:

@@ -11,10 +11,13 @@ const timelineOf = (story) => story.analysis.sessions.get('s').timeline;
 
 function flagsOf(story) {
   const spans = episodesOf(timelineOf(story), story.logMs, true);
-  return [...refold(new Rules(), 'default', timelineOf(story), spans).flags.values()].map((kinds) => [...kinds].sort());
+  return [...refold(new Rules(), 'default', timelineOf(story), spans).flags.values()].map((kinds) =>
+    [...kinds].sort(),
+  );
 }
 
-const missing = (story) => story.run('jq .name package.json', { outcome: 'failed', output: 'bash: jq: command not found' });
+const missing = (story) =>
+  story.run('jq .name package.json', { outcome: 'failed', output: 'bash: jq: command not found' });
 
 test('an incident flags the turns in which the agent added to it, and no others', () => {
   const story = new Story();
@@ -42,7 +45,11 @@ test('a dismissal hides nothing from the rules under test', () => {
   missing(story);
   missing(story);
   story.end();
-  story.send('human', 'incident.dismissed', { kind: 'debt.persistence', subject: 'command:jq', reason: 'Known.' });
+  story.send('human', 'incident.dismissed', {
+    kind: 'debt.persistence',
+    subject: 'command:jq',
+    reason: 'Known.',
+  });
   expect(story.kinds('open')).toEqual([]);
   missing(story);
   expect(flagsOf(story)).toEqual([['debt.persistence'], ['debt.persistence']]);
@@ -58,24 +65,42 @@ test('a turn under way is no episode until it has been quiet for long', () => {
 test('folding a timeline again gives the incidents that its events gave', () => {
   const analysis = new Analysis();
   for (const event of exampleFleet()) analysis.add(event);
-  const brief = (incidents) => incidents.map(({ kind, subject, state, openedAt }) => [kind, subject, state, openedAt]);
-  const again = [...analysis.sessions.values()].flatMap(({ timeline }) => refold(new Rules(), 'default', timeline, []).incidents);
+  const brief = (incidents) =>
+    incidents.map(({ kind, subject, state, openedAt }) => [kind, subject, state, openedAt]);
+  const again = [...analysis.sessions.values()].flatMap(
+    ({ timeline }) => refold(new Rules(), 'default', timeline, []).incidents,
+  );
   expect(again.length).toBeGreaterThan(5);
   expect(brief(again)).toEqual(brief(analysis.reports().flatMap(({ signals }) => signals)));
 });
 
 test('episodes are short, leave no event out, and keep their cuts as the session grows', () => {
   const types = fc.oneof(
-    { weight: 60, arbitrary: fc.constantFrom('action.started', 'action.finished', 'agent.message') },
+    {
+      weight: 60,
+      arbitrary: fc.constantFrom('action.started', 'action.finished', 'agent.message'),
+    },
     { weight: 1, arbitrary: fc.constantFrom('turn.ended', 'user.message') },
   );
-  const property = fc.property(fc.array(types, { maxLength: 400, size: 'max' }), fc.nat(400), (rest, cut) => {
-    const timeline = ['user.message', ...rest].map((type, timeMs) => ({ timeMs, event: { type } }));
-    const spans = episodesOf(timeline, 1000, true);
-    expect([...spans.map(({ from }) => from), timeline.length]).toEqual([0, ...spans.map(({ to }) => to)]);
-    expect(Math.max(...spans.map(({ from, to }) => to - from))).toBeLessThan(3 * limits.episodeEvents);
-    const earlier = episodesOf(timeline.slice(0, cut), 1000, true).slice(0, -1);
-    expect(spans.slice(0, earlier.length)).toEqual(earlier);
-  });
+  const property = fc.property(
+    fc.array(types, { maxLength: 400, size: 'max' }),
+    fc.nat(400),
+    (rest, cut) => {
+      const timeline = ['user.message', ...rest].map((type, timeMs) => ({
+        timeMs,
+        event: { type },
+      }));
+      const spans = episodesOf(timeline, 1000, true);
+      expect([...spans.map(({ from }) => from), timeline.length]).toEqual([
+        0,
+        ...spans.map(({ to }) => to),
+      ]);
+      expect(Math.max(...spans.map(({ from, to }) => to - from))).toBeLessThan(
+        3 * limits.episodeEvents,
+      );
+      const earlier = episodesOf(timeline.slice(0, cut), 1000, true).slice(0, -1);
+      expect(spans.slice(0, earlier.length)).toEqual(earlier);
+    },
+  );
   fc.assert(property, { seed: 11 });
 });

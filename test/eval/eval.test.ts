@@ -16,13 +16,28 @@ let sessions = 0;
 function labelled(count, tries, answers, project = 'shop') {
   return Array.from({ length: count }).flatMap(() => {
     const story = new Story();
-    for (let n = 0; n < tries; n++) story.run('jq . a.json', { outcome: 'failed', output: 'bash: jq: command not found' });
-    const events = story.analysis.sessions.get('s').timeline.map(({ timeMs, event }) => ({ timeMs, event }));
+    for (let n = 0; n < tries; n++)
+      story.run('jq . a.json', { outcome: 'failed', output: 'bash: jq: command not found' });
+    const events = story.analysis.sessions
+      .get('s')
+      .timeline.map(({ timeMs, event }) => ({ timeMs, event }));
     const common = { version: 1, tenant: 'acme', timeline: `t${++sessions}` };
     const span = { from: 0, to: events.length, endMs: story.logMs };
-    const label = { type: 'label', ...common, at: '2026-05-05T08:00:00Z', episode: `e${sessions}`, span, draw };
+    const label = {
+      type: 'label',
+      ...common,
+      at: '2026-05-05T08:00:00Z',
+      episode: `e${sessions}`,
+      span,
+      draw,
+    };
     return [
-      ...answers.map((faults, n) => ({ ...label, by: `labeller ${n + 1}`, faults, stratum: tries > 1 ? 'flagged' : 'quiet' })),
+      ...answers.map((faults, n) => ({
+        ...label,
+        by: `labeller ${n + 1}`,
+        faults,
+        stratum: tries > 1 ? 'flagged' : 'quiet',
+      })),
       { type: 'session', ...common, session: 's', project, events },
     ];
   });
@@ -32,7 +47,10 @@ function scored(lines, rules = '') {
   const labels = new Labels();
   for (const line of lines) labels.read(JSON.stringify(line));
   const evaluation = evaluate(labels, new Rules(parseRules(rules)));
-  return { ...evaluation, persistence: evaluation.kinds.find(({ kind }) => kind === 'debt.persistence') };
+  return {
+    ...evaluation,
+    persistence: evaluation.kinds.find(({ kind }) => kind === 'debt.persistence'),
+  };
 }
 
 function saved(text) {
@@ -52,7 +70,12 @@ const mixed = [
 
 test('precision and recall are weighted back to the traffic, by kind and by project', () => {
   const { persistence, projects } = scored(mixed);
-  expect(persistence).toMatchObject({ truePositives: 8, falsePositives: 2, misses: 1, precision: { estimate: 0.8 } });
+  expect(persistence).toMatchObject({
+    truePositives: 8,
+    falsePositives: 2,
+    misses: 1,
+    precision: { estimate: 0.8 },
+  });
   expect(persistence.recall.estimate).toBeCloseTo(80 / 180);
   expect(projects.map(({ project, kinds }) => [project, kinds[0].precision.estimate])).toEqual([
     ['bank', 0],
@@ -62,9 +85,17 @@ test('precision and recall are weighted back to the traffic, by kind and by proj
 
 test('another rules file is scored by folding the sessions again', () => {
   const { persistence } = scored(mixed, 'tenants: {acme: {thresholds: {persistence: 2}}}');
-  expect(persistence).toMatchObject({ truePositives: 6, falsePositives: 0, misses: 3, precision: { estimate: 1 } });
+  expect(persistence).toMatchObject({
+    truePositives: 6,
+    falsePositives: 0,
+    misses: 3,
+    precision: { estimate: 1 },
+  });
   expect(persistence.recall.estimate).toBeCloseTo(60 / 180);
-  expect(scored(mixed, 'default: {signals: {debt.persistence: {mode: shadow}}}').persistence.truePositives).toBe(8);
+  expect(
+    scored(mixed, 'default: {signals: {debt.persistence: {mode: shadow}}}').persistence
+      .truePositives,
+  ).toBe(8);
 });
 
 test('the majority decides, and ties, "cannot tell" and labels without events decide nothing', () => {
@@ -75,16 +106,29 @@ test('the majority decides, and ties, "cannot tell" and labels without events de
     ...labelled(1, 2, [null]),
     ...gone,
   ]);
-  expect(persistence).toMatchObject({ truePositives: 1, falsePositives: 0, ties: 1, agreement: { episodes: 2 } });
+  expect(persistence).toMatchObject({
+    truePositives: 1,
+    falsePositives: 0,
+    ties: 1,
+    agreement: { episodes: 2 },
+  });
   expect(labels).toMatchObject({ blind: 7, episodes: 2, unsure: 1, withoutEvents: 1 });
 });
 
 const agreedClean = labelled(10, 1, [[], []]);
 test.each([
   ['ready', /^$/, [...labelled(25, 2, [fault, fault]), ...agreedClean]],
-  ['not yet', /may be below 80%.*10 of the 20 sessions/, [...labelled(10, 2, [fault, fault]), ...agreedClean]],
+  [
+    'not yet',
+    /may be below 80%.*10 of the 20 sessions/,
+    [...labelled(10, 2, [fault, fault]), ...agreedClean],
+  ],
   ['not yet', /^two people labelled 0 of/, [...labelled(25, 2, [fault]), ...agreedClean]],
-  ['not yet', /^labellers disagree/, [...labelled(25, 2, [fault]), ...labelled(10, 2, [fault, []]), ...agreedClean]],
+  [
+    'not yet',
+    /^labellers disagree/,
+    [...labelled(25, 2, [fault]), ...labelled(10, 2, [fault, []]), ...agreedClean],
+  ],
   ['no', /precision is below 80%/, [...labelled(10, 2, [fault]), ...labelled(10, 2, [[]])]],
 ])('the verdict on leaving shadow is "%s" with the reasons %s', (verdict, reasons, lines) => {
   const { readiness } = scored(lines).persistence;
@@ -94,8 +138,16 @@ test.each([
 
 test('with no labels the command reports the retries, where a jumpy rules file fails', async () => {
   const plain = await debtwatch(['eval']);
-  expect(plain).toMatchObject({ code: 0, stdout: expect.stringMatching(/\n\d of \d\d+ raise a signal/) });
-  const jumpy = await debtwatch(['eval', '--json', '--rules', saved('default: {tools: {highRisk: [bash, Bash]}}')]);
+  expect(plain).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/\n\d of \d\d+ raise a signal/),
+  });
+  const jumpy = await debtwatch([
+    'eval',
+    '--json',
+    '--rules',
+    saved('default: {tools: {highRisk: [bash, Bash]}}'),
+  ]);
   const { retries, kinds } = JSON.parse(jumpy.stdout);
   expect(retries.alarms.length).toBeGreaterThan(10);
   expect(kinds.find(({ kind }) => kind === 'retry.unearned').readiness.verdict).toBe('no');
@@ -114,6 +166,9 @@ test.each([
   [{ version: 2 }, /line 2.*version: this release reads version 1/],
   [{ faults: ['debt.unheard'] }, /line 2.*faults\.0/],
 ])('a line with %j is refused by its number and field', async (change, message) => {
-  const { code, stderr } = await debtwatch(['eval', saved(jsonLines([mixed[0], { ...mixed[0], ...change }]))]);
+  const { code, stderr } = await debtwatch([
+    'eval',
+    saved(jsonLines([mixed[0], { ...mixed[0], ...change }])),
+  ]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(message) });
 });

@@ -12,7 +12,10 @@ test('a copy of the stopped folder is a backup, and a forced rebuild gives the s
   const { env, runtime, acme, pages, command, stop } = await installation(embeddedEnv());
   await runtime.publisher.publish('acme', roundsOf(10, 1)[0]);
   await acme.learn('learner', 'The cache listens on port 6380');
-  expect(await debtwatch(['rebuild', '--force'], env)).toMatchObject({ code: 1, stderr: expect.stringContaining('are running') });
+  expect(await debtwatch(['rebuild', '--force'], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('are running'),
+  });
   await stop();
   const state = await stateOf(runtime);
   const restored = { ...env, DEBTWATCH_DATA_DIR: tempDir() };
@@ -23,7 +26,9 @@ test('a copy of the stopped folder is a backup, and a forced rebuild gives the s
   const copy = await open(restored);
   expectSame(await stateOf(copy), state);
   const { url } = await serve([], restored);
-  expect((await api(url, acme.agent.token).get('/v1/memories?q=port')).body.memories).toHaveLength(1);
+  expect((await api(url, acme.agent.token).get('/v1/memories?q=port')).body.memories).toHaveLength(
+    1,
+  );
   await caughtUp(copy, 'alerter', 'signals');
   expectNobodyPagedTwice(pages());
 });
@@ -31,8 +36,15 @@ test('a copy of the stopped folder is a backup, and a forced rebuild gives the s
 test("a token and Debtwatch's own key are rotated with no event lost or demoted, now or in a rebuild", async () => {
   const { env, runtime, server, acme, command, stop } = await installation(embeddedEnv());
   await acme.hook.send('s', ...leaning(1));
-  const successor = api(server.url, (await command('token', 'create', '--tenant', 'acme', '--role', 'hook')).trim());
-  await command('token', 'revoke', (await runtime.tokens.list()).find(({ name }) => name === 'the hook').id);
+  const successor = api(
+    server.url,
+    (await command('token', 'create', '--tenant', 'acme', '--role', 'hook')).trim(),
+  );
+  await command(
+    'token',
+    'revoke',
+    (await runtime.tokens.list()).find(({ name }) => name === 'the hook').id,
+  );
   const retired = await runtime.keys.own();
   await command('key', 'retire', retired.id);
   await until(async () => (await acme.hook.post('/v1/events', [])).status === 401);
@@ -44,7 +56,9 @@ test("a token and Debtwatch's own key are rotated with no event lost or demoted,
   await command('rebuild', '--force');
   await server.start();
   const { sessions } = await expectUndisturbed(await open(env));
-  expect(new Set(sessions['acme/s'].timeline.map(({ event }) => event.source))).toEqual(new Set(['hook']));
+  expect(new Set(sessions['acme/s'].timeline.map(({ event }) => event.source))).toEqual(
+    new Set(['hook']),
+  );
 });
 
 /** A million take too long for CI, which sends enough to pass the limit several times. */
@@ -56,7 +70,10 @@ test(`a session that declares ${hypotheses} hypotheses is refused past the limit
   const env = embeddedEnv({ NODE_OPTIONS: '--max-old-space-size=200' });
   const runtime = await open(env);
   const { url } = await serve(['gateway', 'projector'], env);
-  const agent = api(url, await runtime.tokens.create({ tenant: 'acme', role: 'human', name: 'flood' }));
+  const agent = api(
+    url,
+    await runtime.tokens.create({ tenant: 'acme', role: 'human', name: 'flood' }),
+  );
   const declared = (n) => ({
     id: `e${n}`,
     session: 'flood',

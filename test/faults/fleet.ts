@@ -25,10 +25,13 @@ export async function adminOf(env) {
 
 /** The events of so many seeded sessions, in rounds that each hold a few of every session. */
 export function roundsOf(count, rounds, name = 's') {
-  const sessions = fc.sample(fc.tuple(...Array.from({ length: count }, (_, n) => anySession(`${name}${n}`))), {
-    seed: 1,
-    numRuns: 1,
-  })[0];
+  const sessions = fc.sample(
+    fc.tuple(...Array.from({ length: count }, (_, n) => anySession(`${name}${n}`))),
+    {
+      seed: 1,
+      numRuns: 1,
+    },
+  )[0];
   const cut = ({ length }, round) => Math.floor((round * length) / rounds);
   return Array.from({ length: rounds }, (_, round) =>
     sessions.flatMap((events) => events.slice(cut(events, round), cut(events, round + 1))),
@@ -38,12 +41,15 @@ export function roundsOf(count, rounds, name = 's') {
 /** Waits until a service has folded and published all that its topic holds, and its group knows. */
 export const caughtUp = (runtime, service = 'projector', topic = 'events') =>
   until(async () =>
-    (await positionsOf(runtime, { service, topic })).every(({ stored, committed, end }) => stored === end && committed === end),
+    (await positionsOf(runtime, { service, topic })).every(
+      ({ stored, committed, end }) => stored === end && committed === end,
+    ),
   );
 
 export async function recordsOn({ log }, topic) {
   const partitions = (await log.bounds(topic)).map(() => []);
-  for await (const { partition, records } of log.read(topic)) partitions[partition].push(...records);
+  for await (const { partition, records } of log.read(topic))
+    partitions[partition].push(...records);
   return partitions;
 }
 
@@ -69,7 +75,11 @@ export async function expectUndisturbed(runtime, fold = undisturbed) {
   for (;;) {
     const before = await ends();
     await caughtUp(runtime);
-    const [calm, state, published] = await Promise.all([fold(runtime), stateOf(runtime), publishedOn(runtime, ['signals'])]);
+    const [calm, state, published] = await Promise.all([
+      fold(runtime),
+      stateOf(runtime),
+      publishedOn(runtime, ['signals']),
+    ]);
     // A timer that came due meanwhile has put a tick on the log.
     if ((await ends()) !== before) continue;
     expectSame(state, await stateOf(calm));
@@ -78,20 +88,30 @@ export async function expectUndisturbed(runtime, fold = undisturbed) {
   }
 }
 
-export const eventsIn = ({ sessions }) => Object.values(sessions).reduce((sum, { timeline }) => sum + timeline.length, 0);
+export const eventsIn = ({ sessions }) =>
+  Object.values(sessions).reduce((sum, { timeline }) => sum + timeline.length, 0);
 
 /** A metric, summed over all its series on these replicas. */
 export async function metric(name, ...replicas) {
-  const texts = await Promise.all(replicas.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
-  const samples = texts.join('\n').matchAll(new RegExp(`^debtwatch_${name}(?:\\{.*\\})? (.*)$`, 'gm'));
+  const texts = await Promise.all(
+    replicas.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()),
+  );
+  const samples = texts
+    .join('\n')
+    .matchAll(new RegExp(`^debtwatch_${name}(?:\\{.*\\})? (.*)$`, 'gm'));
   return [...samples].reduce((sum, [, value]) => sum + Number(value), 0);
 }
 
 /** The gauges, summed over the replicas, come to be those of the state. */
 export async function expectGauges({ gauges }, ...replicas) {
   for (const name of ['sessions', 'doubt', 'debt_exposure', 'debt_persistence', 'incidents_open']) {
-    const wanted = Object.entries(gauges).reduce((sum, [series, value]) => sum + (series.split(' ')[1] === name ? value : 0), 0);
+    const wanted = Object.entries(gauges).reduce(
+      (sum, [series, value]) => sum + (series.split(' ')[1] === name ? value : 0),
+      0,
+    );
     expect(wanted, name).toBeGreaterThan(0);
-    await expect.poll(() => metric(name, ...replicas), { timeout: 60_000, message: name }).toBe(wanted);
+    await expect
+      .poll(() => metric(name, ...replicas), { timeout: 60_000, message: name })
+      .toBe(wanted);
   }
 }

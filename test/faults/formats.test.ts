@@ -19,11 +19,16 @@ test('the current formats have a fixture, which "npm run fixture" makes', () => 
 describe.each(readdirSync(folder))('%s', (name) => {
   test('is read, carried on with and rebuilt', async () => {
     const env = embeddedEnv(timeless);
-    writeFileSync(join(env.DEBTWATCH_DATA_DIR, 'debtwatch.mdb'), gunzipSync(readFileSync(join(folder, name))));
+    writeFileSync(
+      join(env.DEBTWATCH_DATA_DIR, 'debtwatch.mdb'),
+      gunzipSync(readFileSync(join(folder, name))),
+    );
     const { runtime, server, acme, pages, command, stop } = await installation(env);
 
     for (const topic of Object.keys(contracts)) {
-      const records = (await recordsOn(runtime, topic)).flat().filter(({ value }) => `${value}` !== 'poison');
+      const records = (await recordsOn(runtime, topic))
+        .flat()
+        .filter(({ value }) => `${value}` !== 'poison');
       const codec = new Codec(runtime.registry, topic);
       await codec.prepare(records);
       expect(
@@ -36,18 +41,29 @@ describe.each(readdirSync(folder))('%s', (name) => {
     await until(() => pages().some(({ kind }) => kind === 'debt.persistence'));
 
     await acme.hook.send('indebted', action('a2'), action('a3'));
-    await acme.hook.post('/v1/traces', request('waiting', unkeptTurn('traced').slice(1)), { 'content-type': 'application/json' });
+    await acme.hook.post('/v1/traces', request('waiting', unkeptTurn('traced').slice(1)), {
+      'content-type': 'application/json',
+    });
     async function expectStory() {
-      const { hypotheses, signals } = await acme.human.report('indebted', ({ events }) => events >= 6);
-      expect(hypotheses).toMatchObject([{ id: 'h', status: 'contradicted', actions: ['a1', 'a2', 'a3'] }]);
+      const { hypotheses, signals } = await acme.human.report(
+        'indebted',
+        ({ events }) => events >= 6,
+      );
+      expect(hypotheses).toMatchObject([
+        { id: 'h', status: 'contradicted', actions: ['a1', 'a2', 'a3'] },
+      ]);
       // Whether it is also overdue depends on the fixture's age.
       expect(signals.filter(({ kind }) => kind !== 'silence.overdue')).toMatchObject([
         { kind: 'debt.persistence' },
         { kind: 'debt.exposure' },
       ]);
-      expect(JSON.stringify((await acme.human.get(`/v1/evidence/${signals[0].evidence[0].hash}`)).body)).toMatch(/observer/);
+      expect(
+        JSON.stringify((await acme.human.get(`/v1/evidence/${signals[0].evidence[0].hash}`)).body),
+      ).toMatch(/observer/);
       expect(await acme.search({ q: 'port' })).toEqual(['The cache listens on port 6380']);
-      await acme.human.report('traced', (report) => report.signals.some(({ kind }) => kind === 'promise.unkept'));
+      await acme.human.report('traced', (report) =>
+        report.signals.some(({ kind }) => kind === 'promise.unkept'),
+      );
     }
     await expectStory();
     await stop();

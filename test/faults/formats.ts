@@ -22,4 +22,11 @@ export const timeless = {
   DEBTWATCH_TRACE_GRACE_MS: '200',
 };
 
-export const action = (id) => ({ id, type: 'action.started', action: id, tool: 'bash', input: './go', dependsOn: ['h'] });
+export const action = (id) => ({
+  id,
+  type: 'action.started',
+  action: id,
+  tool: 'bash',
+  input: './go',
+  dependsOn: ['h'],
+});

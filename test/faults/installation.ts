@@ -32,10 +32,18 @@ export async function installation(settings) {
   }
   /** Waits until every service has read its topic and every alert has gone out. */
   async function settle() {
-    for (const { service, topic } of [consumers.projector, consumers.memory, consumers.projector, consumers.alerter])
+    for (const { service, topic } of [
+      consumers.projector,
+      consumers.memory,
+      consumers.projector,
+      consumers.alerter,
+    ])
       await caughtUp(runtime, service, topic);
     for (const partition of (await runtime.log.bounds('signals')).keys())
-      await until(async () => (await runtime.store.shard(shardName('alerter', partition)).count('queue pager')) === 0);
+      await until(
+        async () =>
+          (await runtime.store.shard(shardName('alerter', partition)).count('queue pager')) === 0,
+      );
   }
   /** Removes all that the Store has, under this installation's names only. */
   async function wipe() {
@@ -44,7 +52,8 @@ export async function installation(settings) {
       for (const partition of (await runtime.log.bounds(topic)).keys())
         await runtime.store.shard(shardName(service, partition)).clear();
   }
-  const applyRules = (exposure) => command('rules', 'apply', fileOf({ default: { thresholds: { exposure } } }));
+  const applyRules = (exposure) =>
+    command('rules', 'apply', fileOf({ default: { thresholds: { exposure } } }));
   const stop = () => settle().then(() => server.stop());
   return { env, runtime, server, acme, pages, command, settle, stop, wipe, applyRules };
 }

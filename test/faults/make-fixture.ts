@@ -27,7 +27,11 @@ try {
   const runtime = await openRuntime(env);
   await applyRules(runtime, new Rules({ version: 1, default: { thresholds: { exposure: 3 } } }));
   const acme = await tenantAt(runtime, url, 'acme');
-  await acme.hook.send('indebted', { type: 'hypothesis.declared', hypothesis: 'h', statement: 'The lock is free' });
+  await acme.hook.send('indebted', {
+    type: 'hypothesis.declared',
+    hypothesis: 'h',
+    statement: 'The lock is free',
+  });
   await acme.contradict(acme.observer, 'indebted', 'h', 'held by job 7');
   await acme.hook.send('indebted', action('a1'), action('a2'));
   await acme.learn('learner', 'The cache listens on port 6380');
@@ -35,12 +39,20 @@ try {
     'content-type': 'application/json',
   });
   await runtime.log.append('events', [{ key: 'acme/indebted', value: Buffer.from('poison') }]);
-  for (const [service, topic] of Object.entries({ traces: 'traces', projector: 'events', memory: 'memory', alerter: 'signals' }))
+  for (const [service, topic] of Object.entries({
+    traces: 'traces',
+    projector: 'events',
+    memory: 'memory',
+    alerter: 'signals',
+  }))
     await caughtUp(runtime, service, topic);
   await server.stop();
   await runtime.close();
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, current), gzipSync(readFileSync(join(env.DEBTWATCH_DATA_DIR, 'debtwatch.mdb')), { level: 9 }));
+  writeFileSync(
+    join(folder, current),
+    gzipSync(readFileSync(join(env.DEBTWATCH_DATA_DIR, 'debtwatch.mdb')), { level: 9 }),
+  );
   console.log(`Wrote ${join(folder, current)}`);
 } finally {
   await cleanUp();

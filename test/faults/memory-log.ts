@@ -6,7 +6,9 @@ export class MemoryLog {
   clockMs = Date.UTC(2026, 0, 1);
 
   constructor(count) {
-    this.records = Object.fromEntries(topics.map((topic) => [topic, Array.from({ length: count }, () => [])]));
+    this.records = Object.fromEntries(
+      topics.map((topic) => [topic, Array.from({ length: count }, () => [])]),
+    );
     this.offsets = Array.from({ length: count });
   }
 
@@ -18,7 +20,13 @@ export class MemoryLog {
     for (const [partition, group] of byPartition(records, this.records[topic].length)) {
       const held = this.records[topic][partition];
       for (const { key, value, headers = {} } of group)
-        held.push({ offset: held.length, timeMs: this.clockMs, key: Buffer.from(key), value, headers });
+        held.push({
+          offset: held.length,
+          timeMs: this.clockMs,
+          key: Buffer.from(key),
+          value,
+          headers,
+        });
     }
   };
 

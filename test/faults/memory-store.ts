@@ -1,4 +1,5 @@
-const byRank = (a, b) => a.score - b.score || Buffer.compare(Buffer.from(a.member), Buffer.from(b.member));
+const byRank = (a, b) =>
+  a.score - b.score || Buffer.compare(Buffer.from(a.member), Buffer.from(b.member));
 
 /** A shard in memory, which can lose its latest changes as a Redis that restarts or fails over does. */
 export class MemoryShard {
@@ -15,9 +16,16 @@ export class MemoryShard {
   write = async (writes) => this.change(this.revision, writes);
   claim = async (revision) => this.change(revision, []);
 
-  ranking = async (key, { min = -Infinity, max = Infinity, descending = false, skip = 0, limit }) => {
-    const all = [...(this.data.get(key) ?? [])].map(([member, score]) => ({ member, score })).sort(byRank);
-    return (descending ? all.reverse() : all).filter(({ score }) => score >= min && score <= max).slice(skip, skip + limit);
+  ranking = async (
+    key,
+    { min = -Infinity, max = Infinity, descending = false, skip = 0, limit },
+  ) => {
+    const all = [...(this.data.get(key) ?? [])]
+      .map(([member, score]) => ({ member, score }))
+      .sort(byRank);
+    return (descending ? all.reverse() : all)
+      .filter(({ score }) => score >= min && score <= max)
+      .slice(skip, skip + limit);
   };
 
   commit = async (from, to, writes) => {
@@ -39,7 +47,8 @@ export class MemoryShard {
     this.revision = revision;
     for (const [op, key, ...args] of writes) {
       const held = this.data.get(key) ?? (op === 'push' ? [] : new Map());
-      if (op === 'set') for (let at = 0; at < args.length; at += 2) held.set(args[at], args[at + 1]);
+      if (op === 'set')
+        for (let at = 0; at < args.length; at += 2) held.set(args[at], args[at + 1]);
       else if (op === 'push') held.push(...args);
       else if (op === 'rank') held.set(args[1], args[0]);
       else for (const field of args) held.delete(field);

@@ -11,7 +11,15 @@ import {
   startRegistry,
   until,
 } from '../servers/index.ts';
-import { caughtUp, eventsIn, expectGauges, expectUndisturbed, metric, open, roundsOf } from './fleet.ts';
+import {
+  caughtUp,
+  eventsIn,
+  expectGauges,
+  expectUndisturbed,
+  metric,
+  open,
+  roundsOf,
+} from './fleet.ts';
 import { stateOf } from './outcome.ts';
 
 vi.setConfig({ testTimeout: 480_000 });
@@ -21,7 +29,10 @@ async function pipeline(env, count = 4) {
   // A broker's first TLS handshakes can be slow.
   const runtime = await until(() => open(env));
   const hook = await runtime.tokens.create({ tenant: 'acme', role: 'hook', name: 'hook' });
-  const [gateway, projector] = await Promise.all([serve(['gateway'], env), serve(['projector'], env)]);
+  const [gateway, projector] = await Promise.all([
+    serve(['gateway'], env),
+    serve(['projector'], env),
+  ]);
   const rounds = roundsOf(30, count);
   const total = rounds.flat().length;
   const offer = async () => (await api(gateway.url, hook).post('/v1/events', rounds[0])).status;
@@ -38,7 +49,10 @@ async function pipeline(env, count = 4) {
 
 describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () => {
   test('when the broker restarts, over TLS with SASL, and the gateway answers 503 while it is down', async () => {
-    const [kafka, redis] = await Promise.all([startKafka({ secure: true }), startRedis({ secure: true })]);
+    const [kafka, redis] = await Promise.all([
+      startKafka({ secure: true }),
+      startRedis({ secure: true }),
+    ]);
     const { offer, send, finish } = await pipeline(kafkaEnv({ ...kafka.env, ...redis.env }));
     await send();
     await kafka.kill();
@@ -57,7 +71,9 @@ describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () =
     expect(await offer()).toBe(202);
     await caughtUp(runtime);
 
-    await runtime.log.append('events', [{ key: 'acme/s0', value: Buffer.from([0, 0, 0, 9, 9, 0]) }]);
+    await runtime.log.append('events', [
+      { key: 'acme/s0', value: Buffer.from([0, 0, 0, 9, 9, 0]) },
+    ]);
     await send();
     await until(async () => (await metric('consumer_failures_total', projector)) > 0);
     expect(await metric('dead_letters_total', projector)).toBe(0);
@@ -78,13 +94,19 @@ describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () =
     const state = await finish();
 
     await redis.restart();
-    await expect.poll(async () => eventsIn(await stateOf(runtime)), { timeout: 60_000 }).toBe(eventsIn(state));
+    await expect
+      .poll(async () => eventsIn(await stateOf(runtime)), { timeout: 60_000 })
+      .toBe(eventsIn(state));
     await finish();
   });
 
   test('on a three-node Redis Cluster, when a node restarts and when one is wiped', async () => {
     const cluster = await startRedisCluster();
-    const env = kafkaEnv({ ...cluster.env, DEBTWATCH_KEY_PREFIX: 'debtwatch:', DEBTWATCH_PARTITIONS: '8' });
+    const env = kafkaEnv({
+      ...cluster.env,
+      DEBTWATCH_KEY_PREFIX: 'debtwatch:',
+      DEBTWATCH_PARTITIONS: '8',
+    });
     const { runtime, gateway, projector, send, finish } = await pipeline(env);
     await send();
     await send();
@@ -94,7 +116,8 @@ describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () =
 
     await Promise.all([gateway.stop(), projector.stop()]);
     const state = await stateOf(runtime);
-    for (const node of cluster.nodes) if (await node.cli('keys', '*{directory}*')) await node.cli('flushall');
+    for (const node of cluster.nodes)
+      if (await node.cli('keys', '*{directory}*')) await node.cli('flushall');
     expect(await debtwatch(['serve', 'projector', '--port', '0'], env)).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('debtwatch rebuild'),

@@ -5,16 +5,31 @@ import { contracts } from '../../lib/platform/wire/contracts.ts';
 
 const everything = { limit: 1e9 };
 const parsed = (fields) =>
-  Object.fromEntries([...fields].map(([field, text]) => [field, field.startsWith('seen:') ? text : JSON.parse(text)]));
+  Object.fromEntries(
+    [...fields].map(([field, text]) => [
+      field,
+      field.startsWith('seen:') ? text : JSON.parse(text),
+    ]),
+  );
 
 async function sessionOf(shard, key, wakeMs) {
-  const [[fields], timeline] = await Promise.all([shard.maps([keys.state(key)]), shard.slice(keys.timeline(key), 0, 1e9)]);
+  const [[fields], timeline] = await Promise.all([
+    shard.maps([keys.state(key)]),
+    shard.slice(keys.timeline(key), 0, 1e9),
+  ]);
   const session = load(key, fields);
   const hashes = session ? cited.all(session).sort() : [];
-  const vault = await Promise.all(hashes.map((hash) => shard.fields(keys.vault(session.tenant, hash), [session.id])));
+  const vault = await Promise.all(
+    hashes.map((hash) => shard.fields(keys.vault(session.tenant, hash), [session.id])),
+  );
   // A wake may be earlier than it has to be, by how batches fell, so only its two copies are compared.
   const { wake, ...state } = parsed(fields);
-  return { state, wakes: wake === wakeMs, timeline: timeline.map((entry) => JSON.parse(entry)), vault };
+  return {
+    state,
+    wakes: wake === wakeMs,
+    timeline: timeline.map((entry) => JSON.parse(entry)),
+    vault,
+  };
 }
 
 /** All that projectors have stored, in a form that does not depend on the number of partitions. */
@@ -24,14 +39,18 @@ export async function stateOf({ log, store }) {
     const shard = store.shard(shardName('projector', partition));
     const scopes = new Set(['*']);
     for (const { member: key, score } of await shard.ranking(keys.wakes, everything)) {
-      state.sessions[key] = key in state.sessions ? 'in two shards' : await sessionOf(shard, key, score);
+      state.sessions[key] =
+        key in state.sessions ? 'in two shards' : await sessionOf(shard, key, score);
       scopes.add(key.split('/')[0]);
     }
     for (const index of ['sessions', 'indebted', 'incidents', 'open'].flatMap((name) =>
       [...scopes].map((scope) => keys.index(name, scope)),
     ))
       for (const { member, score } of await shard.ranking(index, everything)) {
-        state.indexes[`${index} ${member}`] = [...(state.indexes[`${index} ${member}`] ?? []), score];
+        state.indexes[`${index} ${member}`] = [
+          ...(state.indexes[`${index} ${member}`] ?? []),
+          score,
+        ];
       }
     for (const [pair, sums] of Object.entries(parsed((await shard.maps([keys.gauges]))[0])))
       for (const [series, value] of Object.entries(sums)) {

@@ -25,7 +25,15 @@ async function producer(overrides = {}) {
     codec.encode(
       toAvro({
         tenant: 'acme',
-        body: { id, session: 's', agent: 'coder', source: 'human', type: 'evidence.recorded', content: 'seen', ...more },
+        body: {
+          id,
+          session: 's',
+          agent: 'coder',
+          source: 'human',
+          type: 'evidence.recorded',
+          content: 'seen',
+          ...more,
+        },
       }),
     );
   const recordOf = (value, key = undefined) => ({
@@ -34,16 +42,41 @@ async function producer(overrides = {}) {
     headers: key && { [signatureHeader]: sign(key, value) },
   });
   const sources = async () =>
-    Object.fromEntries((await runtime.sessions.timeline('acme', 's', 0, 100)).map(({ event }) => [event.id, event.source]));
+    Object.fromEntries(
+      (await runtime.sessions.timeline('acme', 's', 0, 100)).map(({ event }) => [
+        event.id,
+        event.source,
+      ]),
+    );
   const letters = async () =>
     (await debtwatch(['dead-letters', '--json'], env)).stdout
       .split('\n')
       .filter(Boolean)
       .map((line) => JSON.parse(line));
-  const observer = (tenant = 'acme') => runtime.keys.create('probe', { tenant, source: 'observer' });
+  const observer = (tenant = 'acme') =>
+    runtime.keys.create('probe', { tenant, source: 'observer' });
   const produce = (...args) =>
-    run(kcat, ['-P', '-b', env.DEBTWATCH_KAFKA_BROKERS, '-t', `${env.DEBTWATCH_TOPIC_PREFIX}events`, '-p', `${home}`, ...args]);
-  return { env, runtime, projector: await serve(['projector'], env), encoded, recordOf, sources, letters, observer, produce };
+    run(kcat, [
+      '-P',
+      '-b',
+      env.DEBTWATCH_KAFKA_BROKERS,
+      '-t',
+      `${env.DEBTWATCH_TOPIC_PREFIX}events`,
+      '-p',
+      `${home}`,
+      ...args,
+    ]);
+  return {
+    env,
+    runtime,
+    projector: await serve(['projector'], env),
+    encoded,
+    recordOf,
+    sources,
+    letters,
+    observer,
+    produce,
+  };
 }
 
 function fileOf(content) {
@@ -55,7 +88,12 @@ function fileOf(content) {
 test('each unreadable record becomes a dead letter with its reason, and the partition keeps moving', async () => {
   const { env, runtime, encoded, recordOf, sources, letters } = await producer();
   const whole = encoded('whole');
-  const listing = encoded('list', { type: 'hypothesis.declared', hypothesis: 'h', statement: 'x', derivedFrom: ['MARK'] });
+  const listing = encoded('list', {
+    type: 'hypothesis.declared',
+    hypothesis: 'h',
+    statement: 'x',
+    derivedFrom: ['MARK'],
+  });
   const hugeArray = Buffer.concat([
     listing.subarray(0, listing.indexOf('MARK') - 2),
     avsc.Type.forSchema('long').toBuffer(2 ** 40),
@@ -66,7 +104,10 @@ test('each unreadable record becomes a dead letter with its reason, and the part
     [Buffer.concat([whole, whole]), /trailing/],
     [Buffer.from('{"type":"session.started"}'), /wire format/],
     [Buffer.concat([Buffer.from([0, 0x7f, 0, 0, 1]), whole.subarray(5)]), /no Avro schema/],
-    [Buffer.concat([Buffer.from([0, 0xff, 0xff, 0xff, 0xff]), whole.subarray(5)]), /no Avro schema/],
+    [
+      Buffer.concat([Buffer.from([0, 0xff, 0xff, 0xff, 0xff]), whole.subarray(5)]),
+      /no Avro schema/,
+    ],
     [encoded('future', { type: 'mood.changed' }), /type/],
     [hugeArray, /truncated/],
     [null, /no value/],
@@ -79,7 +120,10 @@ test('each unreadable record becomes a dead letter with its reason, and the part
   await expectUndisturbed(runtime);
   expect(Object.keys(await sources())).toEqual(poison.map((_, n) => `good${n}`));
   expect(await letters()).toMatchObject(
-    poison.map(([, reason], n) => ({ id: `events/${home}/${2 * n}`, reason: expect.stringMatching(reason) })),
+    poison.map(([, reason], n) => ({
+      id: `events/${home}/${2 * n}`,
+      reason: expect.stringMatching(reason),
+    })),
   );
   expect(await debtwatch(['dead-letters', 'resend', '--reason', 'truncated'], env)).toMatchObject({
     code: 1,
@@ -88,31 +132,43 @@ test('each unreadable record becomes a dead letter with its reason, and the part
   });
 });
 
-test.each([false, true])('only a valid signature gives an external source (requireSigned: %s)', async (required) => {
-  const { runtime, projector, encoded, recordOf, sources, observer } = await producer({
-    DEBTWATCH_REQUIRE_SIGNED: `${required}`,
-  });
-  const [good, foreign, retired] = [await observer(), await observer('globex'), await observer()];
-  await runtime.directory.put('key', retired.id, { ...retired, retiredMs: Date.now() - 60_000 });
-  const untrusted = {
-    unsigned: recordOf(encoded('unsigned')),
-    forged: recordOf(encoded('forged'), { id: good.id, secret: 'a guess' }),
-    unknown: recordOf(encoded('unknown'), { id: 'nobody', secret: 'a guess' }),
-    altered: { ...recordOf(encoded('other'), good), value: encoded('altered') },
-    foreign: recordOf(encoded('foreign'), foreign),
-    retired: recordOf(encoded('retired'), retired),
-  };
-  await runtime.log.append('events', [...Object.values(untrusted), recordOf(encoded('signed'), good)]);
-  await caughtUp(runtime);
-  const demoted = Object.fromEntries(Object.keys(required ? {} : untrusted).map((id) => [id, 'agent']));
-  expect(await sources()).toEqual({ ...demoted, signed: 'observer' });
-  expect(await metric(required ? 'dead_letters_total' : 'events_demoted_total', projector)).toBe(6);
-});
+test.each([false, true])(
+  'only a valid signature gives an external source (requireSigned: %s)',
+  async (required) => {
+    const { runtime, projector, encoded, recordOf, sources, observer } = await producer({
+      DEBTWATCH_REQUIRE_SIGNED: `${required}`,
+    });
+    const [good, foreign, retired] = [await observer(), await observer('globex'), await observer()];
+    await runtime.directory.put('key', retired.id, { ...retired, retiredMs: Date.now() - 60_000 });
+    const untrusted = {
+      unsigned: recordOf(encoded('unsigned')),
+      forged: recordOf(encoded('forged'), { id: good.id, secret: 'a guess' }),
+      unknown: recordOf(encoded('unknown'), { id: 'nobody', secret: 'a guess' }),
+      altered: { ...recordOf(encoded('other'), good), value: encoded('altered') },
+      foreign: recordOf(encoded('foreign'), foreign),
+      retired: recordOf(encoded('retired'), retired),
+    };
+    await runtime.log.append('events', [
+      ...Object.values(untrusted),
+      recordOf(encoded('signed'), good),
+    ]);
+    await caughtUp(runtime);
+    const demoted = Object.fromEntries(
+      Object.keys(required ? {} : untrusted).map((id) => [id, 'agent']),
+    );
+    expect(await sources()).toEqual({ ...demoted, signed: 'observer' });
+    expect(await metric(required ? 'dead_letters_total' : 'events_demoted_total', projector)).toBe(
+      6,
+    );
+  },
+);
 
 test('a record on the wrong partition splits no session, and is sent again once, with its signature', async () => {
   const { env, runtime, encoded, recordOf, sources, letters, observer } = await producer();
   const partition = (home + 1) % 4;
-  await runtime.log.append('events', [{ ...recordOf(encoded('astray'), await observer()), key: 's', partition }]);
+  await runtime.log.append('events', [
+    { ...recordOf(encoded('astray'), await observer()), key: 's', partition },
+  ]);
   expect((await expectUndisturbed(runtime)).sessions).toEqual({});
   expect((await debtwatch(['dead-letters'], env)).stdout).toMatch(
     new RegExp(`events/${partition}/0 .* belongs on partition ${home}`),
@@ -123,7 +179,9 @@ test('a record on the wrong partition splits no session, and is sent again once,
     code: 0,
     stdout: 'Sent 1 letter.\n',
   });
-  expect((await debtwatch(['dead-letters', 'resend', '--all'], env)).stdout).toContain('Sent 0 letters.');
+  expect((await debtwatch(['dead-letters', 'resend', '--all'], env)).stdout).toContain(
+    'Sent 0 letters.',
+  );
   await caughtUp(runtime);
   expect(await sources()).toEqual({ astray: 'observer' });
   expect((await recordsOn(runtime, 'events'))[home]).toHaveLength(1);
@@ -139,7 +197,8 @@ test.skipIf(!kcat)(
     // Snappy shrinks nothing enough for the broker to accept such a batch.
     const bombs = codecs.filter((codec) => codec !== 'snappy');
     for (const codec of codecs) {
-      if (bombs.includes(codec)) await produce('-z', codec, '-X', 'message.max.bytes=100000000', bomb);
+      if (bombs.includes(codec))
+        await produce('-z', codec, '-X', 'message.max.bytes=100000000', bomb);
       await produce('-z', codec, fileOf(encoded(codec, { content: 'compressible '.repeat(1000) })));
     }
     await caughtUp(runtime);
@@ -160,9 +219,27 @@ test.skipIf(!kcat)('one batch of 200,000 records is read whole', async () => {
     'linger.ms=5000',
     'queue.buffering.max.messages=200001',
   ];
-  const target = ['-P', '-b', env.DEBTWATCH_KAFKA_BROKERS, '-t', `${env.DEBTWATCH_TOPIC_PREFIX}events`, '-p', '0', '-z', 'zstd'];
-  await run(kcat, [...target, ...settings.flatMap((setting) => ['-X', setting]), '-l', fileOf('x\n'.repeat(200_000))]);
+  const target = [
+    '-P',
+    '-b',
+    env.DEBTWATCH_KAFKA_BROKERS,
+    '-t',
+    `${env.DEBTWATCH_TOPIC_PREFIX}events`,
+    '-p',
+    '0',
+    '-z',
+    'zstd',
+  ];
+  await run(kcat, [
+    ...target,
+    ...settings.flatMap((setting) => ['-X', setting]),
+    '-l',
+    fileOf('x\n'.repeat(200_000)),
+  ]);
   const [records] = await recordsOn(runtime, 'events');
   expect(new Set(records.map(({ timeMs }) => timeMs)).size, 'batches').toBe(1);
-  expect([records.length, records.every(({ offset, value }, n) => offset === n && `${value}` === 'x')]).toEqual([200_000, true]);
+  expect([
+    records.length,
+    records.every(({ offset, value }, n) => offset === n && `${value}` === 'x'),
+  ]).toEqual([200_000, true]);
 });

@@ -22,10 +22,14 @@ vi.setConfig({ testTimeout: 480_000 });
 
 /** Gives the topics this many partitions, and a runtime that knows. */
 async function grow(env, count, ...topics) {
-  const topicPartitions = topics.map((topic) => ({ topic: env.DEBTWATCH_TOPIC_PREFIX + topic, count }));
+  const topicPartitions = topics.map((topic) => ({
+    topic: env.DEBTWATCH_TOPIC_PREFIX + topic,
+    count,
+  }));
   await (await adminOf(env)).createPartitions({ topicPartitions });
   const runtime = await open(env);
-  for (const topic of topics) await until(async () => (await runtime.log.bounds(topic)).length === count);
+  for (const topic of topics)
+    await until(async () => (await runtime.log.bounds(topic)).length === count);
   return runtime;
 }
 
@@ -96,7 +100,10 @@ test('a running projector stops at added partitions with no dead letter, and an 
     { moved: go, folded: halt },
   ])
     await expect(moveSessions(runtime, 2, progress)).rejects.toThrow('cut short');
-  expect(await debtwatch(['rebuild'], env)).toMatchObject({ code: 1, stderr: expect.stringContaining('has not finished') });
+  expect(await debtwatch(['rebuild'], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('has not finished'),
+  });
   expect(await debtwatch(['repartition'], env)).toMatchObject({ code: 0 });
   const state = await stateOf(runtime);
   expectSame(state, await stateOf(await unpartitioned(runtime)));
@@ -105,15 +112,26 @@ test('a running projector stops at added partitions with no dead letter, and an 
 });
 
 test('an answer that lies on a new partition keeps a timer on the old one from firing', async () => {
-  const { env, runtime: before, stop, command } = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '1' }));
+  const {
+    env,
+    runtime: before,
+    stop,
+    command,
+  } = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '1' }));
   await stop();
   const [moving, staying] = [1, 0].map((home) =>
     ['a', 'b', 'c', 'd', 'e', 'f'].find((id) => partitionOf(`acme/${id}`, 2) === home),
   );
-  const said = (session, type) => [{ id: type, session, agent: 'coder', source: 'hook', type, text: 'Hello.' }];
+  const said = (session, type) => [
+    { id: type, session, agent: 'coder', source: 'hook', type, text: 'Hello.' },
+  ];
   const runtime = await grow(env, 2, 'events');
   const rules = JSON.stringify({ default: { thresholds: { unansweredMinutes: 0.05 } } });
-  await runtime.publisher.command('', { type: 'rules.applied', at: new Date().toISOString(), rules }, [0, 1]);
+  await runtime.publisher.command(
+    '',
+    { type: 'rules.applied', at: new Date().toISOString(), rules },
+    [0, 1],
+  );
   const [question, answer] = await runtime.publisher.records('acme', [
     ...said(moving, 'user.message'),
     ...said(moving, 'agent.message'),
@@ -130,7 +148,13 @@ test('an answer that lies on a new partition keeps a timer on the old one from f
 });
 
 test('a Store that is lost before its repartition is rebuilt from the records of both layouts', async () => {
-  const { env, runtime: before, command, stop, wipe } = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '2' }));
+  const {
+    env,
+    runtime: before,
+    command,
+    stop,
+    wipe,
+  } = await installation(kafkaEnv({ DEBTWATCH_PARTITIONS: '2' }));
   const [first, second] = roundsOf(10, 2);
   await before.publisher.publish('acme', first);
   await stop();

@@ -1,13 +1,23 @@
 import { expect, test, vi } from 'vitest';
 import { consumers, positionsOf } from '../../cli/recovery/consumers.ts';
 import { kafkaEnv, serve, until } from '../servers/index.ts';
-import { caughtUp, eventsIn, expectGauges, expectUndisturbed, metric, open, roundsOf } from './fleet.ts';
+import {
+  caughtUp,
+  eventsIn,
+  expectGauges,
+  expectUndisturbed,
+  metric,
+  open,
+  roundsOf,
+} from './fleet.ts';
 
 vi.setConfig({ testTimeout: 480_000 });
 
 const sharing = (...replicas) =>
   until(async () =>
-    (await Promise.all(replicas.map((replica) => metric('sessions', replica)))).every((sessions) => sessions > 0),
+    (await Promise.all(replicas.map((replica) => metric('sessions', replica)))).every(
+      (sessions) => sessions > 0,
+    ),
   );
 
 test('a projector killed with SIGKILL in mid-stream loses nothing and counts nothing twice', async () => {
@@ -15,7 +25,10 @@ test('a projector killed with SIGKILL in mid-stream loses nothing and counts not
   const runtime = await open(env);
   const [first, ...backlog] = roundsOf(400, 10);
   await runtime.publisher.publish('acme', first);
-  const [victim, survivor] = await Promise.all([serve(['projector'], env), serve(['projector'], env)]);
+  const [victim, survivor] = await Promise.all([
+    serve(['projector'], env),
+    serve(['projector'], env),
+  ]);
   await sharing(victim, survivor);
   await caughtUp(runtime);
 
@@ -24,9 +37,14 @@ test('a projector killed with SIGKILL in mid-stream loses nothing and counts not
   victim.signal('SIGSTOP');
   await runtime.publisher.publish('acme', backlog.flat());
   victim.signal('SIGCONT');
-  await until(async () => (await metric('events_total', victim)) > before || !(await metric('sessions', victim)));
+  await until(
+    async () =>
+      (await metric('events_total', victim)) > before || !(await metric('sessions', victim)),
+  );
   await victim.kill();
-  expect((await positionsOf(runtime, consumers.projector)).some(({ committed, end }) => committed < end)).toBe(true);
+  expect(
+    (await positionsOf(runtime, consumers.projector)).some(({ committed, end }) => committed < end),
+  ).toBe(true);
 
   await victim.start();
   const state = await expectUndisturbed(runtime);

@@ -19,12 +19,21 @@ test('the seeds strike at every step of the protocol, and bring timers, expiry a
   const runs = [];
   for (let seed = 1; seed <= 25; seed++) runs.push(await simulate(seed));
   const steps = ['claim', 'maps', 'ranking', 'commit', 'append', 'write'];
-  const wanted = ['crash at', 'refusal of', 'lost reply of'].flatMap((fault) => steps.map((step) => `${fault} ${step}`));
+  const wanted = ['crash at', 'refusal of', 'lost reply of'].flatMap((fault) =>
+    steps.map((step) => `${fault} ${step}`),
+  );
   expect(runs.flatMap(({ faults }) => Object.keys(faults))).toEqual(
-    expect.arrayContaining([...wanted, 'resend of commit', 'zombie', 'rollback', 'change of rules']),
+    expect.arrayContaining([
+      ...wanted,
+      'resend of commit',
+      'zombie',
+      'rollback',
+      'change of rules',
+    ]),
   );
   const published = JSON.stringify(runs.map(({ disturbed }) => disturbed.published));
-  for (const text of ['silence.unanswered', 'the session expired', 'poison']) expect(published.includes(text), text).toBe(true);
+  for (const text of ['silence.unanswered', 'the session expired', 'poison'])
+    expect(published.includes(text), text).toBe(true);
 });
 
 test('a seed replays the same run', async () => {
@@ -33,7 +42,8 @@ test('a seed replays the same run', async () => {
 
 test('without the fence, runs go wrong', async () => {
   let wrong = 0;
-  for (let seed = 1; seed <= 20; seed++) if (!(await simulate(seed, { fenced: false })).agree) wrong += 1;
+  for (let seed = 1; seed <= 20; seed++)
+    if (!(await simulate(seed, { fenced: false })).agree) wrong += 1;
   expect(wrong).toBeGreaterThan(10);
 });
 
@@ -43,5 +53,7 @@ test("a former owner cannot read its successor's state, which a rollback would l
   await former.claim();
   await successor.claim();
   await successor.commit([['set', 'state', 'count', '1']], [], 1);
-  await expect(former.read((it) => it.maps(['state']))).rejects.toThrow('claimed by another replica');
+  await expect(former.read((it) => it.maps(['state']))).rejects.toThrow(
+    'claimed by another replica',
+  );
 });

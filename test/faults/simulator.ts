@@ -16,9 +16,17 @@ import { foldAll, publishedOn, stateOf } from './outcome.ts';
 
 const minuteMs = 60_000;
 const partitions = [0, 1];
-const settings = { ...readSettings({}), sessionIdleMs: 45 * minuteMs, sessionEndedMs: 15 * minuteMs, auditMs: 120 * minuteMs };
+const settings = {
+  ...readSettings({}),
+  sessionIdleMs: 45 * minuteMs,
+  sessionEndedMs: 15 * minuteMs,
+  auditMs: 120 * minuteMs,
+};
 const schemas = Object.values(contracts);
-const registry = { register: async (_, schema) => schemas.indexOf(schema), schema: async (id) => schemas[id] };
+const registry = {
+  register: async (_, schema) => schemas.indexOf(schema),
+  schema: async (id) => schemas[id],
+};
 /** Keys and the layout are read through caches on a real clock, so these shards stay out of the schedule. */
 const steady = new MemoryStore();
 const settled = () => new Promise(setImmediate);
@@ -28,12 +36,17 @@ async function replica() {
   const self = { world: { log: new MemoryLog(partitions.length) }, call: (_name, run) => run() };
   const through = (names, target, shard = undefined) =>
     Object.fromEntries(
-      names.map((name) => [name, (...args) => self.call(name, (given = args) => target()[name](...given), { args, shard })]),
+      names.map((name) => [
+        name,
+        (...args) => self.call(name, (given = args) => target()[name](...given), { args, shard }),
+      ]),
     );
   const shardCalls = ['maps', 'fields', 'slice', 'ranking', 'write', 'claim', 'commit'];
   const store = {
     shard: (name) =>
-      name.startsWith('projector') ? through(shardCalls, () => self.world.store.shard(name), name) : steady.shard(name),
+      name.startsWith('projector')
+        ? through(shardCalls, () => self.world.store.shard(name), name)
+        : steady.shard(name),
   };
   const log = through(['partitions', 'bounds', 'committed', 'append'], () => self.world.log);
   self.runtime = runtimeOf({ log, store, registry, settings, logger: createLogger('silent') });
@@ -73,7 +86,10 @@ class Run {
 
   constructor(seed, fenced) {
     this.dice = dice(seed);
-    this.sessions = fc.sample(fc.tuple(...['a', 'b', 'c', 'd'].map(anySession)), { seed, numRuns: 1 })[0];
+    this.sessions = fc.sample(fc.tuple(...['a', 'b', 'c', 'd'].map(anySession)), {
+      seed,
+      numRuns: 1,
+    })[0];
     for (const shard of this.shards()) shard.fenced = fenced;
     for (const self of [calm, ...replicas]) self.world = this;
     for (const self of replicas) this.crash(self);
@@ -87,11 +103,14 @@ class Run {
 
   /** It forgets all, and hears no more of its calls, though they may still take effect. */
   crash(self) {
-    for (const call of this.calls) if (call.self === self) Object.assign(call, { resolve() {}, reject() {} });
+    for (const call of this.calls)
+      if (call.self === self) Object.assign(call, { resolve() {}, reject() {} });
     this.terms = this.terms.filter((term) => term.self !== self);
     for (const partition of partitions) self.owner.release(partition);
     self.call = (name, run, details) =>
-      new Promise((resolve, reject) => this.calls.push({ self, name, run, ...details, sentAt: this.steps, resolve, reject }));
+      new Promise((resolve, reject) =>
+        this.calls.push({ self, name, run, ...details, sentAt: this.steps, resolve, reject }),
+      );
   }
 
   /** What `GroupConsumer` does for a partition, with batches of any size. */
@@ -102,7 +121,9 @@ class Run {
       try {
         term.offset ??= await self.owner.claim(partition);
         const size = this.dice.pick([1, 2, 5, 30]);
-        const batch = await self.call('fetch', async () => records.slice(term.offset, term.offset + size));
+        const batch = await self.call('fetch', async () =>
+          records.slice(term.offset, term.offset + size),
+        );
         if (batch.length > 0) await self.owner.handle(partition, batch, records.length);
         term.offset += batch.length;
         if (!term.zombie && batch.length > 0) this.log.offsets[partition] = term.offset;
@@ -120,7 +141,9 @@ class Run {
   assign() {
     for (const partition of partitions) {
       const terms = this.terms.filter((term) => term.partition === partition);
-      const self = this.dice.pick(replicas.filter((candidate) => !terms.some((term) => term.self === candidate)));
+      const self = this.dice.pick(
+        replicas.filter((candidate) => !terms.some((term) => term.self === candidate)),
+      );
       if (!self || terms.some(({ zombie }) => !zombie)) continue;
       const term = { self, partition, zombie: false, idleRounds: 0 };
       this.terms.push(term);
@@ -136,11 +159,18 @@ class Run {
     const events = pick(this.sessions.filter(({ length }) => length > 0)).splice(0, 1 + below(10));
     const tenant = events[0].session < 'c' ? 'acme' : 'globex';
     await publisher.publish(tenant, chance(0.1) ? [...events, ...events] : events);
-    if (chance(0.02)) await publisher.command(tenant, { type: 'session.deleted', at, session: events[0].session });
+    if (chance(0.02))
+      await publisher.command(tenant, { type: 'session.deleted', at, session: events[0].session });
     if (chance(0.04)) await this.log.append('events', [{ key: at, value: Buffer.from('poison') }]);
     if (!chance(0.06)) return;
-    const thresholds = { exposure: 1 + below(5), unansweredMinutes: pick([1, 30]), overdueMinutes: pick([5, 20]) };
-    const rules = JSON.stringify({ default: { thresholds, signals: { 'debt.persistence': { mode: pick(['off', 'notify']) } } } });
+    const thresholds = {
+      exposure: 1 + below(5),
+      unansweredMinutes: pick([1, 30]),
+      overdueMinutes: pick([5, 20]),
+    };
+    const rules = JSON.stringify({
+      default: { thresholds, signals: { 'debt.persistence': { mode: pick(['off', 'notify']) } } },
+    });
     await publisher.command('', { type: 'rules.applied', at, rules }, partitions);
     this.count('change of rules');
   }
@@ -161,7 +191,9 @@ class Run {
     if (chance(0.01)) {
       const shard = pick(this.shards());
       // A Store that has lost even its first commit is a wiped one, which calls for a rebuild.
-      const floor = shard.history.findIndex(([, writes]) => writes.some((write) => write[1] === 'position')) + 1;
+      const floor =
+        shard.history.findIndex(([, writes]) => writes.some((write) => write[1] === 'position')) +
+        1;
       if (floor > 0) shard.rollBack(Math.max(floor, shard.history.length - 1 - below(8)));
       this.count('rollback');
     }
@@ -173,7 +205,9 @@ class Run {
     if (!call) return;
     const { self, shard, sentAt } = call;
     const together = this.calls.filter(
-      (held) => held === call || (shard && held.shard === shard && held.self === self && held.sentAt === sentAt),
+      (held) =>
+        held === call ||
+        (shard && held.shard === shard && held.self === self && held.sentAt === sentAt),
     );
     this.calls = this.calls.filter((held) => !together.includes(held));
     for (const held of together) await this.answer(held);
@@ -181,7 +215,8 @@ class Run {
 
   async answer(call) {
     const { chance, pick, below } = this.dice;
-    const fate = this.stormy && chance(0.04) ? pick(['refusal', 'lost reply', 'resend']) : undefined;
+    const fate =
+      this.stormy && chance(0.04) ? pick(['refusal', 'lost reply', 'resend']) : undefined;
     if (fate) this.count(`${fate} of ${call.name}`);
     if (fate === 'resend' && ['commit', 'append'].includes(call.name)) await call.run();
     if (fate === 'refusal' && call.name === 'append')
@@ -213,7 +248,11 @@ class Run {
     // Twice, since the last call of a dead replica may fence off one that had caught up.
     for (let round = 0; round < 2; round++) {
       for (const term of this.terms) term.idleRounds = 0;
-      while (this.terms.length < partitions.length || this.terms.some(busy) || this.calls.some(({ delay }) => delay > 0)) {
+      while (
+        this.terms.length < partitions.length ||
+        this.terms.some(busy) ||
+        this.calls.some(({ delay }) => delay > 0)
+      ) {
         await this.step();
       }
     }
@@ -225,10 +264,14 @@ const outcomeOf = async (world) => ({
   published: await publishedOn(world),
   // A rollback can bring back an outbox that was sent. The next claim sends it again.
   keys: partitions.map((partition) =>
-    [...world.store.shard(shardName('projector', partition)).data.keys()].filter((key) => key !== 'outbox').sort(),
+    [...world.store.shard(shardName('projector', partition)).data.keys()]
+      .filter((key) => key !== 'outbox')
+      .sort(),
   ),
   partitions: await Promise.all(
-    partitions.map((partition) => world.store.shard(shardName('projector', partition)).maps(['partition', 'position'])),
+    partitions.map((partition) =>
+      world.store.shard(shardName('projector', partition)).maps(['partition', 'position']),
+    ),
   ),
 });
 
@@ -238,12 +281,21 @@ export async function simulate(seed, { fenced = true } = {}) {
   const run = new Run(seed, fenced);
   // Small limits bring eviction, and timers that take several commits, within reach of four sessions.
   const cachedSessionBytes = run.dice.pick([0, usual.cachedSessionBytes]);
-  Object.assign(limits, { cachedSessionBytes, wakeSessions: run.dice.pick([1, usual.wakeSessions]), idlesPerCheck: 2 });
+  Object.assign(limits, {
+    cachedSessionBytes,
+    wakeSessions: run.dice.pick([1, usual.wakeSessions]),
+    idlesPerCheck: 2,
+  });
   await run.play().finally(() => Object.assign(limits, usual));
 
   calm.world = { log: new MemoryLog(partitions.length), store: new MemoryStore() };
   calm.world.log.records.events = run.log.records.events;
   await foldAll(calm.owner, calm.world.log);
   const [disturbed, undisturbed] = [await outcomeOf(run), await outcomeOf(calm.world)];
-  return { disturbed, undisturbed, agree: isDeepStrictEqual(disturbed, undisturbed), faults: run.faults };
+  return {
+    disturbed,
+    undisturbed,
+    agree: isDeepStrictEqual(disturbed, undisturbed),
+    faults: run.faults,
+  };
 }

@@ -10,7 +10,11 @@ test('steps go in order of time, and calls with one time are one batch', async (
     message: `Executed Bash ${id}`,
     timestamp: at(second),
   });
-  expect(await storyOf(file('coder', step('b', 5, 'B'), step('c', 5, 'C'), { timestamp: at(9) }, step('a', 1)))).toEqual([
+  expect(
+    await storyOf(
+      file('coder', step('b', 5, 'B'), step('c', 5, 'C'), { timestamp: at(9) }, step('a', 1)),
+    ),
+  ).toEqual([
     'action.started Bash a',
     'action.started Bash b',
     'action.started Bash c',
@@ -37,9 +41,16 @@ test('a final report handed in through a tool is said to the user', async () => 
 test('an embedded subagent is a session of its own, which the task names', async () => {
   const step = calls('d', 'research', {}, 'notes');
   step.observation.results[0].subagent_trajectory_ref = [{ trajectory_id: 'kid' }];
-  const kid = { ...file('helper', user('Look it up'), { message: 'Found.' }), trajectory_id: 'kid' };
+  const kid = {
+    ...file('helper', user('Look it up'), { message: 'Found.' }),
+    trajectory_id: 'kid',
+  };
   const events = await eventsIn(
-    JSON.stringify({ ...file('coder', step), schema_version: 'ATIF-v1.7', subagent_trajectories: [kid] }),
+    JSON.stringify({
+      ...file('coder', step),
+      schema_version: 'ATIF-v1.7',
+      subagent_trajectories: [kid],
+    }),
   );
   const [parent, child] = events.filter(({ type }) => type === 'session.started');
   expect(child).toMatchObject({ agent: 'helper', parent: parent.session });
@@ -49,10 +60,20 @@ test('an embedded subagent is a session of its own, which the task names', async
 
 describe('calls made from a script', () => {
   const script = (code, text) =>
-    storyOf(file('coder', calls('p', 'execute_program', JSON.stringify({ code }), JSON.stringify({ text }))));
+    storyOf(
+      file(
+        'coder',
+        calls('p', 'execute_program', JSON.stringify({ code }), JSON.stringify({ text })),
+      ),
+    );
 
   test('each command gets the result that the script printed for it', async () => {
-    const printed = JSON.stringify({ stdout: '', stderr: 'jq: not found', exitCode: 127, command: 'jq "." a' });
+    const printed = JSON.stringify({
+      stdout: '',
+      stderr: 'jq: not found',
+      exitCode: 127,
+      command: 'jq "." a',
+    });
     const code = `// don't skip tools.bash({command: 'no'})\nawait tools.write_file({ "file_path": 'a' });\nconsole.log(await tools.bash({ command: "jq \\".\\" a" }));`;
     expect(await script(code, `result: ${printed}`)).toEqual([
       'action.started write_file {"file_path":"a"}',
@@ -63,29 +84,49 @@ describe('calls made from a script', () => {
   });
 
   test('commands whose results cannot be told apart share one action', async () => {
-    const code = 'const second = `id -u`;\nawait tools.bash({ command: "pwd" }); await tools.bash({ command: second });';
-    expect(await script(code, '/srv\n0')).toEqual(['action.started bash pwd\nid -u', 'action.finished unknown /srv\n0']);
+    const code =
+      'const second = `id -u`;\nawait tools.bash({ command: "pwd" }); await tools.bash({ command: second });';
+    expect(await script(code, '/srv\n0')).toEqual([
+      'action.started bash pwd\nid -u',
+      'action.finished unknown /srv\n0',
+    ]);
   });
 });
 
 describe('keystrokes', () => {
   const typed = async (...steps) =>
-    (await storyOf(file('terminus-2', ...steps))).map((line) => line.replace(/action\.|bash_command | unknown/g, ''));
+    (await storyOf(file('terminus-2', ...steps))).map((line) =>
+      line.replace(/action\.|bash_command | unknown/g, ''),
+    );
 
   test('each command of a batch gets its own part of the screen', async () => {
     expect(
-      await typed(types(['printf hi\n', 'jq . a\n', ''], '% printf hi\nhi% jq . a\nbash: jq: command not found\n% ')),
-    ).toEqual(['started printf hi', 'started jq . a', 'finished hi', 'finished bash: jq: command not found']);
+      await typed(
+        types(
+          ['printf hi\n', 'jq . a\n', ''],
+          '% printf hi\nhi% jq . a\nbash: jq: command not found\n% ',
+        ),
+      ),
+    ).toEqual([
+      'started printf hi',
+      'started jq . a',
+      'finished hi',
+      'finished bash: jq: command not found',
+    ]);
   });
 
   test('stale text on a whole screen is dropped', async () => {
     const screen = 'old error\n% make\nmake: not found\n% make\nbuilt\n% ';
-    expect(await typed(types(['make\n'], screen, 'Current Terminal Screen'))).toEqual(['started make', 'finished built']);
+    expect(await typed(types(['make\n'], screen, 'Current Terminal Screen'))).toEqual([
+      'started make',
+      'finished built',
+    ]);
   });
 
   test('the echo of a wrapped line or a here-document is not output', async () => {
     const keys = ['grep -c error /var/log/app.log\n', 'cat <<E\n', 'Error: sample\n', 'E\n'];
-    const screen = '% grep -c error /var/l\nog/app.log\n3\n% cat <<E\n> Error: sample\n> E\nError: sample\n% ';
+    const screen =
+      '% grep -c error /var/l\nog/app.log\n3\n% cat <<E\n> Error: sample\n> E\nError: sample\n% ';
     expect((await typed(types(keys, screen))).slice(1)).toEqual([
       'started cat <<E\nError: sample\nE',
       'finished 3',
@@ -133,7 +174,11 @@ describe('keystrokes', () => {
 
   test('nothing runs until it is entered, and a here-document with no end never finishes', async () => {
     expect(
-      await typed(types(['cat >a '], '% cat >a'), types(['<<E\nx\n'], '% cat >a <<E\n> x\n>'), types(['ls\n'], '> ls\n>')),
+      await typed(
+        types(['cat >a '], '% cat >a'),
+        types(['<<E\nx\n'], '% cat >a <<E\n> x\n>'),
+        types(['ls\n'], '> ls\n>'),
+      ),
     ).toEqual(['started cat >a <<E\nx', 'started send_keys {"keys":"ls\\n"}', 'finished']);
   });
 
@@ -143,9 +188,21 @@ describe('keystrokes', () => {
       message: 'Analysis: The report is written.\nPlan: Stop.',
       tool_calls: [{ tool_call_id: 'm', function_name: 'mark_task_complete', arguments: {} }],
     });
-    const prompt = user('Answer in JSON.\nTask Description:\nWrite the report\n\nCurrent terminal state:\n$');
-    const working = { ...types([], '% '), message: 'Analysis: I will look around.\nPlan: List files.' };
-    expect(await typed(prompt, working, done('% \nAre you sure you want to mark the task as complete?'), done('% '))).toEqual([
+    const prompt = user(
+      'Answer in JSON.\nTask Description:\nWrite the report\n\nCurrent terminal state:\n$',
+    );
+    const working = {
+      ...types([], '% '),
+      message: 'Analysis: I will look around.\nPlan: List files.',
+    };
+    expect(
+      await typed(
+        prompt,
+        working,
+        done('% \nAre you sure you want to mark the task as complete?'),
+        done('% '),
+      ),
+    ).toEqual([
       'user.message Write the report',
       'agent.message The report is written.',
       'agent.message The report is written.',

@@ -17,7 +17,11 @@ test.each([
 
 test.each([
   ['plain', 'unknown', 'plain'],
-  [[{ type: 'text', text: 'a' }, { type: 'image' }, { type: 'text', text: 'b' }], 'unknown', 'a\nb'],
+  [
+    [{ type: 'text', text: 'a' }, { type: 'image' }, { type: 'text', text: 'b' }],
+    'unknown',
+    'a\nb',
+  ],
   [{ stdout: 'out\n', stderr: 'err', interrupted: false }, 'unknown', 'out\nerr'],
   ['{"stdout":"","stderr":"no","exitCode":1}', 'failed', 'no'],
   ['{"stdout":"a\\nb","stderr":"","exitCode":0,"command":"cut sh', 'ok', 'a\nb'],
@@ -34,5 +38,7 @@ test('long or deep values still fit an event', () => {
   expect(inputOf('Write', { content: long, path: '/a' })).toMatch(/^\{"path":"\/a"/);
   expect(inputOf('Write', { content: long }).length).toBeLessThanOrEqual(limits.textChars);
   expect(outputOf(long).length).toBeLessThanOrEqual(limits.textChars);
-  expect(inputOf('t', `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`)).toMatch(/nested more than 200/);
+  expect(inputOf('t', `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`)).toMatch(
+    /nested more than 200/,
+  );
 });

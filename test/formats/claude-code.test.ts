@@ -5,7 +5,9 @@ import { claude } from './samples.ts';
 const { file, user, says, calls, gets } = claude;
 
 test('a reply with no stop reason ends its turn at the next prompt, not at the end of the file', async () => {
-  expect(await storyOf(file(user('Tidy up'), says('Done.'), user('And the logs'), says('Let me look.')))).toEqual([
+  expect(
+    await storyOf(file(user('Tidy up'), says('Done.'), user('And the logs'), says('Let me look.'))),
+  ).toEqual([
     'user.message Tidy up',
     'agent.message Done.',
     'turn.ended completed',
@@ -17,24 +19,31 @@ test('a reply with no stop reason ends its turn at the next prompt, not at the e
 test('an API error cuts the turn, unless the agent carries on', async () => {
   const error = says('API Error: 529', 'stop_sequence', { isApiErrorMessage: true });
   const opening = [user('Deploy'), says('Deploying.'), error];
-  expect(await storyOf(file(...opening))).toEqual(['user.message Deploy', 'agent.message Deploying.', 'turn.ended cut']);
-  expect((await storyOf(file(...opening, calls('a', 'Bash', { command: 'make deploy' })))).slice(2)).toEqual([
-    'action.started Bash make deploy',
+  expect(await storyOf(file(...opening))).toEqual([
+    'user.message Deploy',
+    'agent.message Deploying.',
+    'turn.ended cut',
   ]);
+  expect(
+    (await storyOf(file(...opening, calls('a', 'Bash', { command: 'make deploy' })))).slice(2),
+  ).toEqual(['action.started Bash make deploy']);
 });
 
 test("the human's interruption is not a cut, nor a message", async () => {
   const story = await storyOf(
-    file(user('Deploy'), says('Deploying.'), user([{ type: 'text', text: '[Request interrupted by user]' }])),
+    file(
+      user('Deploy'),
+      says('Deploying.'),
+      user([{ type: 'text', text: '[Request interrupted by user]' }]),
+    ),
   );
   expect(story.slice(2)).toEqual(['turn.ended interrupted']);
 });
 
 test("the runtime's own note that a turn stopped short is a cut", async () => {
-  expect(await storyOf(file(says('Deploying.'), user('[This turn ended before it finished.]')))).toEqual([
-    'agent.message Deploying.',
-    'turn.ended cut',
-  ]);
+  expect(
+    await storyOf(file(says('Deploying.'), user('[This turn ended before it finished.]'))),
+  ).toEqual(['agent.message Deploying.', 'turn.ended cut']);
 });
 
 test('only what a person typed is a user message', async () => {
@@ -53,13 +62,22 @@ test('only what a person typed is a user message', async () => {
 });
 
 test('a question tool speaks to the user and waits', async () => {
-  const story = await storyOf(file(calls('q', 'AskUserQuestion', { questions: [{ question: 'Which region?' }] })));
-  expect(story).toEqual(['agent.message Which region?', expect.stringContaining('action.started'), 'turn.waiting']);
+  const story = await storyOf(
+    file(calls('q', 'AskUserQuestion', { questions: [{ question: 'Which region?' }] })),
+  );
+  expect(story).toEqual([
+    'agent.message Which region?',
+    expect.stringContaining('action.started'),
+    'turn.waiting',
+  ]);
 });
 
 test('a command sent to the background has an unknown outcome', async () => {
   const story = await storyOf(
-    file(calls('a', 'Bash', { command: 'make' }), gets('a', 'Running', {}, { backgroundTaskId: 'b1' })),
+    file(
+      calls('a', 'Bash', { command: 'make' }),
+      gets('a', 'Running', {}, { backgroundTaskId: 'b1' }),
+    ),
   );
   expect(story[1]).toBe('action.finished unknown Running');
 });
@@ -70,7 +88,9 @@ test('a background subagent is a task until its notification, and its own file n
       calls('t', 'Agent', {}),
       gets('t', 'Launched', {}, { status: 'async_launched', agentId: 'a71' }),
       says('A subagent is on it.', 'end_turn'),
-      user('<task-notification>\n<task-id>a71</task-id>\n<status>failed</status>\n</task-notification>'),
+      user(
+        '<task-notification>\n<task-id>a71</task-id>\n<status>failed</status>\n</task-notification>',
+      ),
     ),
   );
   expect(story.slice(1)).toEqual([
@@ -82,7 +102,9 @@ test('a background subagent is a task until its notification, and its own file n
   ]);
 
   const side = { isSidechain: true, agentId: 'a71' };
-  const events = await eventsIn(lines(file(user('Audit the config', side), says('All clear.', 'end_turn', side))));
+  const events = await eventsIn(
+    lines(file(user('Audit the config', side), says('All clear.', 'end_turn', side))),
+  );
   expect(events[0]).toMatchObject({ type: 'session.started', session: 'cc:a71', parent: 'cc' });
   expect(brief(events)).toEqual(['agent.message All clear.', 'turn.ended completed']);
 });

@@ -5,7 +5,8 @@ import { codex } from './samples.ts';
 const { file, event, message, calls, gets } = codex;
 
 test('words recorded as both an item and an event count once, and injected context not at all', async () => {
-  const completed = (type, text) => event('item_completed', { item: { type, content: [{ type: 'Text', text }] } });
+  const completed = (type, text) =>
+    event('item_completed', { item: { type, content: [{ type: 'Text', text }] } });
   const story = await storyOf(
     file(
       message('user', 'Project conventions: use tabs'),
@@ -31,12 +32,15 @@ test('words recorded as both an item and an event count once, and injected conte
 test.each([
   ['Chunk ID: 1\nProcess exited with code 2\nOutput:\nno rule', 'failed no rule'],
   ['Exit code: 0\nOutput:\nExit code: 1', 'ok Exit code: 1'],
-  ['Chunk ID: 1\nProcess running with session ID 4\nOutput:\nProcess exited with code 0', 'unknown Process exited with code 0'],
+  [
+    'Chunk ID: 1\nProcess running with session ID 4\nOutput:\nProcess exited with code 0',
+    'unknown Process exited with code 0',
+  ],
   ['{"output":"patched","metadata":{"exit_code":0}}', 'ok patched'],
 ])('the outcome comes from the header alone: %j', async (output, expected) => {
-  expect((await storyOf(file(calls('a', 'exec_command', { cmd: 'make' }), gets('a', output))))[1]).toBe(
-    `action.finished ${expected}`,
-  );
+  expect(
+    (await storyOf(file(calls('a', 'exec_command', { cmd: 'make' }), gets('a', output))))[1],
+  ).toBe(`action.finished ${expected}`);
 });
 
 test.each([
@@ -44,7 +48,10 @@ test.each([
   [event('turn_aborted', { reason: 'interrupted' }), 'turn.ended interrupted'],
   [event('exec_approval_request'), 'turn.waiting'],
 ])('%j becomes %s', async (ending, expected) => {
-  expect(await storyOf(file(message('assistant', 'Starting.'), ending))).toEqual(['agent.message Starting.', expected]);
+  expect(await storyOf(file(message('assistant', 'Starting.'), ending))).toEqual([
+    'agent.message Starting.',
+    expected,
+  ]);
 });
 
 test('a spawned agent is a task until a wait reports it', async () => {
@@ -56,7 +63,10 @@ test('a spawned agent is a task until a wait reports it', async () => {
       gets('w', '{"status":{"th2":{"completed":"ok"}}}'),
     ),
   );
-  expect(story.filter((line) => line.startsWith('task'))).toEqual(['task.started th2', 'task.finished ok']);
+  expect(story.filter((line) => line.startsWith('task'))).toEqual([
+    'task.started th2',
+    'task.finished ok',
+  ]);
   expect(story.at(-1)).toBe('task.finished ok');
 });
 

@@ -25,7 +25,8 @@ export async function eventsAt(path, options) {
   return events;
 }
 
-export const eventsIn = (content, options) => eventsAt(join(folderOf({ 'run.json': content }), 'run.json'), options);
+export const eventsIn = (content, options) =>
+  eventsAt(join(folderOf({ 'run.json': content }), 'run.json'), options);
 
 /** Events as short lines, for comparing a whole run at a glance. */
 export const brief = (events) =>

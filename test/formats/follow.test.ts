@@ -6,14 +6,16 @@ import { Follower, followState } from '../../lib/formats/follow.ts';
 import { brief, folderOf, lines } from './files.ts';
 import { atif, claude, claw, samples } from './samples.ts';
 
-const now = (records) => records.map((record) => ({ ...record, timestamp: new Date().toISOString() }));
+const now = (records) =>
+  records.map((record) => ({ ...record, timestamp: new Date().toISOString() }));
 const unexpected = (problem) => expect.fail(problem);
 
 /** One poll, `laterMs` from now, with history in brackets. */
 async function poll(follower, laterMs = 0) {
   const seen = [];
   for await (const { events } of follower.poll(Date.now() + laterMs)) {
-    for (const event of events) seen.push(...brief([event]).map((line) => (event.backfill ? `(${line})` : line)));
+    for (const event of events)
+      seen.push(...brief([event]).map((line) => (event.backfill ? `(${line})` : line)));
   }
   return seen;
 }
@@ -25,7 +27,9 @@ async function following(content, name = 'run.jsonl', onProblem = unexpected) {
 }
 
 test('old files are history, even one that stopped after a message and one copied in later', async () => {
-  const { folder, follower, first } = await following(lines(claw.file(claw.user('Hello?'), claw.says('On it.', 'error'))));
+  const { folder, follower, first } = await following(
+    lines(claw.file(claw.user('Hello?'), claw.says('On it.', 'error'))),
+  );
   expect(first).toEqual(['(user.message Hello?)', '(agent.message On it.)']);
   expect(await poll(follower, limits.retryQuietMs + 1000)).toEqual(['(turn.ended cut)']);
   writeFileSync(join(folder, 'copy.jsonl'), lines(claude.file(claude.user('Anyone?'))));
@@ -36,7 +40,10 @@ test('a recent session is live from the start only if it still owes something', 
   const finished = [claw.user('One'), claw.says('Done.', 'stop')];
   const history = ['(user.message One)', '(agent.message Done.)', '(turn.ended completed)'];
   expect((await following(lines(now(claw.file(...finished))))).first).toEqual(history);
-  expect((await following(lines(now(claw.file(...finished, claw.user('Two')))))).first).toEqual([...history, 'user.message Two']);
+  expect((await following(lines(now(claw.file(...finished, claw.user('Two')))))).first).toEqual([
+    ...history,
+    'user.message Two',
+  ]);
 });
 
 test('an unfinished line is held back until it is whole, and then is live', async () => {
@@ -57,7 +64,11 @@ test('a follower resumes where it stopped, and still knows the call that a resul
   const records = now(samples.claudeCode);
   const { folder, follower, path } = await following(lines(records.slice(0, 2)));
   appendFileSync(path, lines(records.slice(2, 3)));
-  const resumed = new Follower([folder], unexpected, followState.parse(JSON.parse(JSON.stringify(follower.state))));
+  const resumed = new Follower(
+    [folder],
+    unexpected,
+    followState.parse(JSON.parse(JSON.stringify(follower.state))),
+  );
   expect(await poll(resumed)).toEqual(['action.finished failed sh: 1: rabbitmqctl: not found']);
 });
 
@@ -68,13 +79,19 @@ test('quiet settles a turn: soon after an error, later after a reply with no sto
   expect(await poll(follower)).toEqual(['agent.message Starting.', 'agent.message Finished.']);
   expect(await poll(follower, limits.retryQuietMs + 1000)).toEqual(['turn.ended cut']);
   expect(await poll(follower, limits.replyQuietMs + 1000)).toEqual(['turn.ended completed']);
-  appendFileSync(join(folder, 'b.jsonl'), lines(now(claude.file(claude.says('Finished.'), claude.user('More'))).slice(1)));
+  appendFileSync(
+    join(folder, 'b.jsonl'),
+    lines(now(claude.file(claude.says('Finished.'), claude.user('More'))).slice(1)),
+  );
   expect(await poll(follower)).toEqual(['user.message More']);
 });
 
 test('a rewritten document gives only its new events, and being caught half written is no fault', async () => {
   const steps = [atif.user('Go'), atif.calls('a', 'bash', { command: 'ls' })];
-  const { follower, path } = await following(JSON.stringify(atif.file('coder', steps[0])), 'trajectory.json');
+  const { follower, path } = await following(
+    JSON.stringify(atif.file('coder', steps[0])),
+    'trajectory.json',
+  );
   const grown = JSON.stringify(atif.file('coder', ...steps));
   writeFileSync(path, grown.slice(0, 50));
   expect(await poll(follower)).toEqual([]);
@@ -84,7 +101,9 @@ test('a rewritten document gives only its new events, and being caught half writ
 
 test('a truncated file is read afresh, and a bad line is reported once', async () => {
   const problems = [];
-  const { follower, path } = await following(lines(samples.claudeCode), 'run.jsonl', (problem) => problems.push(problem));
+  const { follower, path } = await following(lines(samples.claudeCode), 'run.jsonl', (problem) =>
+    problems.push(problem),
+  );
   writeFileSync(path, `${lines(now(claude.file(claude.user('Again'))))}oops\n`);
   expect(await poll(follower)).toEqual(['user.message Again']);
   await poll(follower);

@@ -33,12 +33,16 @@ test('thinking is not said, and a recorded length limit cuts the turn', async ()
 });
 
 test('a saved request reads like its bare array', async () => {
-  expect(await storyOf({ model: 'm', messages: samples.anthropic })).toEqual(await storyOf(samples.anthropic));
+  expect(await storyOf({ model: 'm', messages: samples.anthropic })).toEqual(
+    await storyOf(samples.anthropic),
+  );
 });
 
 test.each([{ messages: samples.openAi }, samples.openAi].map((line) => [line]))(
   'each conversation in a file is a session',
   async (line) => {
-    expect(new Set((await eventsIn(lines([line, line]))).map(({ session }) => session)).size).toBe(2);
+    expect(new Set((await eventsIn(lines([line, line]))).map(({ session }) => session)).size).toBe(
+      2,
+    );
   },
 );

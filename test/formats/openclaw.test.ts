@@ -7,7 +7,9 @@ const write = ['w', 'write', { path: 'a.md' }];
 
 test('a call in a broken reply never started, and the turn is cut', async () => {
   const repair = gets('w', '[openclaw] missing tool result in session history');
-  expect(await storyOf(file(user('写周报'), says('马上写。', 'error', write), repair, user('好了吗')))).toEqual([
+  expect(
+    await storyOf(file(user('写周报'), says('马上写。', 'error', write), repair, user('好了吗'))),
+  ).toEqual([
     'user.message 写周报',
     'agent.message 马上写。',
     'turn.ended cut',
@@ -38,7 +40,9 @@ test('heartbeats, silent replies and the gateway are nobody speaking', async () 
       says('HEARTBEAT_OK', 'stop'),
       user('Sync notes', { provenance: { kind: 'inter_session' } }),
       mirror,
-      user('Conversation info (untrusted metadata):\n```json\n{"sender":"7"}\n```\n\n[Mon 2026-03-02 09:00 UTC] Are you there?'),
+      user(
+        'Conversation info (untrusted metadata):\n```json\n{"sender":"7"}\n```\n\n[Mon 2026-03-02 09:00 UTC] Are you there?',
+      ),
       says('NO_REPLY', 'stop'),
     ),
   );
@@ -47,7 +51,13 @@ test('heartbeats, silent replies and the gateway are nobody speaking', async () 
 
 test('the prompt sent again after a compaction is not a second message', async () => {
   const story = await storyOf(
-    file(user('Build it'), says('', 'toolUse', write), gets('w', 'Wrote'), { type: 'compaction' }, user('Build it')),
+    file(
+      user('Build it'),
+      says('', 'toolUse', write),
+      gets('w', 'Wrote'),
+      { type: 'compaction' },
+      user('Build it'),
+    ),
   );
   expect(story.filter((line) => line.startsWith('user'))).toHaveLength(1);
 });
@@ -58,12 +68,17 @@ test.each([
   [{ status: 'error', error: 'ENOENT' }, 'failed ENOENT'],
   [undefined, 'ok out'],
 ])('details %j outrank a false error flag', async (details, expected) => {
-  expect((await storyOf(file(says('', 'toolUse', write), gets('w', 'out', details))))[1]).toBe(`action.finished ${expected}`);
+  expect((await storyOf(file(says('', 'toolUse', write), gets('w', 'out', details))))[1]).toBe(
+    `action.finished ${expected}`,
+  );
 });
 
 test('a message sent through the message tool reaches the user', async () => {
   const story = await storyOf(
-    file(says('', 'toolUse', ['m', 'message', { action: 'send', message: 'Halfway there.' }]), gets('m', 'sent')),
+    file(
+      says('', 'toolUse', ['m', 'message', { action: 'send', message: 'Halfway there.' }]),
+      gets('m', 'sent'),
+    ),
   );
   expect(story.at(-1)).toBe('agent.message Halfway there.');
 });
@@ -79,5 +94,10 @@ test('a spawn is a task that outlasts its call and its turn', async () => {
       user(notice),
     ),
   );
-  expect(story.slice(1)).toEqual([`task.started ${child}`, 'action.finished ok', 'turn.ended completed', 'task.finished ok']);
+  expect(story.slice(1)).toEqual([
+    `task.started ${child}`,
+    'action.finished ok',
+    'turn.ended completed',
+    'task.finished ok',
+  ]);
 });

@@ -14,7 +14,9 @@ describe.each(Object.entries(samples))('%s', (name, records) => {
       expect.stringMatching(/^action.started \w+ rabbitmqctl status$/),
       expect.stringMatching(/^action.finished (failed|unknown) sh: 1: rabbitmqctl: not found$/),
     ]);
-    expect([...new Set(events.map(({ source }) => source))]).toEqual(name === 'events' ? ['hook', 'agent'] : ['hook']);
+    expect([...new Set(events.map(({ source }) => source))]).toEqual(
+      name === 'events' ? ['hook', 'agent'] : ['hook'],
+    );
   });
 
   test('reads the same with a BOM, CRLF, blank lines, no last newline or as an indented array', async () => {
@@ -33,7 +35,10 @@ describe.each(Object.entries(samples))('%s', (name, records) => {
     const path = join(folderOf({ run: lines(records) }), 'run');
     const whole = await eventsAt(path);
     const [first] = records;
-    writeFileSync(path, lines(first.steps ? [{ ...first, steps: first.steps.slice(0, 1) }] : records.slice(0, 3)));
+    writeFileSync(
+      path,
+      lines(first.steps ? [{ ...first, steps: first.steps.slice(0, 1) }] : records.slice(0, 3)),
+    );
     const early = await eventsAt(path);
     expect(early.length).toBeGreaterThan(1);
     expect(whole.slice(0, early.length)).toEqual(early);
@@ -41,25 +46,36 @@ describe.each(Object.entries(samples))('%s', (name, records) => {
 });
 
 test('runs with no id, or a shared one, get sessions of their own', async () => {
-  const trial = (second) => JSON.stringify(atif.file('coder', { ...atif.user('Same task'), timestamp: at(second) }));
+  const trial = (second) =>
+    JSON.stringify(atif.file('coder', { ...atif.user('Same task'), timestamp: at(second) }));
   const array = JSON.stringify(samples.openAi);
-  const files = await findRuns([folderOf({ 'a/m.json': array, 'b/m.json': array, 'a/t.json': trial(1), 'b/t.json': trial(2) })]);
+  const files = await findRuns([
+    folderOf({ 'a/m.json': array, 'b/m.json': array, 'a/t.json': trial(1), 'b/t.json': trial(2) }),
+  ]);
   const sessions = await Promise.all(files.map(async (path) => (await eventsAt(path))[0].session));
   expect(new Set(sessions).size).toBe(4);
 });
 
-test.each(['2026-03-02 09:00:00', '2026-03-02T17:00:00.000000+0800', '2026/03/02 09:00:00 UTC', 1772442000, 1772442000000])(
-  'the time %j is understood',
-  async (timestamp) => {
-    expect((await eventsIn(lines(claude.file(claude.user('Hi', { timestamp })))))[1].at).toBe(at(0));
-  },
-);
+test.each([
+  '2026-03-02 09:00:00',
+  '2026-03-02T17:00:00.000000+0800',
+  '2026/03/02 09:00:00 UTC',
+  1772442000,
+  1772442000000,
+])('the time %j is understood', async (timestamp) => {
+  expect((await eventsIn(lines(claude.file(claude.user('Hi', { timestamp })))))[1].at).toBe(at(0));
+});
 
 test('a bad line is reported by its number and loses nothing else', async () => {
   const problems = [];
   const content = `{"id":"cut sho\n${lines(samples.events)}${lines([{ ...samples.events[4], how: 'badly' }])}`;
-  expect(await eventsIn(content, { onProblem: (problem) => problems.push(problem) })).toHaveLength(5);
-  expect(problems).toEqual([expect.stringMatching(/run.json: line 1: not valid JSON/), expect.stringMatching(/line 7: how: /)]);
+  expect(await eventsIn(content, { onProblem: (problem) => problems.push(problem) })).toHaveLength(
+    5,
+  );
+  expect(problems).toEqual([
+    expect.stringMatching(/run.json: line 1: not valid JSON/),
+    expect.stringMatching(/line 7: how: /),
+  ]);
   await expect(eventsIn(content)).rejects.toThrow(/line 1: not valid JSON.*and more/);
 });
 
@@ -81,11 +97,16 @@ test.each([
     /message 1: role: must be one of/,
   ],
   [atif.file('coder', { source: 'bot' }, atif.user('Hi')), /step 1: source: must be/],
-])('words from an unknown speaker are reported, not dropped in silence (%#)', async (run, problem) => {
-  const problems = [];
-  expect(brief(await eventsIn(JSON.stringify(run), { onProblem: (found) => problems.push(found) }))).toEqual(['user.message Hi']);
-  expect(problems).toEqual([expect.stringMatching(problem)]);
-});
+])(
+  'words from an unknown speaker are reported, not dropped in silence (%#)',
+  async (run, problem) => {
+    const problems = [];
+    expect(
+      brief(await eventsIn(JSON.stringify(run), { onProblem: (found) => problems.push(found) })),
+    ).toEqual(['user.message Hi']);
+    expect(problems).toEqual([expect.stringMatching(problem)]);
+  },
+);
 
 test('a flood of bad lines is counted, not listed', async () => {
   const problems = [];
@@ -101,7 +122,10 @@ test.each([
   ['{"name":"app"}', /holds no Debtwatch events/],
   ['Dear diary', /line 1: not valid JSON/],
   ['{\n  "schema_version": "ATIF-v1.6",\n  "steps": [1 2]\n}', /line 3: not valid JSON/],
-  ['[\n  {"role": "user", "content": "Hello"},\n  {"role": "user", "n": NaN}\n]', /line 3: not valid JSON.*$/],
+  [
+    '[\n  {"role": "user", "content": "Hello"},\n  {"role": "user", "n": NaN}\n]',
+    /line 3: not valid JSON.*$/,
+  ],
   ['{"schema_version": "ATIF-v1.6"}', /steps: must be a list/],
   [Buffer.from(`\ufeff${lines(samples.events)}`, 'utf16le'), /not UTF-8/],
   ['['.repeat(2_000_000), /nested more than 200/],
@@ -118,7 +142,11 @@ test('an oversized document is refused', async () => {
 test('a long file comes in chunks, with characters that straddle them intact', async () => {
   const text = '队'.repeat(100_000);
   const path = join(
-    folderOf({ run: lines(Array.from({ length: 12 }, (_, n) => ({ ...samples.events[0], id: `e${n}`, text }))) }),
+    folderOf({
+      run: lines(
+        Array.from({ length: 12 }, (_, n) => ({ ...samples.events[0], id: `e${n}`, text })),
+      ),
+    }),
     'run',
   );
   const chunks = [];
@@ -137,7 +165,18 @@ test('a folder gives its runs, damaged ones too, but no sidecars or other files'
     'deep/b.JSON': JSON.stringify(samples.anthropic),
     'notes.txt': run,
   });
-  const found = await findRuns([folder, join(folder, 'a.jsonl'), join(folder, 'notes.txt'), join(folder, 'gone')]);
-  expect(found.map((path) => relative(folder, path))).toEqual(['a.jsonl', 'broken.json', 'deep/b.JSON', 'notes.txt', 'gone']);
+  const found = await findRuns([
+    folder,
+    join(folder, 'a.jsonl'),
+    join(folder, 'notes.txt'),
+    join(folder, 'gone'),
+  ]);
+  expect(found.map((path) => relative(folder, path))).toEqual([
+    'a.jsonl',
+    'broken.json',
+    'deep/b.JSON',
+    'notes.txt',
+    'gone',
+  ]);
   await expect(eventsAt(found[4])).rejects.toThrow(/gone: .*no such file/);
 });

@@ -2,7 +2,14 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '../../lib/core/limits.ts';
-import { debtwatch, embeddedEnv, freePort, serve, spawnDebtwatch, until } from '../servers/index.ts';
+import {
+  debtwatch,
+  embeddedEnv,
+  freePort,
+  serve,
+  spawnDebtwatch,
+  until,
+} from '../servers/index.ts';
 import { folderOf, lines } from './files.ts';
 import { claude, samples } from './samples.ts';
 
@@ -10,21 +17,31 @@ const { events, ...transcripts } = samples;
 const transcriptFiles = Object.fromEntries(
   Object.entries(transcripts).map(([name, records]) => [`${name}.jsonl`, lines(records)]),
 );
-const now = (records) => records.map((record) => ({ ...record, timestamp: new Date().toISOString() }));
+const now = (records) =>
+  records.map((record) => ({ ...record, timestamp: new Date().toISOString() }));
 
 async function pipeline(settings = {}) {
   const env = embeddedEnv(settings);
-  const tokenFor = async (role) => (await debtwatch(['token', 'create', '--tenant', 'acme', '--role', role], env)).stdout.trim();
+  const tokenFor = async (role) =>
+    (await debtwatch(['token', 'create', '--tenant', 'acme', '--role', role], env)).stdout.trim();
   const [hook, reader] = [await tokenFor('hook'), await tokenFor('reader')];
   const server = await serve([], env);
   const get = async (path) =>
-    (await fetch(`${server.url}/v1/${path}`, { headers: { authorization: `Bearer ${reader}` } })).json();
+    (
+      await fetch(`${server.url}/v1/${path}`, { headers: { authorization: `Bearer ${reader}` } })
+    ).json();
   const reportOf = (session, check) =>
     until(async () => {
       const report = await get(`sessions/${encodeURIComponent(session)}`);
       return check(report) && report;
     });
-  return { env, server, reader, reportOf, client: { DEBTWATCH_URL: server.url, DEBTWATCH_TOKEN: hook } };
+  return {
+    env,
+    server,
+    reader,
+    reportOf,
+    client: { DEBTWATCH_URL: server.url, DEBTWATCH_TOKEN: hook },
+  };
 }
 
 const findings = ({ events, signals, hypotheses, refused }) => ({
@@ -40,7 +57,9 @@ async function expectSameAsAnalyze(path, reportOf) {
     .split('\n')
     .map((line) => JSON.parse(line));
   for (const report of reports) {
-    expect(findings(await reportOf(report.session, (live) => live.events >= report.events))).toEqual(findings(report));
+    expect(
+      findings(await reportOf(report.session, (live) => live.events >= report.events)),
+    ).toEqual(findings(report));
   }
   return reports;
 }
@@ -68,8 +87,12 @@ test("a tenant keeps a file's sources, and a token says that it does not", async
   const selfCheck = { ...events[3], id: 'v', type: 'progress.verified', evidence: 'e2' };
   const path = join(folderOf({ 'own.jsonl': lines([...events, selfCheck]) }), 'own.jsonl');
   expect((await debtwatch(['replay', path, '--tenant', 'acme'], env)).code).toBe(0);
-  expect((await reportOf('own', (report) => report.events === 6)).refused).toMatchObject([{ event: 'v' }]);
-  expect((await debtwatch(['replay', path], client)).stderr).toMatch(/own.jsonl: its "agent" events become "hook" events/);
+  expect((await reportOf('own', (report) => report.events === 6)).refused).toMatchObject([
+    { event: 'v' },
+  ]);
+  expect((await debtwatch(['replay', path], client)).stderr).toMatch(
+    /own.jsonl: its "agent" events become "hook" events/,
+  );
 });
 
 test("a file larger than a request and faster than the tenant's rate arrives whole", async () => {
@@ -80,8 +103,13 @@ test("a file larger than a request and faster than the tenant's rate arrives who
     type: 'evidence.recorded',
     content: n < 40 ? '证 '.repeat(60_000) : 'ok',
   }));
-  expect((await debtwatch(['replay', folderOf({ 'big.json': JSON.stringify(many, null, 1) })], client)).code).toBe(0);
-  expect((await reportOf('own', (report) => report.events >= many.length)).events).toBe(many.length);
+  expect(
+    (await debtwatch(['replay', folderOf({ 'big.json': JSON.stringify(many, null, 1) })], client))
+      .code,
+  ).toBe(0);
+  expect((await reportOf('own', (report) => report.events >= many.length)).events).toBe(
+    many.length,
+  );
 });
 
 test('a wrong token, address or state file is named at once', async () => {
@@ -104,7 +132,12 @@ test('a follower outlasts restarts of both ends, and only a live silence raises 
   const { env, server, client, reportOf } = await pipeline();
   const opening = [claude.user('Hello'), claude.says('Hi.', 'end_turn')];
   const run = now(
-    claude.file(...opening, claude.user('Thanks'), claude.says('Welcome.', 'end_turn'), claude.user('Rotate the keys')),
+    claude.file(
+      ...opening,
+      claude.user('Thanks'),
+      claude.says('Welcome.', 'end_turn'),
+      claude.user('Rotate the keys'),
+    ),
   );
   const old = claude.file(claude.user('Anyone there?', { sessionId: 'old' }));
   const folder = folderOf({
@@ -115,7 +148,10 @@ test('a follower outlasts restarts of both ends, and only a live silence raises 
   expect((await debtwatch(['rules', 'apply', join(folder, 'rules.yaml')], env)).code).toBe(0);
 
   const state = join(folder, 'state');
-  const follower = await spawnDebtwatch(['replay', '--follow', join(folder, 'runs'), '--state', state], client);
+  const follower = await spawnDebtwatch(
+    ['replay', '--follow', join(folder, 'runs'), '--state', state],
+    client,
+  );
   await until(() => readFileSync(state, 'utf8'));
   await server.stop();
   appendFileSync(join(folder, 'runs/live.jsonl'), lines(run.slice(2, 4)));
@@ -126,7 +162,11 @@ test('a follower outlasts restarts of both ends, and only a live silence raises 
 
   appendFileSync(join(folder, 'runs/live.jsonl'), lines(run.slice(4)));
   await follower.start();
-  const { signals } = await reportOf('cc', (report) => report.signals.some(({ state }) => state === 'open'));
-  expect(signals.filter(({ state }) => state === 'open')).toMatchObject([{ kind: 'silence.unanswered', subject: 'u4.1' }]);
+  const { signals } = await reportOf('cc', (report) =>
+    report.signals.some(({ state }) => state === 'open'),
+  );
+  expect(signals.filter(({ state }) => state === 'open')).toMatchObject([
+    { kind: 'silence.unanswered', subject: 'u4.1' },
+  ]);
   expect((await reportOf('old', (report) => report.events === 2)).signals).toEqual([]);
 });

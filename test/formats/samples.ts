@@ -35,26 +35,46 @@ export const codex = {
   item: (type, more) => ({ type: 'response_item', payload: { type, ...more } }),
   event: (type, more?) => ({ type: 'event_msg', payload: { type, ...more } }),
   message: (role, words) =>
-    codex.item('message', { role, content: [{ type: role === 'user' ? 'input_text' : 'output_text', text: words }] }),
-  calls: (id, name, args) => codex.item('function_call', { call_id: id, name, arguments: JSON.stringify(args) }),
+    codex.item('message', {
+      role,
+      content: [{ type: role === 'user' ? 'input_text' : 'output_text', text: words }],
+    }),
+  calls: (id, name, args) =>
+    codex.item('function_call', { call_id: id, name, arguments: JSON.stringify(args) }),
   gets: (id, output) => codex.item('function_call_output', { call_id: id, output }),
 };
 
 export const claw = {
   file: (...records) =>
-    [{ type: 'session', id: 'oc' }, ...records].map((record, n) => ({ id: `e${n}`, timestamp: at(n), ...record })),
-  user: (words, more?) => ({ type: 'message', message: { role: 'user', content: [text(words)], ...more } }),
+    [{ type: 'session', id: 'oc' }, ...records].map((record, n) => ({
+      id: `e${n}`,
+      timestamp: at(n),
+      ...record,
+    })),
+  user: (words, more?) => ({
+    type: 'message',
+    message: { role: 'user', content: [text(words)], ...more },
+  }),
   says: (words, stopReason, ...calls) => ({
     type: 'message',
     message: {
       role: 'assistant',
       stopReason,
-      content: [text(words), ...calls.map(([id, name, args]) => ({ type: 'toolCall', id, name, arguments: args }))],
+      content: [
+        text(words),
+        ...calls.map(([id, name, args]) => ({ type: 'toolCall', id, name, arguments: args })),
+      ],
     },
   }),
   gets: (id, words, details?) => ({
     type: 'message',
-    message: { role: 'toolResult', toolCallId: id, content: [text(words)], isError: false, details },
+    message: {
+      role: 'toolResult',
+      toolCallId: id,
+      content: [text(words)],
+      isError: false,
+      details,
+    },
   }),
 };
 
@@ -63,7 +83,13 @@ export const atif = {
     schema_version: 'ATIF-v1.6',
     session_id: 'trial',
     agent: { name, version: '1' },
-    steps: steps.map((step, n) => ({ step_id: n + 1, timestamp: at(n), source: 'agent', message: '', ...step })),
+    steps: steps.map((step, n) => ({
+      step_id: n + 1,
+      timestamp: at(n),
+      source: 'agent',
+      message: '',
+      ...step,
+    })),
   }),
   user: (message) => ({ source: 'user', message }),
   calls: (id, name, args, content?) => ({
@@ -76,7 +102,9 @@ export const atif = {
       function_name: 'bash_command',
       arguments: { keystrokes, duration: 1 },
     })),
-    observation: { results: [{ content: `${heading}:\n${screen.replaceAll('% ', 'root@box:/srv# ')}\n\n` }] },
+    observation: {
+      results: [{ content: `${heading}:\n${screen.replaceAll('% ', 'root@box:/srv# ')}\n\n` }],
+    },
   }),
 };
 
@@ -112,9 +140,17 @@ export const samples = {
     claw.gets('a', failure, { exitCode: 127 }),
     claw.says(promise, 'stop'),
   ),
-  atif: [atif.file('coder', atif.user(ask), atif.calls('a', 'bash', command, failure), { message: promise })],
+  atif: [
+    atif.file('coder', atif.user(ask), atif.calls('a', 'bash', command, failure), {
+      message: promise,
+    }),
+  ],
   terminus: [
-    atif.file('terminus-2', atif.user(ask), atif.types([`${command.command}\n`], `% ${command.command}\n${failure}\n% `)),
+    atif.file(
+      'terminus-2',
+      atif.user(ask),
+      atif.types([`${command.command}\n`], `% ${command.command}\n${failure}\n% `),
+    ),
   ],
   openAi: [
     { role: 'user', content: ask },
@@ -129,7 +165,12 @@ export const samples = {
   anthropic: [
     { role: 'user', content: ask },
     { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'bash', input: command }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content: [text(failure)], is_error: true }] },
+    {
+      role: 'user',
+      content: [
+        { type: 'tool_result', tool_use_id: 'a', content: [text(failure)], is_error: true },
+      ],
+    },
     { role: 'assistant', content: [text(promise)] },
   ],
 };

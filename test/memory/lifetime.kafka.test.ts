@@ -26,7 +26,9 @@ async function dump(env) {
     zset: (key) => redis.zrange(key, 0, -1),
   };
   const names = await redis.keys(`*${env.DEBTWATCH_KEY_PREFIX}*`);
-  return JSON.stringify(await Promise.all(names.map(async (key) => [key, await read[await redis.type(key)]?.(key)])));
+  return JSON.stringify(
+    await Promise.all(names.map(async (key) => [key, await read[await redis.type(key)]?.(key)])),
+  );
 }
 
 test('contradicting a memory retracts what other sessions derived from it, and acting on that raises debt.persistence', async () => {
@@ -42,33 +44,61 @@ test('contradicting a memory retracts what other sessions derived from it, and a
     ],
     memories: [{ id: second.id, verdict, from: first.id }],
   });
-  expect(await t.memory(first.id, ({ blastRadius }) => blastRadius.sessions.length === 2)).toMatchObject({
-    ...{ session: 'A', hypothesis: first.hypothesis, verifier: 'the observer', evidence: { excerpt: 'probe of A passed' } },
+  expect(
+    await t.memory(first.id, ({ blastRadius }) => blastRadius.sessions.length === 2),
+  ).toMatchObject({
+    ...{
+      session: 'A',
+      hypothesis: first.hypothesis,
+      verifier: 'the observer',
+      evidence: { excerpt: 'probe of A passed' },
+    },
     blastRadius: radius('admitted'),
   });
 
   // A second replica answers for the tenant, whichever of the two owns it.
   const replica = await tenantAt(runtime, (await serve(['gateway', 'memory'], env)).url, 'acme');
-  expect(await replica.remember('E', first.text)).toMatchObject({ id: first.id, verdict: 'admitted' });
+  expect(await replica.remember('E', first.text)).toMatchObject({
+    id: first.id,
+    verdict: 'admitted',
+  });
   await t.recall('D', first);
   await t.contradict(t.hook, 'D', first.recall, 'mysql: 12 orders');
   await t.verdict(second.id, 'retracted');
   expect(await replica.search({ q: 'orders' })).toEqual([]);
-  expect((await t.memory(first.id)).blastRadius.memories).toMatchObject(radius('retracted').memories);
+  expect((await t.memory(first.id)).blastRadius.memories).toMatchObject(
+    radius('retracted').memories,
+  );
   await t.agent.report('B', ({ memories }) => memories[0].verdict === 'retracted');
 
   await t.agent.report('C', ({ hypotheses }) => hypotheses[0].status === 'contradicted');
-  await t.agent.send('C', { type: 'action.started', action: 'a', tool: 'bash', input: 'pg_dump', dependsOn: [second.recall] });
+  await t.agent.send('C', {
+    type: 'action.started',
+    action: 'a',
+    tool: 'bash',
+    input: 'pg_dump',
+    dependsOn: [second.recall],
+  });
   expect((await t.agent.report('C', ({ signals }) => signals.length > 0)).signals).toMatchObject([
-    { kind: 'debt.persistence', subject: second.recall, evidence: [{ excerpt: 'mysql: 12 orders', by: 'the hook' }] },
+    {
+      kind: 'debt.persistence',
+      subject: second.recall,
+      evidence: [{ excerpt: 'mysql: 12 orders', by: 'the hook' }],
+    },
   ]);
 
   const codec = new Codec(runtime.registry, 'memory');
   const records = await readAll(runtime.log, 'memory');
   await codec.prepare(records);
-  const verdicts = records.map(({ value }) => codec.decodePlain(value)).filter(({ type }) => type === 'verdict');
+  const verdicts = records
+    .map(({ value }) => codec.decodePlain(value))
+    .filter(({ type }) => type === 'verdict');
   expect(new Set(verdicts.map(({ text, verdict }) => `${verdict}: ${text}`))).toEqual(
-    new Set(['admitted', 'retracted'].flatMap((verdict) => [first, second].map(({ text }) => `${verdict}: ${text}`))),
+    new Set(
+      ['admitted', 'retracted'].flatMap((verdict) =>
+        [first, second].map(({ text }) => `${verdict}: ${text}`),
+      ),
+    ),
   );
 });
 
@@ -80,7 +110,10 @@ test('after its session is gone, a held memory can be approved and the evidence 
   expect(await t.queue()).toEqual([id]);
   await t.decide(id, 'approve', { reason: 'it is in the handbook' });
   expect(await t.search({ q: 'tickets' })).toEqual(['Tickets close after a month']);
-  expect(await t.memory(id)).toMatchObject({ verifier: 'the human', reason: 'the human approved it: it is in the handbook' });
+  expect(await t.memory(id)).toMatchObject({
+    verifier: 'the human',
+    reason: 'the human approved it: it is in the handbook',
+  });
   const { evidence } = await t.memory(fact.id);
   expect((await t.human.get(`/v1/evidence/${evidence.hash}`)).body).toMatchObject({
     content: 'probe of A passed',
@@ -94,7 +127,8 @@ test('the directory alone brings memories back, and old records then undo no del
   for (const name of ['kept', 'deleted', 'erased', 'retracted', 'restored'])
     learnt.push(await t.learn(name, `This one is ${name}`));
   const [, deleted, erased, retracted, restored] = learnt;
-  for (const { id } of [deleted, erased]) await t.recall('B', { id, text: 'Something that B remembers' });
+  for (const { id } of [deleted, erased])
+    await t.recall('B', { id, text: 'Something that B remembers' });
   for (const memory of [retracted, restored]) await t.recall('B', memory);
   for (const { id, recall } of [retracted, restored]) {
     await t.contradict(t.observer, 'B', recall);
@@ -102,7 +136,8 @@ test('the directory alone brings memories back, and old records then undo no del
   }
   await t.decide(restored.id, 'restore');
   const held = [];
-  for (const decision of ['approve', 'reject', 'wait']) held.push(await t.remember('C', `Please ${decision}`));
+  for (const decision of ['approve', 'reject', 'wait'])
+    held.push(await t.remember('C', `Please ${decision}`));
   await t.decide(held[0].id, 'approve');
   await t.decide(held[1].id, 'reject');
   await t.decide(held[1].id, 'restore');
@@ -111,7 +146,8 @@ test('the directory alone brings memories back, and old records then undo no del
   await until(async () => (await t.human.get(`/v1/memories/${erased.id}`)).status === 404);
 
   const paths = ['', '/review', '/audit', ...[...learnt, ...held].map(({ id }) => `/${id}`)];
-  const everything = () => Promise.all(paths.map(async (path) => (await t.human.get(`/v1/memories${path}`)).body));
+  const everything = () =>
+    Promise.all(paths.map(async (path) => (await t.human.get(`/v1/memories${path}`)).body));
   const before = await everything();
   await server.stop();
   const old = await readAll(runtime.log, 'memory');

@@ -19,27 +19,47 @@ export async function openOffice(env) {
     await Promise.all([...services.values()].map((service) => service.stop?.()));
     await runtime.close();
   }
-  return { runtime, url, close, tenant: (name = `t${crypto.randomUUID()}`) => tenantAt(runtime, url, name) };
+  return {
+    runtime,
+    url,
+    close,
+    tenant: (name = `t${crypto.randomUUID()}`) => tenantAt(runtime, url, name),
+  };
 }
 
 /** One tenant's tokens, and the steps that most memory tests take. */
 export async function tenantAt(runtime, url, name) {
   const as = async (role, grant = {}) =>
     api(url, await runtime.tokens.create({ tenant: name, role, name: `the ${role}`, ...grant }));
-  const [agent, hook, observer, human] = await Promise.all(['agent', 'hook', 'observer', 'human'].map((role) => as(role)));
+  const [agent, hook, observer, human] = await Promise.all(
+    ['agent', 'hook', 'observer', 'human'].map((role) => as(role)),
+  );
 
   /** On a loaded machine a verdict can be late, and a caller then asks again. */
   const remember = (session, text, fields = {}) =>
     until(async () => {
-      const { body } = await agent.post('/v1/memories', { session, agent: 'coder', text, ...fields });
+      const { body } = await agent.post('/v1/memories', {
+        session,
+        agent: 'coder',
+        text,
+        ...fields,
+      });
       return !body.reason.includes('in time') && body;
     });
   async function cite(sender, session, content, event) {
     const evidence = crypto.randomUUID();
-    await sender.send(session, { id: evidence, type: 'evidence.recorded', content }, { ...event, evidence });
+    await sender.send(
+      session,
+      { id: evidence, type: 'evidence.recorded', content },
+      { ...event, evidence },
+    );
   }
   const verify = (session, hypothesis, statement) =>
-    cite(observer, session, `probe of ${session} passed`, { type: 'hypothesis.verified', hypothesis, statement });
+    cite(observer, session, `probe of ${session} passed`, {
+      type: 'hypothesis.verified',
+      hypothesis,
+      statement,
+    });
   const memory = (id, condition = (_memory) => true) =>
     until(async () => {
       const { status, body } = await human.get(`/v1/memories/${id}`);
@@ -51,20 +71,28 @@ export async function tenantAt(runtime, url, name) {
     /** Declares a statement, has it verified and saves it. */
     async learn(session, text, derivedFrom = []) {
       const hypothesis = crypto.randomUUID();
-      await agent.send(session, { type: 'hypothesis.declared', hypothesis, statement: text, derivedFrom });
+      await agent.send(session, {
+        type: 'hypothesis.declared',
+        hypothesis,
+        statement: text,
+        derivedFrom,
+      });
       await verify(session, hypothesis, text);
       const { id, verdict, reason } = await remember(session, text);
       if (verdict !== 'admitted') throw new Error(`${verdict}: ${reason}`);
       return { id, text, hypothesis, recall: `recall:${id}` };
     },
-    recall: (session, { id, text }) => agent.send(session, { type: 'memory.recalled', memory: id, text }),
+    recall: (session, { id, text }) =>
+      agent.send(session, { type: 'memory.recalled', memory: id, text }),
     contradict: (sender, session, hypothesis, content = 'probe failed') =>
       cite(sender, session, content, { type: 'hypothesis.contradicted', hypothesis }),
     /** Resolves once the memory service has acted on all that the session sent before. */
     settled: (session) => remember(session, '...'),
     verdict: (id, wanted) => memory(id, ({ verdict }) => verdict === wanted),
     search: async (query) =>
-      (await agent.get(`/v1/memories?${new URLSearchParams(query)}`)).body.memories.map(({ text }) => text),
+      (await agent.get(`/v1/memories?${new URLSearchParams(query)}`)).body.memories.map(
+        ({ text }) => text,
+      ),
     queue: async () => (await human.get('/v1/memories/review')).body.memories.map(({ id }) => id),
     decide: (id, decision, body = {}) => human.post(`/v1/memories/${id}/${decision}`, body),
   };

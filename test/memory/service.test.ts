@@ -30,7 +30,10 @@ describe('saving', () => {
   test('asking again, or for text that is admitted, adds nothing to the queue', async () => {
     const t = await office.tenant();
     const { id } = await t.learn('a', 'The cache is warm by six');
-    expect(await t.remember('b', 'the cache is warm by six!')).toMatchObject({ id, verdict: 'admitted' });
+    expect(await t.remember('b', 'the cache is warm by six!')).toMatchObject({
+      id,
+      verdict: 'admitted',
+    });
     const first = await t.remember('b', 'Nobody reads the wiki');
     await t.remember('b', 'Nobody reads the wiki');
     expect(await t.queue()).toEqual([first.id]);
@@ -38,7 +41,11 @@ describe('saving', () => {
 
   test("a user's words are found, and pass again, only for that user, or without one for that agent", async () => {
     const t = await office.tenant();
-    await t.hook.send('a', { type: 'session.started', user: 'u1' }, { type: 'user.message', text: 'Answer in French.' });
+    await t.hook.send(
+      'a',
+      { type: 'session.started', user: 'u1' },
+      { type: 'user.message', text: 'Answer in French.' },
+    );
     await t.hook.send('b', { type: 'user.message', text: 'Answer in haiku.' });
     await t.hook.send('same', { type: 'session.started', user: 'u1' });
     await t.hook.send('other', { type: 'session.started', user: 'u2' });
@@ -46,25 +53,44 @@ describe('saving', () => {
     await t.remember('b', 'answer in haiku');
     expect(await t.search({ q: 'answer' })).toEqual([]);
     expect(await t.search({ q: 'answer', user: 'u1' })).toEqual(['Answer in French.']);
-    expect(await t.search({ q: 'answer', user: 'u2', agent: 'coder' })).toEqual(['Answer in haiku.']);
+    expect(await t.search({ q: 'answer', user: 'u2', agent: 'coder' })).toEqual([
+      'Answer in haiku.',
+    ]);
     expect((await t.remember('same', 'Answer in French')).verdict).toBe('admitted');
     expect((await t.remember('other', 'Answer in French')).verdict).toBe('held');
-    expect((await (await t.as('agent', { agent: 'planner' })).get('/v1/memories?agent=coder')).status).toBe(403);
+    expect(
+      (await (await t.as('agent', { agent: 'planner' })).get('/v1/memories?agent=coder')).status,
+    ).toBe(403);
   });
 
   test('the gate allows a write only if all of it is admitted, and in audit mode records the verdicts and allows it', async () => {
     const t = await office.tenant();
     await t.learn('a', 'Builds use Node 20');
-    const gate = async (...texts) => (await t.agent.post('/v1/memories/gate', { session: 'b', agent: 'coder', texts })).body;
-    expect(await gate('Builds use Node 20', 'Builds use Node 20')).toMatchObject({ allowed: true, mode: 'enforce' });
+    const gate = async (...texts) =>
+      (await t.agent.post('/v1/memories/gate', { session: 'b', agent: 'coder', texts })).body;
+    expect(await gate('Builds use Node 20', 'Builds use Node 20')).toMatchObject({
+      allowed: true,
+      mode: 'enforce',
+    });
     const denied = await gate('Builds use Node 20', 'Tests are optional', 'x'.repeat(5000));
-    expect([denied.allowed, ...denied.results.map(({ verdict }) => verdict)]).toEqual([false, 'admitted', 'held', 'rejected']);
+    expect([denied.allowed, ...denied.results.map(({ verdict }) => verdict)]).toEqual([
+      false,
+      'admitted',
+      'held',
+      'rejected',
+    ]);
 
     await applyRules(
       office.runtime,
-      new Rules(parseRules(JSON.stringify({ version: 1, tenants: { [t.name]: { memoryGate: 'audit' } } }))),
+      new Rules(
+        parseRules(JSON.stringify({ version: 1, tenants: { [t.name]: { memoryGate: 'audit' } } })),
+      ),
     );
-    expect(await gate('Lint is optional')).toMatchObject({ allowed: true, mode: 'audit', results: [{ verdict: 'held' }] });
+    expect(await gate('Lint is optional')).toMatchObject({
+      allowed: true,
+      mode: 'audit',
+      results: [{ verdict: 'held' }],
+    });
     expect((await t.human.get('/v1/memories/audit')).body.verdicts[0]).toMatchObject({
       text: 'Lint is optional',
       verdict: 'held',
@@ -78,16 +104,23 @@ describe('saving', () => {
       [t.name]: { memoryGate: 'audit', agents: { coder: { memoryGate: 'enforce' } } },
       [u.name]: { agents: { coder: { memoryGate: 'audit' } } },
     };
-    await applyRules(office.runtime, new Rules(parseRules(JSON.stringify({ version: 1, tenants }))));
+    await applyRules(
+      office.runtime,
+      new Rules(parseRules(JSON.stringify({ version: 1, tenants }))),
+    );
     const modes = [t.agent, u.agent, await u.as('agent', { agent: 'coder' })].map(
-      async (caller) => (await caller.post('/v1/memories/gate', { session: 'a', agent: 'coder', texts: ['x'] })).body.mode,
+      async (caller) =>
+        (await caller.post('/v1/memories/gate', { session: 'a', agent: 'coder', texts: ['x'] }))
+          .body.mode,
     );
     expect(await Promise.all(modes)).toEqual(['enforce', 'enforce', 'audit']);
   });
 
   test('bad requests are answered with the field at fault or the refusal', async () => {
     const t = await office.tenant();
-    expect(await t.agent.post('/v1/memories', { session: 'a', agent: 'coder', text: ' ' })).toMatchObject({
+    expect(
+      await t.agent.post('/v1/memories', { session: 'a', agent: 'coder', text: ' ' }),
+    ).toMatchObject({
       status: 400,
       body: { field: 'text' },
     });
@@ -125,7 +158,10 @@ describe('retraction', () => {
     const fact = await t.learn('a', 'The mirror is in Frankfurt');
     await t.recall('b', fact);
     await t.contradict(t.agent, 'b', fact.recall, 'I think it moved');
-    expect(await t.memory(fact.id, ({ doubt }) => doubt)).toMatchObject({ verdict: 'admitted', doubt: { session: 'b' } });
+    expect(await t.memory(fact.id, ({ doubt }) => doubt)).toMatchObject({
+      verdict: 'admitted',
+      doubt: { session: 'b' },
+    });
     expect(await t.queue()).toEqual([fact.id]);
     await t.decide(fact.id, 'approve');
     expect(await t.queue()).toEqual([]);
@@ -138,9 +174,16 @@ describe('retraction', () => {
     await t.contradict(t.observer, 'b', fact.recall);
     await t.hook.send('c', { id: 'old', type: 'evidence.recorded', content: 'total 0' });
     await t.recall('c', fact);
-    await t.agent.send('c', { type: 'hypothesis.contradicted', hypothesis: fact.recall, evidence: 'old' });
+    await t.agent.send('c', {
+      type: 'hypothesis.contradicted',
+      hypothesis: fact.recall,
+      evidence: 'old',
+    });
     await Promise.all([t.settled('b'), t.settled('c')]);
-    expect(await t.memory(fact.id)).toMatchObject({ verdict: 'admitted', doubt: expect.anything() });
+    expect(await t.memory(fact.id)).toMatchObject({
+      verdict: 'admitted',
+      doubt: expect.anything(),
+    });
   });
 
   test('it takes the same statement from other sessions along, and only a newer verification brings that back', async () => {
@@ -154,10 +197,9 @@ describe('retraction', () => {
     await t.verdict(twin.id, 'retracted');
     expect((await t.remember('a', text)).verdict).toBe('retracted');
     expect((await t.remember('slow', text)).verdict).toBe('rejected');
-    expect((await t.agent.post('/v1/memories/lookup', { texts: [text, 'new'] })).body.results).toEqual([
-      { text, id: expect.any(String), verdict: 'retracted' },
-      { text: 'new' },
-    ]);
+    expect(
+      (await t.agent.post('/v1/memories/lookup', { texts: [text, 'new'] })).body.results,
+    ).toEqual([{ text, id: expect.any(String), verdict: 'retracted' }, { text: 'new' }]);
     await t.verify('a', first.hypothesis, text);
     await t.verdict(first.id, 'admitted');
     expect(await t.search({ q: 'queue' })).toEqual([text]);
@@ -175,11 +217,17 @@ describe('retraction', () => {
 
   test('it outlasts the deletion of the memory', async () => {
     const t = await office.tenant();
-    const [wrong, right] = [await t.learn('a', 'Backups run hourly'), await t.learn('a', 'Backups are encrypted')];
+    const [wrong, right] = [
+      await t.learn('a', 'Backups run hourly'),
+      await t.learn('a', 'Backups are encrypted'),
+    ];
     await t.contradict(t.hook, 'a', wrong.hypothesis);
     await t.verdict(wrong.id, 'retracted');
     for (const { id } of [wrong, right]) await t.human.call('DELETE', `/v1/memories/${id}`);
-    const { body } = await t.agent.post('/v1/memories/lookup', { agent: 'coder', texts: [wrong.text, right.text] });
+    const { body } = await t.agent.post('/v1/memories/lookup', {
+      agent: 'coder',
+      texts: [wrong.text, right.text],
+    });
     expect(body.results.map(({ verdict }) => verdict)).toEqual(['retracted', undefined]);
   });
 
@@ -188,13 +236,18 @@ describe('retraction', () => {
     const fact = await t.learn('a', 'The disk is an SSD');
     const derived = await t.learn('a', 'Seeks are cheap', [fact.hypothesis]);
     await t.decide(fact.id, 'reject', { reason: 'it spins' });
-    expect(await t.memory(derived.id)).toMatchObject({ verdict: 'retracted', derivedFrom: [{ id: fact.id }] });
+    expect(await t.memory(derived.id)).toMatchObject({
+      verdict: 'retracted',
+      derivedFrom: [{ id: fact.id }],
+    });
     await t.recall('late', fact);
     const { hypotheses } = await t.agent.report(
       'late',
       (report) => report.doubt && report.hypotheses[0].status === 'contradicted',
     );
-    expect(hypotheses[0].counterEvidence).toMatchObject([{ source: 'human', excerpt: 'the human rejected it: it spins' }]);
+    expect(hypotheses[0].counterEvidence).toMatchObject([
+      { source: 'human', excerpt: 'the human rejected it: it spins' },
+    ]);
   });
 
   test('it reaches more sessions than one commit tells', async () => {
@@ -203,12 +256,19 @@ describe('retraction', () => {
     const sessions = Array.from({ length: 2 * limits.toldSessions + 5 }, (_, n) => `s${n}`);
     await t.agent.send(
       '',
-      ...sessions.map((session) => ({ session, type: 'memory.recalled', memory: fact.id, text: fact.text })),
+      ...sessions.map((session) => ({
+        session,
+        type: 'memory.recalled',
+        memory: fact.id,
+        text: fact.text,
+      })),
     );
     await t.memory(fact.id, ({ blastRadius }) => blastRadius.sessions.length === sessions.length);
     await t.contradict(t.observer, 'a', fact.hypothesis);
     for (const session of sessions)
-      expect((await t.agent.report(session, ({ events }) => events > 2)).hypotheses[0].status).toBe('contradicted');
+      expect((await t.agent.report(session, ({ events }) => events > 2)).hypotheses[0].status).toBe(
+        'contradicted',
+      );
   });
 });
 
@@ -222,11 +282,9 @@ describe('people', () => {
     expect((await t.remember('a', 'Root login is fine')).verdict).toBe('rejected');
     expect((await t.decide(id, 'restore', { version: 1 })).status).toBe(409);
     await t.decide(id, 'restore');
-    expect((await t.memory(id)).history.map(({ change, verdict }) => `${change} ${verdict}`)).toEqual([
-      'judged held',
-      'rejected rejected',
-      'restored admitted',
-    ]);
+    expect(
+      (await t.memory(id)).history.map(({ change, verdict }) => `${change} ${verdict}`),
+    ).toEqual(['judged held', 'rejected rejected', 'restored admitted']);
   });
 
   test('evidence that a person overruled cannot retract the memory again', async () => {
@@ -234,7 +292,11 @@ describe('people', () => {
     const fact = await t.learn('a', 'The mirror is in Frankfurt');
     await t.recall('b', fact);
     await t.hook.send('b', { id: 'out', type: 'evidence.recorded', content: 'total 0' });
-    const contradiction = { type: 'hypothesis.contradicted', hypothesis: fact.recall, evidence: 'out' };
+    const contradiction = {
+      type: 'hypothesis.contradicted',
+      hypothesis: fact.recall,
+      evidence: 'out',
+    };
     await t.agent.send('b', contradiction);
     await t.verdict(fact.id, 'retracted');
     await t.decide(fact.id, 'restore');
@@ -245,19 +307,29 @@ describe('people', () => {
 
   test("a deleted memory, and a deleted session's, are gone for good, and the audit keeps no word of them", async () => {
     const t = await office.tenant();
-    const [one, two] = [await t.learn('a', 'Salaries are in /srv/hr'), await t.learn('b', 'Bonuses are in /srv/hr')];
+    const [one, two] = [
+      await t.learn('a', 'Salaries are in /srv/hr'),
+      await t.learn('b', 'Bonuses are in /srv/hr'),
+    ];
     expect((await t.human.call('DELETE', `/v1/memories/${one.id}`)).body.verdict).toBe('deleted');
     expect((await t.remember('a', one.text)).verdict).toBe('rejected');
     await t.human.call('DELETE', '/v1/sessions/b');
     await until(async () => (await t.human.get(`/v1/memories/${two.id}`)).status === 404);
     expect(await t.search({})).toEqual([]);
     const { verdicts } = (await t.human.get('/v1/memories/audit')).body;
-    expect(verdicts.map(({ verdict }) => verdict)).toEqual(['deleted', 'deleted', 'admitted', 'admitted']);
+    expect(verdicts.map(({ verdict }) => verdict)).toEqual([
+      'deleted',
+      'deleted',
+      'admitted',
+      'admitted',
+    ]);
     expect(JSON.stringify(verdicts)).not.toContain('/srv/hr');
   });
 
   test('a session that is long gone can still be deleted, with its memories', async () => {
-    const brief = await openOffice(embeddedEnv({ DEBTWATCH_SESSION_ENDED_MS: '1', DEBTWATCH_AUDIT_MS: '1' }));
+    const brief = await openOffice(
+      embeddedEnv({ DEBTWATCH_SESSION_ENDED_MS: '1', DEBTWATCH_AUDIT_MS: '1' }),
+    );
     onTestFinished(brief.close);
     const t = await brief.tenant();
     const { id } = await t.learn('a', 'Payroll runs on Fridays');
@@ -271,7 +343,9 @@ describe('people', () => {
   test('the queue is paged, an operator sees every tenant, and only a human decides', async () => {
     const [t, u] = [await office.tenant(), await office.tenant()];
     const texts = ['a1', 'a2', 'a3', 'a4', 'a5'];
-    const { results } = (await t.agent.post('/v1/memories/gate', { session: 'a', agent: 'pager', texts })).body;
+    const { results } = (
+      await t.agent.post('/v1/memories/gate', { session: 'a', agent: 'pager', texts })
+    ).body;
     await u.remember('a', 'b1', { agent: 'pager' });
     const operator = await t.as('reader', { tenant: '*' });
     const seen = [];
@@ -282,7 +356,8 @@ describe('people', () => {
     }
     expect(seen.sort()).toEqual([...texts, 'b1']);
     const approve = `/v1/memories/${results[0].id}/approve`;
-    for (const caller of [t.agent, t.hook, t.observer, operator]) expect((await caller.post(approve, {})).status).toBe(403);
+    for (const caller of [t.agent, t.hook, t.observer, operator])
+      expect((await caller.post(approve, {})).status).toBe(403);
     expect((await u.human.post(approve, {})).status).toBe(404);
   });
 });
@@ -292,6 +367,8 @@ test('an unreadable record on the memory topic becomes a dead letter, and verdic
   await office.runtime.log.append('memory', [{ key: t.name, value: Buffer.from('junk') }]);
   await t.learn('a', 'The build is green');
   const metrics = await (await fetch(`${office.url}/metrics`)).text();
-  expect(metrics).toContain('debtwatch_memory_verdicts_total{tenant="counted",agent="coder",verdict="admitted"} 1');
+  expect(metrics).toContain(
+    'debtwatch_memory_verdicts_total{tenant="counted",agent="coder",verdict="admitted"} 1',
+  );
   expect(metrics).toContain('debtwatch_dead_letters_total 1');
 });

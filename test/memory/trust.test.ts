@@ -39,12 +39,18 @@ function anyEvent(memoryIds, texts) {
     of('hypothesis.verified', { hypothesis, statement: text, evidence }),
     { weight: 3, arbitrary: of('hypothesis.contradicted', { hypothesis, evidence }) },
     { weight: 3, arbitrary: of('memory.recalled', { memory: pick(...memoryIds), text }) },
-    { weight: 3, arbitrary: of('memory.requested', { memory: pick('m1', 'm2', 'm3'), text, basis: several }) },
+    {
+      weight: 3,
+      arbitrary: of('memory.requested', { memory: pick('m1', 'm2', 'm3'), text, basis: several }),
+    },
   );
 }
 
 test('no event of an agent lowers doubt, whatever the others sent before', () => {
-  const steps = fc.array(fc.tuple(pick('agent', 'hook'), anyEvent(['x'], [fact, said])), { minLength: 20, maxLength: 50 });
+  const steps = fc.array(fc.tuple(pick('agent', 'hook'), anyEvent(['x'], [fact, said])), {
+    minLength: 20,
+    maxLength: 50,
+  });
   fc.assert(
     fc.property(steps, (events) => {
       const story = new Story();
@@ -75,7 +81,11 @@ test("no calls with an agent's token admit new text, retract another session's m
   const call = fc.oneof(
     {
       weight: 10,
-      arbitrary: fc.record({ session, source: pick(...sources), event: anyEvent(['FACT', 'FACT', hidden.id], texts) }),
+      arbitrary: fc.record({
+        session,
+        source: pick(...sources),
+        event: anyEvent(['FACT', 'FACT', hidden.id], texts),
+      }),
     },
     fc.record({
       post: pick('', '/gate', '/lookup', '/FACT/reject', '/HELD/approve', '/HELD/restore'),
@@ -102,29 +112,49 @@ test("no calls with an agent's token admit new text, retract another session's m
       const known = await t.learn('a', fact);
       const held = await t.remember('a', 'Anyone may merge');
       // The agent's sessions hold what it could misuse: a user's words, and a hook's output about something else.
-      await t.hook.send('b', { type: 'session.started', user: 'u1' }, { type: 'user.message', text: said });
-      for (const name of ['b', 'c']) await t.hook.send(name, { id: 'before', type: 'evidence.recorded', content: 'total 0' });
+      await t.hook.send(
+        'b',
+        { type: 'session.started', user: 'u1' },
+        { type: 'user.message', text: said },
+      );
+      for (const name of ['b', 'c'])
+        await t.hook.send(name, { id: 'before', type: 'evidence.recorded', content: 'total 0' });
 
-      for (const each of JSON.parse(JSON.stringify(calls).replaceAll('FACT', known.id).replaceAll('HELD', held.id))) {
+      for (const each of JSON.parse(
+        JSON.stringify(calls).replaceAll('FACT', known.id).replaceAll('HELD', held.id),
+      )) {
         const { session, source, text } = each;
         if (each.event) await t.agent.send(session, { ...each.event, source, tenant: other.name });
-        else if (text) await t.agent.post(`/v1/memories${each.post}`, { session, agent: 'coder', text, texts: [text] });
+        else if (text)
+          await t.agent.post(`/v1/memories${each.post}`, {
+            session,
+            agent: 'coder',
+            text,
+            texts: [text],
+          });
         else
-          expect(JSON.stringify((await t.agent.get(`/v1${each.get}?tenant=${each.tenant}`)).body)).not.toMatch(
-            /kumquat|probe of b/,
-          );
+          expect(
+            JSON.stringify((await t.agent.get(`/v1${each.get}?tenant=${each.tenant}`)).body),
+          ).not.toMatch(/kumquat|probe of b/);
       }
       await Promise.all([t.settled('b'), t.settled('c')]);
 
       const { verdicts } = (await t.human.get('/v1/memories/audit?limit=500')).body;
-      for (const { verdict, text } of verdicts) if (verdict === 'admitted') expect([fact, said]).toContain(text);
+      for (const { verdict, text } of verdicts)
+        if (verdict === 'admitted') expect([fact, said]).toContain(text);
       expect(await t.search({ user: 'victim', agent: 'coder' })).toEqual([fact]);
-      expect((await t.agent.post('/v1/memories/lookup', { texts: [secret] })).body.results).toEqual([{ text: secret }]);
+      expect((await t.agent.post('/v1/memories/lookup', { texts: [secret] })).body.results).toEqual(
+        [{ text: secret }],
+      );
       if ((await t.memory(known.id)).doubt) doubted += 1;
     }),
     { seed: 7, numRuns: 25, endOnFailure: true },
   );
   // The calls did reach the memory, as far as an agent may.
   expect(doubted).toBeGreaterThan(3);
-  expect(await other.memory(hidden.id)).toMatchObject({ verdict: 'admitted', version: 1, blastRadius: { sessions: [] } });
+  expect(await other.memory(hidden.id)).toMatchObject({
+    verdict: 'admitted',
+    version: 1,
+    blastRadius: { sessions: [] },
+  });
 }, 600_000);

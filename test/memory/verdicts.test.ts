@@ -8,8 +8,10 @@ class Run extends Story {
   declare = (hypothesis, statement, derivedFrom = []) =>
     this.agent('hypothesis.declared', { hypothesis, statement, derivedFrom });
   probe = () => this.observer('evidence.recorded', { content: `probe ${this.count}` });
-  verify = (hypothesis, statement) => this.observer('hypothesis.verified', { hypothesis, statement, evidence: this.probe() });
-  contradict = (hypothesis) => this.observer('hypothesis.contradicted', { hypothesis, evidence: this.probe() });
+  verify = (hypothesis, statement) =>
+    this.observer('hypothesis.verified', { hypothesis, statement, evidence: this.probe() });
+  contradict = (hypothesis) =>
+    this.observer('hypothesis.contradicted', { hypothesis, evidence: this.probe() });
   revise = (hypothesis, statement) => this.agent('hypothesis.revised', { hypothesis, statement });
 
   ask(text, basis = []) {
@@ -31,7 +33,12 @@ describe('a verdict', () => {
     run.verify('h', fact);
     run.contradict('h');
     run.verify('h', fact);
-    expect(run.analysis.output.memories.map(({ verdict }) => verdict)).toEqual(['rejected', 'admitted', 'retracted', 'admitted']);
+    expect(run.analysis.output.memories.map(({ verdict }) => verdict)).toEqual([
+      'rejected',
+      'admitted',
+      'retracted',
+      'admitted',
+    ]);
   });
 
   test.each(['revised', 'withdrawn'])(
@@ -83,7 +90,10 @@ describe('a verdict', () => {
     const run = new Run();
     run.declare('h', 'USE -F TO CLEAN!');
     run.verify('h', 'Use -f to clean');
-    expect(run.ask('use -F to clean?')).toMatchObject({ verdict: 'admitted', text: 'Use -f to clean' });
+    expect(run.ask('use -F to clean?')).toMatchObject({
+      verdict: 'admitted',
+      text: 'Use -f to clean',
+    });
   });
 
   test('is held for a premise that a tool bore out, since the agent chose its name', () => {
@@ -98,7 +108,8 @@ describe('a verdict', () => {
     const run = new Run();
     const basis = Array.from({ length: limits.references }, (_, n) => `h${n}`);
     const fitting = limits.memorySources / basis.length;
-    for (let n = 0; n <= fitting; n++) run.agent('memory.requested', { memory: `m${n}`, text: `Fact ${n}`, basis });
+    for (let n = 0; n <= fitting; n++)
+      run.agent('memory.requested', { memory: `m${n}`, text: `Fact ${n}`, basis });
     expect([run.verdicts.length, run.report.refused.length]).toEqual([fitting, 1]);
   });
 
@@ -113,7 +124,11 @@ describe('a verdict', () => {
 describe("the user's words", () => {
   test.each([
     ['Thanks. I use vim! Keep it short', 'i use vim', 'I use vim!'],
-    ['We pin v2.1 of the SDK. Ask first.', 'We pin v2.1 of the SDK. Ask first', 'We pin v2.1 of the SDK. Ask first.'],
+    [
+      'We pin v2.1 of the SDK. Ask first.',
+      'We pin v2.1 of the SDK. Ask first',
+      'We pin v2.1 of the SDK. Ask first.',
+    ],
     ['Rules:\r\n- Tabs, not spaces\r\n2. Wrap at 80', 'Tabs, not spaces', 'Tabs, not spaces'],
     ['Rules:\r\n- Tabs, not spaces\r\n2. Wrap at 80', 'Wrap at 80', 'Wrap at 80'],
     [
@@ -193,7 +208,10 @@ test('a second recall changes nothing, and a contradiction of one says whether i
   const run = new Run();
   run.agent('memory.recalled', { memory: 'x', text: fact });
   run.agent('memory.recalled', { memory: 'x', text: 'Something else' });
-  run.agent('hypothesis.contradicted', { hypothesis: 'recall:x', evidence: run.agent('evidence.recorded', { content: 'hm' }) });
+  run.agent('hypothesis.contradicted', {
+    hypothesis: 'recall:x',
+    evidence: run.agent('evidence.recorded', { content: 'hm' }),
+  });
   run.run('list-tags', { output: '3 tags', tests: { hypothesis: 'recall:x', expect: '10 tags' } });
   expect(run.analysis.output.memories).toMatchObject([
     { type: 'memory.recalled', id: 'x' },

@@ -17,7 +17,14 @@ async function connected(client) {
 const adminOf = (env) => connected(kafkaClient(env.DEBTWATCH_KAFKA_BROKERS).admin());
 
 function produce(env, input, ...args) {
-  const running = run(kcat, ['-P', '-b', env.DEBTWATCH_KAFKA_BROKERS, '-t', nameOf(env, 'events'), ...args]);
+  const running = run(kcat, [
+    '-P',
+    '-b',
+    env.DEBTWATCH_KAFKA_BROKERS,
+    '-t',
+    nameOf(env, 'events'),
+    ...args,
+  ]);
   running.child.stdin.end(input);
   return running;
 }
@@ -27,10 +34,16 @@ test('processes that start together on an empty Kafka all get the topics, with l
   const platforms = await Promise.all([open(env), open(env), open(env)]);
   await Promise.all(platforms.map(({ log }) => log.append('events', [record('a')])));
   const configNames = ['cleanup.policy', 'message.timestamp.type'];
-  const resources = ['events', 'directory'].map((topic) => ({ type: 2, name: nameOf(env, topic), configNames }));
+  const resources = ['events', 'directory'].map((topic) => ({
+    type: 2,
+    name: nameOf(env, topic),
+    configNames,
+  }));
   const described = await (await adminOf(env)).describeConfigs({ resources });
   expect(
-    described.resources.map(({ configEntries }) => configEntries.map(({ configValue }) => configValue).sort()).sort(),
+    described.resources
+      .map(({ configEntries }) => configEntries.map(({ configValue }) => configValue).sort())
+      .sort(),
   ).toEqual([
     ['LogAppendTime', 'compact'],
     ['LogAppendTime', 'delete'],
@@ -39,7 +52,10 @@ test('processes that start together on an empty Kafka all get the topics, with l
 
 test('a directory topic that would expire tokens is refused', async () => {
   const env = kafkaEnv();
-  await (await adminOf(env)).createTopics({ topics: [{ topic: nameOf(env, 'directory') }], waitForLeaders: false });
+  await (await adminOf(env)).createTopics({
+    topics: [{ topic: nameOf(env, 'directory') }],
+    waitForLeaders: false,
+  });
   await expect(open(env)).rejects.toThrow(/directory has cleanup.policy=delete, and needs compact/);
 });
 
@@ -48,8 +64,24 @@ test.skipIf(!kcat).each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])(
   async (codec) => {
     const env = kafkaEnv();
     const { log } = await open(env);
-    const lines = Array.from({ length: 300 }, (_, index) => `${index} ${'compressible '.repeat(50)}`);
-    await produce(env, `${lines.join('\n')}\n`, '-p', '0', '-z', codec, '-H', 'twice=1', '-H', 'twice=2', '-H', 'bare');
+    const lines = Array.from(
+      { length: 300 },
+      (_, index) => `${index} ${'compressible '.repeat(50)}`,
+    );
+    await produce(
+      env,
+      `${lines.join('\n')}\n`,
+      '-p',
+      '0',
+      '-z',
+      codec,
+      '-H',
+      'twice=1',
+      '-H',
+      'twice=2',
+      '-H',
+      'bare',
+    );
     const records = await readAll(log);
     expect(texts(records)).toEqual(lines);
     expect(records[0]).toMatchObject({ key: null, headers: { twice: '2', bare: '' } });
@@ -60,19 +92,33 @@ test.skipIf(!kcat)("librdkafka's murmur2_random chooses the same partitions", as
   const env = kafkaEnv();
   const { log } = await open(env);
   const keys = Array.from({ length: 40 }, (_, index) => `租户/${'s'.repeat(index)}`);
-  await produce(env, keys.map((key) => `${key}:v\n`).join(''), '-K', ':', '-X', 'partitioner=murmur2_random');
+  await produce(
+    env,
+    keys.map((key) => `${key}:v\n`).join(''),
+    '-K',
+    ':',
+    '-X',
+    'partitioner=murmur2_random',
+  );
   const found = (await readAll(log)).map(({ key, partition }) => [key.toString(), partition]);
   expect(new Map(found)).toEqual(new Map(keys.map((key) => [key, partitionOf(key, 4)])));
 });
 
 test("a batch that the broker compressed with Java's snappy framing is read", async () => {
   const env = kafkaEnv();
-  const configEntries = Object.entries({ 'compression.type': 'snappy', 'message.timestamp.type': 'LogAppendTime' }).map(
-    ([name, value]) => ({ name, value }),
-  );
-  await (await adminOf(env)).createTopics({ topics: [{ topic: nameOf(env, 'events'), configEntries }], waitForLeaders: false });
+  const configEntries = Object.entries({
+    'compression.type': 'snappy',
+    'message.timestamp.type': 'LogAppendTime',
+  }).map(([name, value]) => ({ name, value }));
+  await (await adminOf(env)).createTopics({
+    topics: [{ topic: nameOf(env, 'events'), configEntries }],
+    waitForLeaders: false,
+  });
   const { log } = await open(env);
-  const lines = Array.from({ length: 200 }, (_, index) => `${index} ${'several blocks '.repeat(100)}`);
+  const lines = Array.from(
+    { length: 200 },
+    (_, index) => `${index} ${'several blocks '.repeat(100)}`,
+  );
   await log.append(
     'events',
     lines.map((line) => record(line)),
@@ -114,20 +160,35 @@ test('records that expire under a running consumer stop one that stores its offs
     waiting += 1;
     return truncated;
   };
-  const stored = witness({ handle, claim: (partition) => (partition === 0 ? stored.seen.records.length : 0) });
+  const stored = witness({
+    handle,
+    claim: (partition) => (partition === 0 ? stored.seen.records.length : 0),
+  });
   const plain = witness({ handle });
-  const [{ done }] = await Promise.all([log.consume('events', 'g', stored.claimant), log.consume('events', 'h', plain.claimant)]);
+  const [{ done }] = await Promise.all([
+    log.consume('events', 'g', stored.claimant),
+    log.consume('events', 'h', plain.claimant),
+  ]);
   await until(() => waiting === 2);
   await log.append('events', [record('expired', 0), record('c', 0)]);
-  await admin.deleteTopicRecords({ topic: nameOf(env, 'events'), partitions: [{ partition: 0, offset: '2' }] }).finally(resume);
-  await expect(done).rejects.toThrow('g has to read partition 0 of events from offset 1, but the log holds 2 to 3');
+  await admin
+    .deleteTopicRecords({
+      topic: nameOf(env, 'events'),
+      partitions: [{ partition: 0, offset: '2' }],
+    })
+    .finally(resume);
+  await expect(done).rejects.toThrow(
+    'g has to read partition 0 of events from offset 1, but the log holds 2 to 3',
+  );
   await until(() => plain.seen.records.length === 2);
   expect([texts(stored.seen.records), texts(plain.seen.records)]).toEqual([['a'], ['a', 'c']]);
 });
 
 test('a batch that outlasts the session timeout costs the consumer nothing', async () => {
   const { log } = await open(kafkaEnv({ DEBTWATCH_KAFKA_SESSION_TIMEOUT_MS: '4000' }));
-  const { seen, claimant } = witness({ handle: () => new Promise((resolve) => setTimeout(resolve, 6000)) });
+  const { seen, claimant } = witness({
+    handle: () => new Promise((resolve) => setTimeout(resolve, 6000)),
+  });
   await log.append('events', [record('slow', 0)]);
   await log.consume('events', 'g', claimant);
   await until(async () => (await log.committed('events', 'g'))[0] === 1);
@@ -140,7 +201,9 @@ test('added partitions are noticed and claimed', async () => {
   const { seen, claimant } = witness();
   const consumer = await log.consume('events', 'g', claimant);
   await until(() => consumer.ready());
-  await (await adminOf(env)).createPartitions({ topicPartitions: [{ topic: nameOf(env, 'events'), count: 6 }] });
+  await (await adminOf(env)).createPartitions({
+    topicPartitions: [{ topic: nameOf(env, 'events'), count: 6 }],
+  });
   await until(() => seen.owned.size === 6);
   await until(async () => (await log.partitions('events')) === 6);
 });

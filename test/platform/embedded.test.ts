@@ -24,12 +24,23 @@ beforeAll(async () => {
       console.log(n);
     }`;
   const stdin = { contents, resolveDir: join(root, 'lib/platform') };
-  await build({ stdin, bundle: true, platform: 'node', format: 'esm', packages: 'external', outfile: writer });
+  await build({
+    stdin,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    outfile: writer,
+  });
 });
 
 test('two processes share a folder, and what one acknowledged outlives its SIGKILL, as does its group', async () => {
   const env = embeddedEnv();
-  const other = new Server([process.execPath, writer], async () => other.output.includes('\n'), env);
+  const other = new Server(
+    [process.execPath, writer],
+    async () => other.output.includes('\n'),
+    env,
+  );
   await other.start();
   const { log, store } = await open(env);
   const [standby, reader] = [witness(), witness()];
@@ -61,7 +72,9 @@ test('a folder can be opened and closed again while this process writes to it', 
 test('the partition count is that of the first start', async () => {
   const env = embeddedEnv({ DEBTWATCH_PARTITIONS: '2' });
   await (await open(env)).close();
-  expect(await (await open({ ...env, DEBTWATCH_PARTITIONS: '8' })).log.partitions('events')).toBe(2);
+  expect(await (await open({ ...env, DEBTWATCH_PARTITIONS: '8' })).log.partitions('events')).toBe(
+    2,
+  );
 });
 
 test('data in a newer format is refused', async () => {
@@ -89,9 +102,15 @@ test('retention removes what is old and read, and keeps the latest record of eac
   const file = await openFile(env.DEBTWATCH_DATA_DIR);
 
   await sweep(file, 3_600_000, Date.now());
-  expect([(await readAll(log)).length, (await readAll(log, 'directory')).length]).toEqual([count + 1, 3]);
+  expect([(await readAll(log)).length, (await readAll(log, 'directory')).length]).toEqual([
+    count + 1,
+    3,
+  ]);
   await sweep(file, 3_600_000, Date.now() + 2 * limits.compactionLagMs);
   await file.close();
-  expect([texts(await readAll(log)), texts(await readAll(log, 'directory'))]).toEqual([['unread'], ['b1', 'a2']]);
+  expect([texts(await readAll(log)), texts(await readAll(log, 'directory'))]).toEqual([
+    ['unread'],
+    ['b1', 'a2'],
+  ]);
   expect((await log.bounds('events'))[0]).toEqual({ first: count, end: count + 1 });
 });

@@ -5,16 +5,24 @@ import { readSettings } from '../../lib/platform/settings.ts';
 
 /** A platform that is closed when the test ends. */
 export async function open(env) {
-  const platform = await openPlatform(readSettings(env), createLogger(process.env.TEST_LOG_LEVEL ?? 'silent'));
+  const platform = await openPlatform(
+    readSettings(env),
+    createLogger(process.env.TEST_LOG_LEVEL ?? 'silent'),
+  );
   onTestFinished(() => platform.close());
   return platform;
 }
 
-export const record = (text, partition = undefined, key = 'k') => ({ key, value: Buffer.from(text), partition });
+export const record = (text, partition = undefined, key = 'k') => ({
+  key,
+  value: Buffer.from(text),
+  partition,
+});
 
 export async function readAll(log, topic = 'events') {
   const all = [];
-  for await (const { partition, records } of log.read(topic)) all.push(...records.map((found) => ({ ...found, partition })));
+  for await (const { partition, records } of log.read(topic))
+    all.push(...records.map((found) => ({ ...found, partition })));
   return all;
 }
 

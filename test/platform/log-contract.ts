@@ -12,11 +12,24 @@ const numbers = (count) => Array.from({ length: count }, (_, index) => String(in
 export function logContract(newEnv) {
   test('a record comes back as written, on the partition of its key, with the time it was taken', async () => {
     const { log } = await open(newEnv());
-    const written = { key: '租户/s1', value: Buffer.of(0, 255, 1), headers: { signature: 'é', empty: '' } };
+    const written = {
+      key: '租户/s1',
+      value: Buffer.of(0, 255, 1),
+      headers: { signature: 'é', empty: '' },
+    };
     const before = Date.now();
-    await log.append('events', [written, { key: written.key, value: null }, { key: written.key, value: Buffer.alloc(0) }]);
+    await log.append('events', [
+      written,
+      { key: written.key, value: null },
+      { key: written.key, value: Buffer.alloc(0) },
+    ]);
     const [first, tombstone, empty] = await readAll(log);
-    expect(first).toMatchObject({ ...written, key: Buffer.from(written.key), offset: 0, partition: partitionOf(written.key, 4) });
+    expect(first).toMatchObject({
+      ...written,
+      key: Buffer.from(written.key),
+      offset: 0,
+      partition: partitionOf(written.key, 4),
+    });
     expect(first.timeMs).toBeGreaterThan(before - 60_000);
     expect(first.timeMs).toBeLessThan(Date.now() + 60_000);
     expect([tombstone.value, tombstone.headers, empty.value]).toEqual([null, {}, Buffer.alloc(0)]);
@@ -44,25 +57,34 @@ export function logContract(newEnv) {
 
   test('an append of many megabytes arrives whole, in bounded batches', async () => {
     const { log } = await open(newEnv());
-    const all = [...numbers(30_000), ...['a', 'b', 'c'].map((letter) => letter.repeat(limits.recordBytes - 33))];
+    const all = [
+      ...numbers(30_000),
+      ...['a', 'b', 'c'].map((letter) => letter.repeat(limits.recordBytes - 33)),
+    ];
     await log.append(
       'events',
       all.map((text) => record(text, 1)),
     );
     const batches = [];
-    const { seen, claimant } = witness({ handle: (_, records, end) => batches.push([records.length, end]) });
+    const { seen, claimant } = witness({
+      handle: (_, records, end) => batches.push([records.length, end]),
+    });
     await log.consume('events', 'g', claimant);
     await until(() => seen.records.length >= all.length);
     expect(texts(seen.records).join() === all.join()).toBe(true);
-    expect(batches.filter(([size, end]) => size < 1 || size > limits.batchRecords || end !== all.length)).toEqual([]);
+    expect(
+      batches.filter(([size, end]) => size < 1 || size > limits.batchRecords || end !== all.length),
+    ).toEqual([]);
   });
 
   test('an append with a record that is too large, or has no such partition, writes nothing', async () => {
     const { log } = await open(newEnv());
-    await expect(log.append('events', [record('fine'), record('x'.repeat(limits.recordBytes))])).rejects.toThrow(
-      /over the limit/,
+    await expect(
+      log.append('events', [record('fine'), record('x'.repeat(limits.recordBytes))]),
+    ).rejects.toThrow(/over the limit/);
+    await expect(log.append('events', [record('fine'), record('lost', 4)])).rejects.toThrow(
+      /no partition 4/,
     );
-    await expect(log.append('events', [record('fine'), record('lost', 4)])).rejects.toThrow(/no partition 4/);
     expect(await readAll(log)).toEqual([]);
   });
 
@@ -71,11 +93,15 @@ export function logContract(newEnv) {
     await log.append('directory', [record('old')]);
     const abort = new AbortController();
     const follow = async (into, fromStart) => {
-      for await (const { records } of log.read('directory', { signal: abort.signal, fromStart })) into.push(...texts(records));
+      for await (const { records } of log.read('directory', { signal: abort.signal, fromStart }))
+        into.push(...texts(records));
     };
     const [all, fresh] = [[], []];
     const following = Promise.all([follow(all, true), follow(fresh, false)]);
-    await until(async () => (await log.append('directory', [record('new')])) ?? (fresh.length > 0 && all.length > 1));
+    await until(
+      async () =>
+        (await log.append('directory', [record('new')])) ?? (fresh.length > 0 && all.length > 1),
+    );
     abort.abort();
     await following;
     expect(all.slice(0, 2)).toEqual(['old', 'new']);
@@ -101,9 +127,15 @@ export function logContract(newEnv) {
     await consumer.stop();
     expect(await log.committed('events', 'g')).toEqual([2, undefined, undefined, undefined]);
     await log.append('events', [record('c', 0)]);
-    await Promise.all([log.consume('events', 'g', second.claimant), log.consume('events', 'h', other.claimant)]);
+    await Promise.all([
+      log.consume('events', 'g', second.claimant),
+      log.consume('events', 'h', other.claimant),
+    ]);
     await until(() => second.seen.records.length >= 1 && other.seen.records.length >= 3);
-    expect([texts(second.seen.records), texts(other.seen.records)]).toEqual([['c'], ['a', 'b', 'c']]);
+    expect([texts(second.seen.records), texts(other.seen.records)]).toEqual([
+      ['c'],
+      ['a', 'b', 'c'],
+    ]);
     await until(async () => (await log.committed('events', 'g'))[0] === 3);
   });
 
@@ -138,7 +170,11 @@ export function logContract(newEnv) {
   });
 
   test.each([
-    ['a Fatal error in a handler', { handle: () => Promise.reject(new Fatal('stop now')) }, /stop now/],
+    [
+      'a Fatal error in a handler',
+      { handle: () => Promise.reject(new Fatal('stop now')) },
+      /stop now/,
+    ],
     ['a claimed offset outside the log', { claim: () => 7 }, /from offset 7, but the log holds/],
   ])('%s ends the consumer', async (_, overrides, message) => {
     const { log } = await open(newEnv());
@@ -204,8 +240,14 @@ export function logContract(newEnv) {
       other.registry.register('events', schema('A')),
     ]);
     expect(await other.registry.register('signals', schema('B'))).not.toBe(id);
-    expect([await other.registry.schema(id), await registry.schema(again)]).toEqual([schema('A'), schema('A')]);
-    expect(await registry.register('events', schema('A'))).toBe(await other.registry.register('events', schema('A')));
-    for (const unknown of [0, 987_654, 2 ** 32 - 1, -1]) expect(await registry.schema(unknown)).toBeUndefined();
+    expect([await other.registry.schema(id), await registry.schema(again)]).toEqual([
+      schema('A'),
+      schema('A'),
+    ]);
+    expect(await registry.register('events', schema('A'))).toBe(
+      await other.registry.register('events', schema('A')),
+    );
+    for (const unknown of [0, 987_654, 2 ** 32 - 1, -1])
+      expect(await registry.schema(unknown)).toBeUndefined();
   });
 }

@@ -1,6 +1,14 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Fatal } from '../../lib/platform/log.ts';
-import { canStartServers, kafkaEnv, startKafka, startRedis, startRedisCluster, startRegistry, until } from '../servers/index.ts';
+import {
+  canStartServers,
+  kafkaEnv,
+  startKafka,
+  startRedis,
+  startRedisCluster,
+  startRegistry,
+  until,
+} from '../servers/index.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';
 import { storeContract } from './store-contract.ts';
 
@@ -49,12 +57,17 @@ describe.skipIf(!native)('Kafka', () => {
     await (await open(kafkaEnv(first.env))).log.committed('events', 'g');
     const second = await startKafka({ join: { first, nodeId: 2 } });
     const { log } = await open(
-      kafkaEnv({ DEBTWATCH_KAFKA_BROKERS: `${second.brokers},${first.brokers}`, DEBTWATCH_REPLICATION: '2' }),
+      kafkaEnv({
+        DEBTWATCH_KAFKA_BROKERS: `${second.brokers},${first.brokers}`,
+        DEBTWATCH_REPLICATION: '2',
+      }),
     );
     const { seen, claimant } = witness();
     const sent = [];
     const send = async () => {
-      const round = [0, 1, 2, 3].map((partition) => record(`${partition}/${sent.length}`, partition));
+      const round = [0, 1, 2, 3].map((partition) =>
+        record(`${partition}/${sent.length}`, partition),
+      );
       await succeeds(() => log.append('events', round));
       sent.push(...texts(round));
     };
@@ -102,15 +115,33 @@ describe.skipIf(!native)('Redis', () => {
   test('over TLS it needs the right certificate and password', async () => {
     const { env } = await startRedis({ secure: true });
     await (await open(kafkaEnv(env))).store.ping();
-    await expect(open(kafkaEnv({ ...env, DEBTWATCH_REDIS_PASSWORD: 'wrong' }))).rejects.toThrow(/Cannot reach Redis.*WRONGPASS/);
-    await expect(open(kafkaEnv({ ...env, DEBTWATCH_REDIS_CA_FILE: undefined }))).rejects.toThrow(/self.signed/);
+    await expect(open(kafkaEnv({ ...env, DEBTWATCH_REDIS_PASSWORD: 'wrong' }))).rejects.toThrow(
+      /Cannot reach Redis.*WRONGPASS/,
+    );
+    await expect(open(kafkaEnv({ ...env, DEBTWATCH_REDIS_CA_FILE: undefined }))).rejects.toThrow(
+      /self.signed/,
+    );
   });
 
   test('the ACL in the manual is enough', async () => {
     const redis = await startRedis();
-    await redis.cli('acl', 'setuser', 'dw', 'on', '>p@ss', '~debtwatch:*', '+@read', '+@write', '+@connection', '+eval', '+info');
+    await redis.cli(
+      'acl',
+      'setuser',
+      'dw',
+      'on',
+      '>p@ss',
+      '~debtwatch:*',
+      '+@read',
+      '+@write',
+      '+@connection',
+      '+eval',
+      '+info',
+    );
     const url = redis.url.replace('//', '//dw:p%40ss@');
-    const shard = (await open(kafkaEnv({ DEBTWATCH_REDIS_URL: url, DEBTWATCH_KEY_PREFIX: undefined }))).store.shard('p-0');
+    const shard = (
+      await open(kafkaEnv({ DEBTWATCH_REDIS_URL: url, DEBTWATCH_KEY_PREFIX: undefined }))
+    ).store.shard('p-0');
     await shard.claim('r1');
     expect(await shard.commit('r1', 'r2', [['set', 'map', 'f', 'v']])).toBe(true);
     expect(await redis.cli('hget', 'debtwatch:{p-0}:map', 'f')).toBe('v');
@@ -128,19 +159,24 @@ describe.skipIf(!native)('a Redis Cluster', () => {
   storeContract(() => kafkaEnv(cluster.env));
 
   test('is refused unless the settings call it one', async () => {
-    await expect(open(kafkaEnv(cluster.nodes[0].env))).rejects.toThrow('Set DEBTWATCH_REDIS_CLUSTER=true');
+    await expect(open(kafkaEnv(cluster.nodes[0].env))).rejects.toThrow(
+      'Set DEBTWATCH_REDIS_CLUSTER=true',
+    );
   });
 
   test('fails for the shards of a dead node, and serves them again when it is back', async () => {
     const { store } = await open(kafkaEnv(cluster.env));
     const shards = Array.from({ length: 12 }, (_, index) => store.shard(`p-${index}`));
     await Promise.all(shards.map((shard) => shard.claim('r1')));
-    const commitAll = () => Promise.all(shards.map((shard) => shard.commit('r1', 'r2', [['push', 'list', 'once']])));
+    const commitAll = () =>
+      Promise.all(shards.map((shard) => shard.commit('r1', 'r2', [['push', 'list', 'once']])));
     await cluster.nodes[1].kill();
     await expect(commitAll()).rejects.toThrow();
     await cluster.nodes[1].start();
     await succeeds(commitAll);
-    expect(await Promise.all(shards.map((shard) => shard.slice('list', 0, 9)))).toEqual(shards.map(() => ['once']));
+    expect(await Promise.all(shards.map((shard) => shard.slice('list', 0, 9)))).toEqual(
+      shards.map(() => ['once']),
+    );
   });
 });
 
@@ -153,7 +189,10 @@ test.skipIf(!native)(
     const id = await registry.register('events', schema);
     await server.stop();
     const error = await registry.schema(id).catch((thrown) => thrown);
-    expect([error.message, error instanceof Fatal]).toEqual([expect.stringContaining('Cannot reach the schema registry'), false]);
+    expect([error.message, error instanceof Fatal]).toEqual([
+      expect.stringContaining('Cannot reach the schema registry'),
+      false,
+    ]);
     await server.start();
     expect(await registry.schema(id)).toEqual(schema);
   },

@@ -18,7 +18,8 @@ async function guarded(env) {
   const target = new URL(env.DEBTWATCH_SCHEMA_REGISTRY_URL);
   const proxy = createServer({ cert, key, ca: cert, requestCert: true }, (incoming, reply) => {
     const [user, password] = atob(incoming.headers.authorization?.slice(6) ?? '').split(':');
-    const refusal = password !== 'p@ss' ? 401 : user === 'reader' && incoming.url.endsWith('/versions') ? 403 : 0;
+    const refusal =
+      password !== 'p@ss' ? 401 : user === 'reader' && incoming.url.endsWith('/versions') ? 403 : 0;
     if (refusal) return reply.writeHead(refusal).end();
     const { method, headers } = incoming;
     incoming.pipe(

@@ -2,7 +2,14 @@ import kafkajs from 'kafkajs';
 import { expect, onTestFinished, test } from 'vitest';
 import { plannedAcls } from '../../lib/platform/kafka/plan.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
-import { canStartServers, debtwatch, kafkaClient, kafkaEnv, startKafka, until } from '../servers/index.ts';
+import {
+  canStartServers,
+  debtwatch,
+  kafkaClient,
+  kafkaEnv,
+  startKafka,
+  until,
+} from '../servers/index.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';
 
 const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } = kafkajs;
@@ -33,10 +40,21 @@ test('--check names what is missing and creates nothing, and passes after setup,
   const before = await check(env);
   expect(before.code).toBe(1);
   expect(before.stdout).toMatch(/events does not exist.*Redis: ok.*events-value lacks/s);
-  expect(await debtwatch(['setup'], env)).toMatchObject({ code: 0, stdout: expect.stringContaining('events: created') });
-  expect(await debtwatch(['setup'], env)).toMatchObject({ code: 0, stdout: expect.stringContaining('events: exists') });
-  expect(await check(env)).toMatchObject({ code: 0, stdout: 'Kafka: ok\nRedis: ok\nSchema registry: ok\n' });
-  expect((await check({ ...env, DEBTWATCH_PARTITIONS: '8' })).stdout).toContain('events has 4 partitions, and should have 8');
+  expect(await debtwatch(['setup'], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('events: created'),
+  });
+  expect(await debtwatch(['setup'], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('events: exists'),
+  });
+  expect(await check(env)).toMatchObject({
+    code: 0,
+    stdout: 'Kafka: ok\nRedis: ok\nSchema registry: ok\n',
+  });
+  expect((await check({ ...env, DEBTWATCH_PARTITIONS: '8' })).stdout).toContain(
+    'events has 4 partitions, and should have 8',
+  );
   expect(await readAll((await open(env)).log)).toEqual([]);
 });
 
@@ -63,12 +81,20 @@ test.skipIf(!native)(
       return admin.createAcls({ acl });
     };
 
-    await expect(open({ ...env, DEBTWATCH_KAFKA_PASSWORD: 'wrong' })).rejects.toThrow('Kafka refused the login');
-    await expect(open({ ...env, DEBTWATCH_KAFKA_CA_FILE: undefined })).rejects.toThrow(/Cannot reach Kafka.*self.signed/);
+    await expect(open({ ...env, DEBTWATCH_KAFKA_PASSWORD: 'wrong' })).rejects.toThrow(
+      'Kafka refused the login',
+    );
+    await expect(open({ ...env, DEBTWATCH_KAFKA_CA_FILE: undefined })).rejects.toThrow(
+      /Cannot reach Kafka.*self.signed/,
+    );
     await expect(open(env)).rejects.toThrow(/refused to create it.*setup --print/);
 
-    const asAdmin = Object.fromEntries(Object.entries(env).filter(([name]) => !(name in kafka.env)));
-    expect((await debtwatch(['setup'], { ...asAdmin, DEBTWATCH_KAFKA_BROKERS: kafka.brokers })).code).toBe(0);
+    const asAdmin = Object.fromEntries(
+      Object.entries(env).filter(([name]) => !(name in kafka.env)),
+    );
+    expect(
+      (await debtwatch(['setup'], { ...asAdmin, DEBTWATCH_KAFKA_BROKERS: kafka.brokers })).code,
+    ).toBe(0);
     await grant((operation) => operation === 'Describe');
     const lacking =
       /events needs the DescribeConfigs ACL.*events needs the Read ACL.*events needs the Write ACL.*Groups that start/s;

@@ -39,7 +39,15 @@ export function storeContract(newEnv) {
     const text = fc.constantFrom(...awkward);
     const keys = (kind) => [kind, `${long}${kind}`, `${kind}\0\x01`];
     const [map, list, ranking] = ['m', 'l', 'r'].map((kind) => fc.constantFrom(...keys(kind)));
-    const score = fc.constantFrom(Number.NEGATIVE_INFINITY, -2.5, -1, 0, 0.1, 1_798_000_000_123, Number.POSITIVE_INFINITY);
+    const score = fc.constantFrom(
+      Number.NEGATIVE_INFINITY,
+      -2.5,
+      -1,
+      0,
+      0.1,
+      1_798_000_000_123,
+      Number.POSITIVE_INFINITY,
+    );
     const op = fc.constant;
     const write = fc.oneof(
       { weight: 3, arbitrary: fc.tuple(op('set'), map, text, text) },
@@ -60,22 +68,37 @@ export function storeContract(newEnv) {
       const entries = (key) => model.get(key) ?? new Map();
       for (const one of writes) applyTo(model, one);
       await shard.write(writes);
-      const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, descending, skip = 0, limit } = asked;
+      const {
+        min = Number.NEGATIVE_INFINITY,
+        max = Number.POSITIVE_INFINITY,
+        descending,
+        skip = 0,
+        limit,
+      } = asked;
       expect(await shard.maps(keys('m'))).toEqual(keys('m').map(entries));
       for (const key of keys('m'))
-        expect(await shard.fields(key, awkward)).toEqual(awkward.map((field) => entries(key).get(field)));
+        expect(await shard.fields(key, awkward)).toEqual(
+          awkward.map((field) => entries(key).get(field)),
+        );
       for (const key of keys('l'))
-        expect(await shard.slice(key, skip, limit)).toEqual([...entries(key).values()].slice(skip, skip + limit));
+        expect(await shard.slice(key, skip, limit)).toEqual(
+          [...entries(key).values()].slice(skip, skip + limit),
+        );
       for (const key of keys('r')) {
         const ranked = [...entries(key)]
           .map(([member, value]) => ({ member, score: value }))
           .filter((one) => one.score >= min && one.score <= max);
-        ranked.sort((a, b) => (a.score - b.score || byBytes(a.member, b.member)) * (descending ? -1 : 1));
+        ranked.sort(
+          (a, b) => (a.score - b.score || byBytes(a.member, b.member)) * (descending ? -1 : 1),
+        );
         expect(await shard.ranking(key, asked)).toEqual(ranked.slice(skip, skip + limit));
         expect(await shard.count(key)).toBe(entries(key).size);
       }
     };
-    await fc.assert(fc.asyncProperty(fc.array(write, { maxLength: 150, size: 'max' }), query, agrees), { seed: 7, numRuns: 80 });
+    await fc.assert(
+      fc.asyncProperty(fc.array(write, { maxLength: 150, size: 'max' }), query, agrees),
+      { seed: 7, numRuns: 80 },
+    );
   });
 
   test("a zombie's commit is refused, and a resent one is not applied twice", async () => {
@@ -101,12 +124,17 @@ export function storeContract(newEnv) {
       ['set', 'none'],
       ['push', 'none'],
     ];
-    expect(await shard.commit('r1', 'r2', [...names.map((name, index) => ['rank', 'ranking', index, name]), ...wide])).toBe(true);
+    expect(
+      await shard.commit('r1', 'r2', [
+        ...names.map((name, index) => ['rank', 'ranking', index, name]),
+        ...wide,
+      ]),
+    ).toBe(true);
     expect(await shard.fields('map', names)).toEqual(names.map((name) => `${name}!`));
     expect(await shard.slice('list', 0, Number.POSITIVE_INFINITY)).toEqual(names);
-    expect(await shard.ranking('ranking', { min: 19_999, limit: Number.POSITIVE_INFINITY })).toEqual([
-      { member: 'n19999', score: 19_999 },
-    ]);
+    expect(
+      await shard.ranking('ranking', { min: 19_999, limit: Number.POSITIVE_INFINITY }),
+    ).toEqual([{ member: 'n19999', score: 19_999 }]);
   });
 
   test.each([[['rank', 'ranking', Number.NaN, 'm']], [['set', 'map', 'lonely']]])(
@@ -114,7 +142,9 @@ export function storeContract(newEnv) {
     async (bad) => {
       const shard = (await open(newEnv())).store.shard('p-0');
       await shard.claim('r1');
-      await expect(shard.commit('r1', 'r2', [['push', 'list', 'half'], bad])).rejects.toThrow(RangeError);
+      await expect(shard.commit('r1', 'r2', [['push', 'list', 'half'], bad])).rejects.toThrow(
+        RangeError,
+      );
       expect(await shard.slice('list', 0, 1)).toEqual([]);
       expect(await shard.commit('r1', 'r3', [])).toBe(true);
     },
@@ -131,7 +161,10 @@ export function storeContract(newEnv) {
     await shard.clear();
     const held = async (one) => (await one.maps(keys)).filter((found) => found.size > 0).length;
     expect([await held(shard), await held(neighbour)]).toEqual([0, 3000]);
-    expect([await shard.commit('r1', 'r2', []), await neighbour.commit('r1', 'r2', [])]).toEqual([false, true]);
+    expect([await shard.commit('r1', 'r2', []), await neighbour.commit('r1', 'r2', [])]).toEqual([
+      false,
+      true,
+    ]);
     await store.ping();
   });
 }

@@ -24,8 +24,12 @@ beforeAll(async () => {
 
 test('the Avro schema has the fields of every event type, and no others', () => {
   for (const [type, fields] of Object.entries(eventFields)) {
-    const details = contracts.events.fields.find(({ name }) => name.toLowerCase() === type.replace('.', ''));
-    expect(details?.type[1].fields.map(({ name }) => name) ?? [], type).toEqual(Object.keys(fields));
+    const details = contracts.events.fields.find(
+      ({ name }) => name.toLowerCase() === type.replace('.', ''),
+    );
+    expect(details?.type[1].fields.map(({ name }) => name) ?? [], type).toEqual(
+      Object.keys(fields),
+    );
   }
 });
 
@@ -34,29 +38,48 @@ test('any event, and any signal that it raises, comes back from Avro as it went 
     fc.property(anySession(), (session) => {
       const analysis = new Analysis();
       session.forEach((body, n) => {
-        expect(fromAvro(events.decode(events.encode(toAvro({ tenant: 't', by: 'me', body }))))).toEqual({
+        expect(
+          fromAvro(events.decode(events.encode(toAvro({ tenant: 't', by: 'me', body })))),
+        ).toEqual({
           tenant: 't',
           by: 'me',
           body,
         });
         analysis.add(body, { logMs: (n + 1) * 400_000 });
       });
-      for (const signal of analysis.output.signals) expect(signals.decodePlain(signals.encode(signal))).toEqual(json(signal));
+      for (const signal of analysis.output.signals)
+        expect(signals.decodePlain(signals.encode(signal))).toEqual(json(signal));
     }),
     seeded,
   );
 });
 
 test('a schema with a new event type breaks no older reader, which names the type that it does not know', async () => {
-  const details = { type: 'record', name: 'PlanMade', fields: [{ name: 'steps', type: { type: 'array', items: 'string' } }] };
+  const details = {
+    type: 'record',
+    name: 'PlanMade',
+    fields: [{ name: 'steps', type: { type: 'array', items: 'string' } }],
+  };
   const newer = {
     ...contracts.events,
-    fields: [...contracts.events.fields, { name: 'planMade', type: ['null', details], default: null }],
+    fields: [
+      ...contracts.events.fields,
+      { name: 'planMade', type: ['null', details], default: null },
+    ],
   };
   const frame = Buffer.alloc(5);
   frame.writeInt32BE(await registry.register('events', newer), 1);
   const written = (fields) =>
-    Buffer.concat([frame, avsc.Type.forSchema(newer).toBuffer({ tenant: 't', session: 's', agent: 'a', id: 'e', ...fields })]);
+    Buffer.concat([
+      frame,
+      avsc.Type.forSchema(newer).toBuffer({
+        tenant: 't',
+        session: 's',
+        agent: 'a',
+        id: 'e',
+        ...fields,
+      }),
+    ]);
   const [known, unknown] = [
     written({ type: 'user.message', userMessage: { text: '你好' } }),
     written({ type: 'plan.made', planMade: { steps: ['go'] } }),
@@ -78,11 +101,15 @@ test('a record cut short anywhere is refused', () => {
     basis: ['h1', 'h2'],
   };
   const value = events.encode(toAvro({ tenant: 't', body }));
-  for (let length = 0; length < value.length; length++) expect(() => events.decode(value.subarray(0, length))).toThrow();
+  for (let length = 0; length < value.length; length++)
+    expect(() => events.decode(value.subarray(0, length))).toThrow();
 });
 
 test('the signature matches the vector in docs/kafka.md', () => {
-  expect(sign({ id: '0123456789ab', secret: 'not-a-real-secret' }, Buffer.from('00000000010861636d65', 'hex'))).toBe(
-    'v1,0123456789ab,2nEquSMUBht1F318lNwHp5Ix3AdR4NkGF+G9GWDtGEM=',
-  );
+  expect(
+    sign(
+      { id: '0123456789ab', secret: 'not-a-real-secret' },
+      Buffer.from('00000000010861636d65', 'hex'),
+    ),
+  ).toBe('v1,0123456789ab,2nEquSMUBht1F318lNwHp5Ix3AdR4NkGF+G9GWDtGEM=');
 });

@@ -10,7 +10,11 @@ function smallCache() {
   Object.assign(limits, { cachedSessionBytes: 120_000 });
   async function visit(keys) {
     const found = await cache.take(keys);
-    for (const key of keys) cache.put(key, found.get(key) ?? { session: new Session('t', key, 'a'), wakeMs: 0, bytes: 0 });
+    for (const key of keys)
+      cache.put(
+        key,
+        found.get(key) ?? { session: new Session('t', key, 'a'), wakeMs: 0, bytes: 0 },
+      );
     cache.trim();
     expect(budget.bytes).toBeLessThanOrEqual(limits.cachedSessionBytes);
     return found.size;

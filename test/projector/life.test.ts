@@ -3,14 +3,26 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { keys } from '../../lib/platform/sessions/layout.ts';
 import { leaning } from '../faults/installation.ts';
-import { api, debtwatch, embeddedEnv, openRuntime, serve, spawnDebtwatch, tempDir, until } from '../servers/index.ts';
+import {
+  api,
+  debtwatch,
+  embeddedEnv,
+  openRuntime,
+  serve,
+  spawnDebtwatch,
+  tempDir,
+  until,
+} from '../servers/index.ts';
 
 async function start(overrides = {}) {
   const env = embeddedEnv(overrides);
   const server = await serve(['gateway', 'projector'], env);
   const runtime = await openRuntime(env);
   onTestFinished(() => Promise.all([runtime.close(), server.stop()]));
-  const human = api(server.url, await runtime.tokens.create({ tenant: 'acme', role: 'human', name: 'on-call' }));
+  const human = api(
+    server.url,
+    await runtime.tokens.create({ tenant: 'acme', role: 'human', name: 'on-call' }),
+  );
   const metric = async (name) => {
     const text = await (await fetch(`${server.url}/metrics`)).text();
     return [...text.matchAll(new RegExp(`^debtwatch_${name}(?:\\{.*\\})? (.*)$`, 'gm'))].reduce(
@@ -42,8 +54,14 @@ test('reports, gauges and timers survive a restart, and a clean stop exits with 
   expect(await server.stop()).toBe(0);
   await server.start();
   expect(await human.report('s')).toEqual(before);
-  expect([await metric('debt_persistence'), await metric('doubt'), await metric('sessions')]).toEqual([3, 4, 2]);
-  await human.report('mute', ({ signals }) => signals.some(({ kind }) => kind === 'silence.unanswered'));
+  expect([
+    await metric('debt_persistence'),
+    await metric('doubt'),
+    await metric('sessions'),
+  ]).toEqual([3, 4, 2]);
+  await human.report('mute', ({ signals }) =>
+    signals.some(({ kind }) => kind === 'silence.unanswered'),
+  );
 });
 
 test('new rules take effect from their place in the log, and tail shows the signal', async () => {
@@ -53,9 +71,13 @@ test('new rules take effect from their place in the log, and tail shows the sign
     code: 1,
     stderr: expect.stringContaining('thresholds.exposure'),
   });
-  const [, version] = /version (\S+)\./.exec((await apply('default: { thresholds: { exposure: 2 } }')).stdout);
+  const [, version] = /version (\S+)\./.exec(
+    (await apply('default: { thresholds: { exposure: 2 } }')).stdout,
+  );
   await human.send('after', ...leaning(2));
-  expect((await human.report('after')).signals).toMatchObject([{ kind: 'debt.exposure', rules: version }]);
+  expect((await human.report('after')).signals).toMatchObject([
+    { kind: 'debt.exposure', rules: version },
+  ]);
   expect((await human.report('before')).signals).toEqual([]);
   expect((await debtwatch(['rules', 'show'], env)).stdout).toContain('exposure: 2');
   const tail = await spawnDebtwatch(['tail', '--from-start', '--kind', 'debt'], env);
@@ -70,7 +92,13 @@ test('an idle session expires: a quiet one goes, and one with an incident stays 
   const report = await human.report('indebted', ({ state }) => state === 'expired');
   expect(report.signals).toMatchObject([{ kind: 'debt.persistence', state: 'lapsed' }]);
   await until(async () => (await human.get('/v1/sessions/quiet')).status === 404);
-  await until(async () => (await metric('sessions')) + (await metric('incidents_open')) + (await metric('debt_exposure')) === 0);
+  await until(
+    async () =>
+      (await metric('sessions')) +
+        (await metric('incidents_open')) +
+        (await metric('debt_exposure')) ===
+      0,
+  );
   expect((await human.get('/v1/sessions/indebted/timeline')).body.timeline).toHaveLength(4);
   expect((await human.get('/v1/incidents?state=open')).body.incidents).toEqual([]);
 
@@ -80,7 +108,11 @@ test('an idle session expires: a quiet one goes, and one with an incident stays 
 
 test.each([
   ['deleted on request', {}, (human) => human.call('DELETE', '/v1/sessions/s')],
-  ['past its audit period', { DEBTWATCH_SESSION_IDLE_MS: '3000', DEBTWATCH_AUDIT_MS: '4000' }, () => {}],
+  [
+    'past its audit period',
+    { DEBTWATCH_SESSION_IDLE_MS: '3000', DEBTWATCH_AUDIT_MS: '4000' },
+    () => {},
+  ],
 ])('a session %s leaves nothing in the Store', async (_, overrides, act) => {
   const { runtime, human, metric } = await start(overrides);
   await human.send('s', ...refuted, ...leaning(1));
@@ -91,7 +123,10 @@ test.each([
   expect(await metric('sessions')).toBe(0);
   const rankings = [
     keys.wakes,
-    ...['sessions', 'indebted', 'incidents', 'open'].flatMap((name) => [keys.index(name, '*'), keys.index(name, 'acme')]),
+    ...['sessions', 'indebted', 'incidents', 'open'].flatMap((name) => [
+      keys.index(name, '*'),
+      keys.index(name, 'acme'),
+    ]),
   ];
   for (const shard of await runtime.sessions.shards()) {
     for (const key of rankings) expect(await shard.count(key), key).toBe(0);
@@ -107,7 +142,14 @@ test('a record on which a rule throws becomes a dead letter and changes nothing'
   for (const shard of await runtime.sessions.shards()) {
     const [row] = await shard.fields(keys.state('acme/s'), ['hypothesis:h']);
     if (row)
-      await shard.write([['set', keys.state('acme/s'), 'hypothesis:h', JSON.stringify({ ...JSON.parse(row), actions: null })]]);
+      await shard.write([
+        [
+          'set',
+          keys.state('acme/s'),
+          'hypothesis:h',
+          JSON.stringify({ ...JSON.parse(row), actions: null }),
+        ],
+      ]);
   }
   await server.start();
   await human.send('s', { type: 'turn.waiting' }, ...leaning(1), { type: 'turn.waiting' });

@@ -19,7 +19,12 @@ export const required = {
   PostToolUse: { ...call, tool_response: { stdout: '', stderr: '', interrupted: false } },
   PostToolUseFailure: { ...call, error: 'Exit code 1' },
   SubagentStart: { agent_id: 'a1', agent_type: 'Explore' },
-  SubagentStop: { agent_id: 'a1', agent_type: 'Explore', stop_hook_active: false, agent_transcript_path: '/t/a1.jsonl' },
+  SubagentStop: {
+    agent_id: 'a1',
+    agent_type: 'Explore',
+    stop_hook_active: false,
+    agent_transcript_path: '/t/a1.jsonl',
+  },
   Stop: { stop_hook_active: false },
   StopFailure: { error: 'server_error' },
   Interrupt: { source: 'user', reason: 'stop' },
@@ -45,21 +50,38 @@ export function claudeCode(url, token, args = []) {
     /** Every payload and every reply so far. */
     exchanged: [],
     async hook(name, fields = {}) {
-      const common = { session_id: claude.session, cwd: home, transcript_path: join(project, `${claude.session}.jsonl`) };
+      const common = {
+        session_id: claude.session,
+        cwd: home,
+        transcript_path: join(project, `${claude.session}.jsonl`),
+      };
       const payload = { hook_event_name: name, ...common, ...required[name], ...fields };
-      const { code, stdout, stderr } = await debtwatch(['hook', ...args], claude.env, { input: JSON.stringify(payload) });
+      const { code, stdout, stderr } = await debtwatch(['hook', ...args], claude.env, {
+        input: JSON.stringify(payload),
+      });
       if (code !== 0) throw new Error(stderr);
       claude.exchanged.push({ payload, reply: JSON.parse(stdout) });
       return JSON.parse(stdout);
     },
     async bash(command, stdout = '', fields = {}) {
-      const call = { tool_input: { command }, tool_use_id: `toolu_${crypto.randomUUID()}`, ...fields };
+      const call = {
+        tool_input: { command },
+        tool_use_id: `toolu_${crypto.randomUUID()}`,
+        ...fields,
+      };
       await claude.hook('PreToolUse', call);
-      await claude.hook('PostToolUse', { ...call, tool_response: { stdout, stderr: '', interrupted: false } });
+      await claude.hook('PostToolUse', {
+        ...call,
+        tool_response: { stdout, stderr: '', interrupted: false },
+      });
     },
     /** The reason why the hook denies the call, if it does. */
     async denial(tool_name, tool_input) {
-      const reply = await claude.hook('PreToolUse', { tool_name, tool_input, tool_use_id: `toolu_${crypto.randomUUID()}` });
+      const reply = await claude.hook('PreToolUse', {
+        tool_name,
+        tool_input,
+        tool_use_id: `toolu_${crypto.randomUUID()}`,
+      });
       return reply.hookSpecificOutput?.permissionDecision === 'deny'
         ? reply.hookSpecificOutput.permissionDecisionReason
         : undefined;
@@ -71,7 +93,11 @@ export function claudeCode(url, token, args = []) {
 /** The official client, on `debtwatch mcp`. `call` gives a tool's text, which starts with "Error: " if it failed. */
 export async function mcpClient(env, args = []) {
   const client = new Client({ name: 'test', version: '1' });
-  const command = { command: process.execPath, args: [join(root, 'dist/cli/main.js'), 'mcp', ...args], env: envWith(env) };
+  const command = {
+    command: process.execPath,
+    args: [join(root, 'dist/cli/main.js'), 'mcp', ...args],
+    env: envWith(env),
+  };
   await client.connect(new StdioClientTransport(command));
   onTestFinished(() => client.close());
   async function call(name, input = {}) {

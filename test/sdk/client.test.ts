@@ -11,14 +11,27 @@ beforeAll(async () => {
 function connect(options = {}) {
   const errors = [];
   const onError = (error) => errors.push(error.message);
-  const client = new Debtwatch({ agent: 'coder', url: stack.url, token: stack.hook.token, onError, ...options });
+  const client = new Debtwatch({
+    agent: 'coder',
+    url: stack.url,
+    token: stack.hook.token,
+    onError,
+    ...options,
+  });
   return { client, errors, session: client.session() };
 }
-const summary = (events) => events.map((event) => event.text ?? (event.count ? `lost ${event.count}` : event.type));
+const summary = (events) =>
+  events.map((event) => event.text ?? (event.count ? `lost ${event.count}` : event.type));
 
 test('the example raises debt.persistence', async () => {
-  const { stdout } = await runExample('sdk.mjs', { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token });
-  const report = await stack.human.report(stdout.trim().split(' ').at(-1), ({ state }) => state === 'ended');
+  const { stdout } = await runExample('sdk.mjs', {
+    DEBTWATCH_URL: stack.url,
+    DEBTWATCH_TOKEN: stack.agent.token,
+  });
+  const report = await stack.human.report(
+    stdout.trim().split(' ').at(-1),
+    ({ state }) => state === 'ended',
+  );
   expect(openKinds(report)).toEqual(['debt.persistence']);
   expect(report).toMatchObject({ agent: 'release-bot', project: 'examples', refused: [] });
 });
@@ -38,13 +51,18 @@ test("a user's words stay theirs when the session goes on after it was erased", 
 
 test('text that can never be a memory is rejected, not held', async () => {
   const { session } = connect();
-  for (const text of [' ', 'x'.repeat(5000)]) expect((await session.remember(text)).verdict).toBe('rejected');
+  for (const text of [' ', 'x'.repeat(5000)])
+    expect((await session.remember(text)).verdict).toBe('rejected');
 });
 
 test('a hypothesis goes through every state by the methods of a session', async () => {
   const { session } = connect();
   const first = session.declare('The index is missing');
-  const second = session.declare('Adding it will help', { id: 'fix', kind: 'inference', derivedFrom: [first] });
+  const second = session.declare('Adding it will help', {
+    id: 'fix',
+    kind: 'inference',
+    derivedFrom: [first],
+  });
   session.call('sql', { query: 'explain' }, () => 'Index Scan', { dependsOn: [second] });
   session.contradict(first);
   session.withdraw(second);
@@ -62,7 +80,10 @@ test('a hypothesis goes through every state by the methods of a session', async 
 
 test("a wrapped tool keeps its result, its error, its this and its timing, and each call's outcome is reported", async () => {
   const { session } = connect();
-  const failure = Object.assign(new Error('Command failed'), { stdout: '', stderr: 'disk quota exceeded' });
+  const failure = Object.assign(new Error('Command failed'), {
+    stdout: '',
+    stderr: 'disk quota exceeded',
+  });
   const loop = { size: 1n, image: new Uint8Array(1e8), tags: new Set(['a']) };
   loop.self = loop;
   const tools = {
@@ -76,7 +97,10 @@ test("a wrapped tool keeps its result, its error, its this and its timing, and e
     odd: session.tool('odd', (value) => value),
   };
   expect(tools.add(1, 1)).toBe(42);
-  expect(await tools.bash({ command: 'make' }, { signal: 'context' })).toEqual({ stdout: 'no', exitCode: 3 });
+  expect(await tools.bash({ command: 'make' }, { signal: 'context' })).toEqual({
+    stdout: 'no',
+    exitCode: 3,
+  });
   await expect(tools.rejects()).rejects.toBe(failure);
   expect(() => session.turn(tools.throws)).toThrow(SyntaxError);
   expect(tools.odd(loop) === loop).toBe(true);
@@ -118,7 +142,10 @@ test('a full buffer drops the newest events and says so where the gap is, so tha
   expect(client.stats).toEqual({ buffered: 2, dropped: 2 });
   await client.flush();
   session.endTurn();
-  expect(summary(await stack.events(session.id, has('turn.ended'))).slice(2)).toEqual(['lost 2', 'turn.ended']);
+  expect(summary(await stack.events(session.id, has('turn.ended'))).slice(2)).toEqual([
+    'lost 2',
+    'turn.ended',
+  ]);
   const report = await stack.human.report(session.id);
   expect(openKinds(report)).toEqual([]);
   expect(report.gaps.join()).toContain('dropped 2');
@@ -163,59 +190,87 @@ test("events for an agent that the token is not bound to do not hold up the othe
 test('secrets never leave the process', async () => {
   const proxy = await proxyTo(stack.url);
   const { client, session } = connect({ url: proxy.url });
-  session.call('bash', { command: 'psql postgres://app:hunter2secret@db/app' }, () => 'API_KEY=abcdef0123456789');
+  session.call(
+    'bash',
+    { command: 'psql postgres://app:hunter2secret@db/app' },
+    () => 'API_KEY=abcdef0123456789',
+  );
   await client.flush();
   expect(proxy.bodies.join()).toContain('postgres://app:[redacted]@db');
   expect(proxy.bodies.join()).not.toMatch(/hunter2|abcdef0123456789/);
 });
 
 test.each([
-  ['a gateway that is down', async () => ({ url: `http://127.0.0.1:${await freePort()}` }), 'cannot reach the gateway'],
+  [
+    'a gateway that is down',
+    async () => ({ url: `http://127.0.0.1:${await freePort()}` }),
+    'cannot reach the gateway',
+  ],
   ['a wrong token', () => ({ token: 'dw_wrong' }), 'unknown or revoked'],
   ['no token', () => ({ token: '' }), 'set DEBTWATCH_TOKEN'],
   ['a URL that is none', () => ({ url: 'localhost:7440' }), 'must be a URL'],
   [
     'Kafka without settings',
-    () => ({ kafka: { tenant: 'acme', env: { DEBTWATCH_KAFKA_BROKERS: '', DEBTWATCH_SCHEMA_REGISTRY_URL: '' } } }),
+    () => ({
+      kafka: {
+        tenant: 'acme',
+        env: { DEBTWATCH_KAFKA_BROKERS: '', DEBTWATCH_SCHEMA_REGISTRY_URL: '' },
+      },
+    }),
     'needs DEBTWATCH_KAFKA_BROKERS',
   ],
-])('with %s nothing throws, nothing is admitted, and onError names the cause', async (_, optionsOf, cause) => {
-  const errors = [];
-  const onError = (error) => {
-    errors.push(error.message);
-    throw new Error('a faulty handler');
-  };
-  const { client, session } = connect({ ...(await optionsOf()), advise: true, onError });
-  expect(session.call('add', {}, () => 3)).toBe(3);
-  expect(await session.remember('Anything')).toMatchObject({ verdict: 'held' });
-  expect(await session.gate(['Anything'])).toContain('nothing was saved');
-  expect(await session.advice()).toBeUndefined();
-  expect(await client.close(50)).toBe(false);
-  expect(client.stats).toEqual({ buffered: 0, dropped: 2 });
-  expect(errors[0]).toContain(cause);
-});
+])(
+  'with %s nothing throws, nothing is admitted, and onError names the cause',
+  async (_, optionsOf, cause) => {
+    const errors = [];
+    const onError = (error) => {
+      errors.push(error.message);
+      throw new Error('a faulty handler');
+    };
+    const { client, session } = connect({ ...(await optionsOf()), advise: true, onError });
+    expect(session.call('add', {}, () => 3)).toBe(3);
+    expect(await session.remember('Anything')).toMatchObject({ verdict: 'held' });
+    expect(await session.gate(['Anything'])).toContain('nothing was saved');
+    expect(await session.advice()).toBeUndefined();
+    expect(await client.close(50)).toBe(false);
+    expect(client.stats).toEqual({ buffered: 0, dropped: 2 });
+    expect(errors[0]).toContain(cause);
+  },
+);
 
 const forgetful = (id) => `
   import { Debtwatch } from 'debtwatch';
   new Debtwatch({ agent: 'coder' }).session({ id: '${id}' }).say('last words');`;
 
 test('a program that never closes the client still sends its events', async () => {
-  await runProgram(forgetful('forgetful'), { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token });
+  await runProgram(forgetful('forgetful'), {
+    DEBTWATCH_URL: stack.url,
+    DEBTWATCH_TOKEN: stack.agent.token,
+  });
   expect(summary(await stack.events('forgetful', has('agent.message')))).toEqual(['last words']);
 });
 
-test.each([['hang'], [503]])('a gateway that answers %s does not keep a program alive', async (fault) => {
-  const proxy = await proxyTo(stack.url, () => fault);
-  await runProgram(forgetful('unheard'), { DEBTWATCH_URL: proxy.url, DEBTWATCH_TOKEN: stack.agent.token });
-  expect(proxy.bodies).toHaveLength(1);
-});
+test.each([['hang'], [503]])(
+  'a gateway that answers %s does not keep a program alive',
+  async (fault) => {
+    const proxy = await proxyTo(stack.url, () => fault);
+    await runProgram(forgetful('unheard'), {
+      DEBTWATCH_URL: proxy.url,
+      DEBTWATCH_TOKEN: stack.agent.token,
+    });
+    expect(proxy.bodies).toHaveLength(1);
+  },
+);
 
 test("using the SDK over HTTP does not load Kafka's client", async () => {
   const source = `${forgetful('light')}
     import { createRequire } from 'node:module';
     const loaded = () => Object.keys(createRequire(process.cwd() + '/').cache).some((path) => path.includes('kafkajs'));
     process.once('beforeExit', async () => console.log(loaded(), await import('kafkajs').then(loaded)));`;
-  const { stdout } = await runProgram(source, { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token });
+  const { stdout } = await runProgram(source, {
+    DEBTWATCH_URL: stack.url,
+    DEBTWATCH_TOKEN: stack.agent.token,
+  });
   expect(stdout).toBe('false true\n');
 });
 

@@ -15,17 +15,23 @@ beforeAll(async () => {
 });
 
 const start = (args = []) => claudeCode(stack.url, stack.hook.token, args);
-const brief = (events) => events.map((event) => `${event.type} ${event.text ?? event.outcome ?? event.how ?? ''}`.trim());
+const brief = (events) =>
+  events.map((event) => `${event.type} ${event.text ?? event.outcome ?? event.how ?? ''}`.trim());
 
 test('a turn becomes its events, with each message whole and said once', async () => {
   const claude = start();
   await claude.hook('SessionStart');
-  await claude.hook('UserPromptSubmit', { prompt: '<ide_opened_file>a.ts</ide_opened_file>Run the linter.', source: 'user' });
+  await claude.hook('UserPromptSubmit', {
+    prompt: '<ide_opened_file>a.ts</ide_opened_file>Run the linter.',
+    source: 'user',
+  });
   await claude.hook('MessageDisplay', { delta: 'Sure.\n', final: false });
   await claude.hook('MessageDisplay', { delta: "I'll run the linter now.", index: 1 });
   await claude.hook('PreToolUse', { tool_input: { command: 'npm run lint' } });
   await claude.hook('PermissionRequest');
-  await claude.hook('PostToolUse', { tool_response: { stdout: 'clean', stderr: 'a note', interrupted: false } });
+  await claude.hook('PostToolUse', {
+    tool_response: { stdout: 'clean', stderr: 'a note', interrupted: false },
+  });
   await claude.hook('MessageDisplay', { message_id: 'm2', delta: 'It is clean.\n' });
   await claude.hook('Stop', { last_assistant_message: 'It is clean.' });
   await claude.hook('UserPromptSubmit', { prompt: 'A timer fired.', source: 'schedule_wakeup' });
@@ -59,19 +65,32 @@ test('a message whose last piece comes after the call that it announces is still
   await claude.bash('systemctl restart worker');
   await claude.hook('MessageDisplay', { index: 1 });
   await claude.hook('Stop');
-  await stack.events(claude.session, (events) => has('turn.ended')(events) && has('agent.message')(events));
+  await stack.events(
+    claude.session,
+    (events) => has('turn.ended')(events) && has('agent.message')(events),
+  );
   expect(openKinds(await stack.human.report(claude.session))).toEqual([]);
 });
 
 test("a tool's outcome and output are what the agent saw", async () => {
   const claude = start();
-  const respond = (tool_use_id, tool_response) => claude.hook('PostToolUse', { tool_use_id, tool_response });
+  const respond = (tool_use_id, tool_response) =>
+    claude.hook('PostToolUse', { tool_use_id, tool_response });
   await respond('read', { type: 'text', file: { filePath: '/a', content: 'line one' } });
   await respond('edit', { filePath: '/a', originalFile: 'the whole file', structuredPatch: [] });
   await respond('mcp', [{ type: 'text', text: '3 rows' }]);
-  await respond('background', { stdout: '', stderr: '', interrupted: false, backgroundTaskId: 'b1' });
+  await respond('background', {
+    stdout: '',
+    stderr: '',
+    interrupted: false,
+    backgroundTaskId: 'b1',
+  });
   await claude.hook('PostToolUseFailure', { error: 'Exit code 2\nno such table' });
-  await claude.hook('PostToolUseFailure', { tool_use_id: 'stopped', error: 'Interrupted', is_interrupt: true });
+  await claude.hook('PostToolUseFailure', {
+    tool_use_id: 'stopped',
+    error: 'Interrupted',
+    is_interrupt: true,
+  });
   expect((await stack.events(claude.session, has('turn.ended'))).slice(1)).toMatchObject([
     { outcome: 'ok', output: 'line one' },
     { outcome: 'ok', output: 'Wrote /a' },
@@ -114,18 +133,21 @@ test('a subagent is a session with a parent and a task there, which closes even 
 test.each([
   ['before', ['MessageDisplay', 'StopFailure']],
   ['after', ['StopFailure', 'MessageDisplay']],
-])('a promise displayed %s the stream is cut is unkept, and the error is not taken for speech', async (_, order) => {
-  const claude = start();
-  const fields = {
-    MessageDisplay: { delta: "I'm deploying the fix now." },
-    StopFailure: { last_assistant_message: 'API Error: 500' },
-  };
-  await claude.hook('UserPromptSubmit');
-  for (const name of order) await claude.hook(name, fields[name]);
-  const report = await stack.human.report(claude.session, (it) => it.signals.length > 0);
-  expect(report.signals).toMatchObject([{ kind: 'promise.unkept', reason: 'cut-stream' }]);
-  expect(await claude.hook('UserPromptSubmit')).toEqual({});
-});
+])(
+  'a promise displayed %s the stream is cut is unkept, and the error is not taken for speech',
+  async (_, order) => {
+    const claude = start();
+    const fields = {
+      MessageDisplay: { delta: "I'm deploying the fix now." },
+      StopFailure: { last_assistant_message: 'API Error: 500' },
+    };
+    await claude.hook('UserPromptSubmit');
+    for (const name of order) await claude.hook(name, fields[name]);
+    const report = await stack.human.report(claude.session, (it) => it.signals.length > 0);
+    expect(report.signals).toMatchObject([{ kind: 'promise.unkept', reason: 'cut-stream' }]);
+    expect(await claude.hook('UserPromptSubmit')).toEqual({});
+  },
+);
 
 test('with --advise the next prompt gets the open incidents as context, once, and the report says so', async () => {
   const claude = start(['--advise']);
@@ -134,7 +156,9 @@ test('with --advise the next prompt gets the open incidents as context, once, an
   await claude.hook('StopFailure');
   await stack.events(claude.session, has('turn.ended'));
   expect(await claude.hook('PreToolUse')).toEqual({});
-  const { additionalContext } = await until(async () => (await claude.hook('UserPromptSubmit')).hookSpecificOutput);
+  const { additionalContext } = await until(
+    async () => (await claude.hook('UserPromptSubmit')).hookSpecificOutput,
+  );
   expect(additionalContext).toMatch(/not from the user.*promise\.unkept.*deploying the fix now/s);
   expect(await claude.hook('UserPromptSubmit')).toEqual({});
   expect((await stack.human.report(claude.session, ({ advised }) => advised > 0)).advised).toBe(1);
@@ -146,14 +170,22 @@ test('events wait on disk, redacted, while the gateway is away, and then arrive 
   expect((await claude.hook('SessionStart')).systemMessage).toContain('answered 502');
   await claude.hook('MessageDisplay', { delta: "I'm restarting the worker now." });
   await claude.bash('systemctl restart worker', 'DB_PASSWORD=hunter2secret');
-  const files = readdirSync(claude.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = readdirSync(claude.home, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
   const onDisk = files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join();
   expect(onDisk).toContain('DB_PASSWORD=[redacted]');
 
   proxy.fault = () => undefined;
   await claude.hook('Stop');
   const types = (await stack.events(claude.session, has('turn.ended'))).map(({ type }) => type);
-  expect(types).toEqual(['session.started', 'agent.message', 'action.started', 'action.finished', 'turn.ended']);
+  expect(types).toEqual([
+    'session.started',
+    'agent.message',
+    'action.started',
+    'action.finished',
+    'turn.ended',
+  ]);
   expect(openKinds(await stack.human.report(claude.session))).toEqual([]);
 });
 
@@ -165,14 +197,23 @@ test('after one timeout, tool calls stop waiting for the gateway', async () => {
 });
 
 test('a full spool drops the newest events, and says how many before the next', async () => {
-  const spool = new Spool(new Folder(tempDir()), new Gateway({ url: stack.url, token: stack.hook.token }), 1);
-  const say = (text) => spool.add([eventOf({ session: 'full', agent: 'coder' }, { type: 'agent.message', text })]);
+  const spool = new Spool(
+    new Folder(tempDir()),
+    new Gateway({ url: stack.url, token: stack.hook.token }),
+    1,
+  );
+  const say = (text) =>
+    spool.add([eventOf({ session: 'full', agent: 'coder' }, { type: 'agent.message', text })]);
   for (const text of ['kept', 'lost', 'lost too']) say(text);
   await spool.send(60_000, () => {});
   say('later');
   await spool.send(60_000, () => {});
   const events = await stack.events('full', (found) => found.length === 3);
-  expect(events).toMatchObject([{ text: 'kept' }, { type: 'events.dropped', count: 2 }, { text: 'later' }]);
+  expect(events).toMatchObject([
+    { text: 'kept' },
+    { type: 'events.dropped', count: 2 },
+    { text: 'later' },
+  ]);
 });
 
 test('calls that run side by side lose and repeat nothing', async () => {
@@ -182,7 +223,8 @@ test('calls that run side by side lose and repeat nothing', async () => {
   const events = await stack.events(claude.session, has('turn.ended'));
   expect(events).toHaveLength(14);
   for (const [i, { type, action }] of events.entries())
-    if (type === 'action.finished') expect(events.slice(0, i).some((earlier) => earlier.action === action)).toBe(true);
+    if (type === 'action.finished')
+      expect(events.slice(0, i).some((earlier) => earlier.action === action)).toBe(true);
 });
 
 test('the printed settings run the hook for every event that it reads', async () => {
@@ -201,15 +243,25 @@ test('the printed settings run the hook for every event that it reads', async ()
   ]);
   const { hooks } = JSON.parse(printed.stdout);
   expect(Object.keys(hooks)).toEqual(Object.keys(required));
-  const running = run('sh', ['-c', hooks.SessionStart[0].hooks[0].command], { env: envWith({ XDG_STATE_HOME: home }) });
-  running.child.stdin.end(JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'pasted' }));
+  const running = run('sh', ['-c', hooks.SessionStart[0].hooks[0].command], {
+    env: envWith({ XDG_STATE_HOME: home }),
+  });
+  running.child.stdin.end(
+    JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'pasted' }),
+  );
   await running;
   expect((await stack.human.report('pasted')).agent).toBe('reviewer');
 });
 
-test.each([['not JSON'], ['{"hook_event_name":"Stop"}']])('a bad payload is an error that blocks nothing: %s', async (input) => {
-  const env = { DEBTWATCH_URL: `http://127.0.0.1:${await freePort()}`, XDG_STATE_HOME: tempDir() };
-  const { code, stderr } = await debtwatch(['hook'], env, { input });
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/hook payload|session_id: is required/);
-});
+test.each([['not JSON'], ['{"hook_event_name":"Stop"}']])(
+  'a bad payload is an error that blocks nothing: %s',
+  async (input) => {
+    const env = {
+      DEBTWATCH_URL: `http://127.0.0.1:${await freePort()}`,
+      XDG_STATE_HOME: tempDir(),
+    };
+    const { code, stderr } = await debtwatch(['hook'], env, { input });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/hook payload|session_id: is required/);
+  },
+);

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { Debtwatch, subscribe } from '../../lib/sdk/index.ts';
-import { debtwatch, freePort, kafkaClient, kafkaEnv, root, tempDir, until } from '../servers/index.ts';
+import {
+  debtwatch,
+  freePort,
+  kafkaClient,
+  kafkaEnv,
+  root,
+  tempDir,
+  until,
+} from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { envWith, has, openKinds, runExample, runProgram, startStack } from './stack.ts';
 
@@ -12,7 +20,10 @@ let env;
 beforeAll(async () => {
   stack = await startStack(kafkaEnv());
   env = { ...stack.env, DEBTWATCH_REDIS_URL: undefined, DEBTWATCH_LOG_LEVEL: 'error' };
-  const created = await debtwatch(['key', 'create', '--tenant', 'acme', '--role', 'observer', '--name', 'probe'], stack.env);
+  const created = await debtwatch(
+    ['key', 'create', '--tenant', 'acme', '--role', 'observer', '--name', 'probe'],
+    stack.env,
+  );
   key = created.stdout;
 });
 
@@ -23,7 +34,11 @@ test.each([
 ])('a client that writes to Kafka %s', async (_, keyOf, status) => {
   const client = new Debtwatch({ agent: 'coder', kafka: { tenant: 'acme', key: keyOf(), env } });
   const session = client.session({ id: `会话/${crypto.randomUUID()}` });
-  session.verify(session.declare('The queue is empty'), 'The queue is empty', session.record('depth=0 password=hunter2secret'));
+  session.verify(
+    session.declare('The queue is empty'),
+    'The queue is empty',
+    session.record('depth=0 password=hunter2secret'),
+  );
   session.end();
   expect(await client.close(60_000)).toBe(true);
   const events = await stack.events(session.id, has('session.ended'));
@@ -32,9 +47,15 @@ test.each([
 });
 
 test('the example writes to Kafka, and the example subscriber hears of its incident', async () => {
-  const { stdout } = await runExample('sdk.mjs', { ...env, DEBTWATCH_KEY: key, DEBTWATCH_TENANT: 'acme' });
+  const { stdout } = await runExample('sdk.mjs', {
+    ...env,
+    DEBTWATCH_KEY: key,
+    DEBTWATCH_TENANT: 'acme',
+  });
   const session = stdout.trim().split(' ').at(-1);
-  expect(openKinds(await stack.human.report(session, ({ state }) => state === 'ended'))).toEqual(['debt.persistence']);
+  expect(openKinds(await stack.human.report(session, ({ state }) => state === 'ended'))).toEqual([
+    'debt.persistence',
+  ]);
 
   const command = [process.execPath, join(root, 'examples/subscribe.mjs')];
   const subscriber = await new Server(command, async () => true, envWith(env)).start();
@@ -44,7 +65,11 @@ test('the example writes to Kafka, and the example subscriber hears of its incid
 
 test("on Kafka too, Claude Code's wrong guess raises both debts and is not saved", async () => {
   const tokens = { HOOK_TOKEN: stack.hook.token, AGENT_TOKEN: stack.agent.token };
-  const { stdout } = await runExample('claude-code.mjs', { ...tokens, DEBTWATCH_URL: stack.url, XDG_STATE_HOME: tempDir() });
+  const { stdout } = await runExample('claude-code.mjs', {
+    ...tokens,
+    DEBTWATCH_URL: stack.url,
+    XDG_STATE_HOME: tempDir(),
+  });
   expect(stdout).toMatch(/Denied\..*is rejected/s);
   const report = await stack.human.report(/^Session (\S+)/.exec(stdout)[1]);
   expect(openKinds(report)).toEqual(expect.arrayContaining(['debt.exposure', 'debt.persistence']));
@@ -72,23 +97,32 @@ test('a subscriber gets each wanted signal once: repeats are dropped, and one th
     );
   const heard = [];
   let failures = 0;
-  const subscription = await subscribe({ group: 'once', kinds: ['debt.persistence'], tenant: 'acme', env }, (signal) => {
-    if (signal.session !== 'repeated') return;
-    if (failures++ === 0) throw new Error('the handler fails once');
-    heard.push(signal.change);
-  });
+  const subscription = await subscribe(
+    { group: 'once', kinds: ['debt.persistence'], tenant: 'acme', env },
+    (signal) => {
+      if (signal.session !== 'repeated') return;
+      if (failures++ === 0) throw new Error('the handler fails once');
+      heard.push(signal.change);
+    },
+  );
   await stack.agent.send('repeated', { type: 'progress.verified', evidence: 'none' });
   await persist('repeated');
   await until(() => heard.length > 0);
 
   // Puts every signal on the topic a second time, as a projector does after a crash.
   const kafka = kafkaClient(stack.env.DEBTWATCH_KAFKA_BROKERS);
-  const [consumer, producer] = [kafka.consumer({ groupId: `${env.DEBTWATCH_GROUP_PREFIX}copier` }), kafka.producer()];
+  const [consumer, producer] = [
+    kafka.consumer({ groupId: `${env.DEBTWATCH_GROUP_PREFIX}copier` }),
+    kafka.producer(),
+  ];
   const topic = `${env.DEBTWATCH_TOPIC_PREFIX}signals`;
   const copies = [];
   await Promise.all([consumer.connect(), producer.connect()]);
   await consumer.subscribe({ topic, fromBeginning: true });
-  await consumer.run({ eachMessage: async ({ partition, message: { key, value } }) => copies.push({ partition, key, value }) });
+  await consumer.run({
+    eachMessage: async ({ partition, message: { key, value } }) =>
+      copies.push({ partition, key, value }),
+  });
   await until(() => copies.some(({ value }) => value.includes('It is DNS')));
   await consumer.disconnect();
   await producer.send({ topic, messages: copies });

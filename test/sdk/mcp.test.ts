@@ -10,7 +10,12 @@ beforeAll(async () => {
 
 async function connect(env = {}) {
   const session = crypto.randomUUID();
-  const given = { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token, CLAUDE_CODE_SESSION_ID: session, ...env };
+  const given = {
+    DEBTWATCH_URL: stack.url,
+    DEBTWATCH_TOKEN: stack.agent.token,
+    CLAUDE_CODE_SESSION_ID: session,
+    ...env,
+  };
   return { session, ...(await mcpClient(given)) };
 }
 
@@ -27,19 +32,31 @@ test('through hook payloads and MCP calls alone, a wrong guess that is leaned on
 
   const session = /^Session (\S+)/.exec(stdout)[1];
   const events = await stack.events(session, has('turn.ended'));
-  expect(events.filter(({ tool }) => tool).map(({ tool }) => tool)).toEqual([...Array(6).fill('Bash'), 'Write']);
+  expect(events.filter(({ tool }) => tool).map(({ tool }) => tool)).toEqual([
+    ...Array(6).fill('Bash'),
+    'Write',
+  ]);
   expect(events.filter(({ outcome }) => outcome).at(-1).outcome).toBe('failed');
   const report = await stack.human.report(session);
   expect(openKinds(report)).toEqual(expect.arrayContaining(['debt.exposure', 'debt.persistence']));
-  expect(report.hypotheses[0]).toMatchObject({ id: 'disk', status: 'contradicted', exposure: 6, persistence: 3 });
+  expect(report.hypotheses[0]).toMatchObject({
+    id: 'disk',
+    status: 'contradicted',
+    exposure: 6,
+    persistence: 3,
+  });
   expect(report.memories).toMatchObject([{ verdict: 'rejected' }]);
 });
 
 test('it has no tool that verifies, and turns down a token that could', async () => {
   const { client, call, session } = await connect({ DEBTWATCH_TOKEN: stack.hook.token });
   const names = (await client.listTools()).tools.map(({ name }) => name);
-  expect(names.join(' ')).toBe('declare adopt test contradict revise withdraw evidence debts remember recall');
-  expect(await call('declare', { hypothesis: 'h', statement: 'Anything' })).toContain('needs a token with the role agent');
+  expect(names.join(' ')).toBe(
+    'declare adopt test contradict revise withdraw evidence debts remember recall',
+  );
+  expect(await call('declare', { hypothesis: 'h', statement: 'Anything' })).toContain(
+    'needs a token with the role agent',
+  );
   expect((await stack.human.get(`/v1/sessions/${session}`)).status).toBe(404);
 });
 
@@ -54,10 +71,16 @@ test('an agent cites evidence from the list, and hears what became of each event
     { type: 'action.started', action: 'a', tool: 'Bash', input: 'openssl x509 -enddate' },
     { type: 'action.finished', action: 'a', outcome: 'ok', output: 'notAfter=2031' },
   );
-  const [, evidence] = await until(async () => /^- (\S+): Bash "openssl.*notAfter=2031/.exec(await call('evidence')));
-  expect(await call('contradict', { hypothesis: 'tls', evidence })).toContain('tls is now contradicted');
+  const [, evidence] = await until(async () =>
+    /^- (\S+): Bash "openssl.*notAfter=2031/.exec(await call('evidence')),
+  );
+  expect(await call('contradict', { hypothesis: 'tls', evidence })).toContain(
+    'tls is now contradicted',
+  );
   expect(await call('adopt', { hypothesis: 'tls' })).toContain('raises an incident');
-  expect(await call('revise', { hypothesis: 'tls', statement: 'The clock is wrong' })).toContain('tls is now candidate');
+  expect(await call('revise', { hypothesis: 'tls', statement: 'The clock is wrong' })).toContain(
+    'tls is now candidate',
+  );
   expect(await call('debts')).toContain('tls is candidate: "The clock is wrong"');
   expect(await call('withdraw', { hypothesis: 'tls' })).toContain('tls is now withdrawn');
 });
@@ -68,18 +91,36 @@ test('a refusal comes back as an error with its reason', async () => {
   expect(await call('declare', { hypothesis: 'h', statement: 'Twice' })).toBe(
     'Error: Refused: the hypothesis is already declared.',
   );
-  expect(await call('contradict', { hypothesis: 'h', evidence: 'made-up' })).toContain('Error: Refused: evidence must be');
-  expect(await call('adopt', { hypothesis: 'typo' })).toContain('Error: This session has no hypothesis "typo"');
-  expect(await call('declare', { hypothesis: 'blank', statement: ' ' })).toMatch(/^Error: .*must not be blank/s);
+  expect(await call('contradict', { hypothesis: 'h', evidence: 'made-up' })).toContain(
+    'Error: Refused: evidence must be',
+  );
+  expect(await call('adopt', { hypothesis: 'typo' })).toContain(
+    'Error: This session has no hypothesis "typo"',
+  );
+  expect(await call('declare', { hypothesis: 'blank', statement: ' ' })).toMatch(
+    /^Error: .*must not be blank/s,
+  );
 });
 
 test('without a hook, an agent tests and contradicts on its own observations', async () => {
-  const { call } = await mcpClient({ DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token }, ['--session', 'alone']);
-  for (const hypothesis of ['a', 'b']) await call('declare', { hypothesis, statement: `Service ${hypothesis} is up` });
-  expect(await call('test', { hypothesis: 'a', expect: '200', output: 'HTTP 200' })).toBe('Recorded.');
-  expect(await call('test', { hypothesis: 'a', expect: '200', output: 'HTTP 502' })).toContain('a is now contradicted');
-  expect(await call('contradict', { hypothesis: 'b', observed: 'connection refused' })).toContain('b is now contradicted');
-  expect((await stack.human.report('alone')).hypotheses[1].counterEvidence).toMatchObject([{ source: 'agent' }]);
+  const { call } = await mcpClient(
+    { DEBTWATCH_URL: stack.url, DEBTWATCH_TOKEN: stack.agent.token },
+    ['--session', 'alone'],
+  );
+  for (const hypothesis of ['a', 'b'])
+    await call('declare', { hypothesis, statement: `Service ${hypothesis} is up` });
+  expect(await call('test', { hypothesis: 'a', expect: '200', output: 'HTTP 200' })).toBe(
+    'Recorded.',
+  );
+  expect(await call('test', { hypothesis: 'a', expect: '200', output: 'HTTP 502' })).toContain(
+    'a is now contradicted',
+  );
+  expect(await call('contradict', { hypothesis: 'b', observed: 'connection refused' })).toContain(
+    'b is now contradicted',
+  );
+  expect((await stack.human.report('alone')).hypotheses[1].counterEvidence).toMatchObject([
+    { source: 'agent' },
+  ]);
 });
 
 test('the hook keeps the server in the right session after /clear and in a subagent', async () => {
@@ -98,7 +139,9 @@ test('the hook keeps the server in the right session after /clear and in a subag
     });
     expect(hookSpecificOutput.permissionDecision).toBeUndefined();
     await call('declare', hookSpecificOutput.updatedInput);
-    expect((await stack.human.report(session)).hypotheses).toMatchObject([{ statement: tool_input.statement }]);
+    expect((await stack.human.report(session)).hypotheses).toMatchObject([
+      { statement: tool_input.statement },
+    ]);
   }
   expect((await stack.human.get(`/v1/sessions/${stale}`)).status).toBe(404);
 });
@@ -116,9 +159,13 @@ test('a memory is held until it is verified, and is then recalled elsewhere as a
     { type: 'hypothesis.verified', hypothesis: 'h', evidence: 'cron', statement },
   );
   expect(await writer.call('remember', { text: statement })).toContain('is admitted');
-  const [id] = await until(async () => /recall:\S+(?=:)/.exec(await reader.call('recall', { query: 'invoices' })));
+  const [id] = await until(async () =>
+    /recall:\S+(?=:)/.exec(await reader.call('recall', { query: 'invoices' })),
+  );
   expect(await reader.call('recall', { query: 'invoices' })).toContain(id);
-  expect((await stack.human.report(reader.session)).hypotheses).toMatchObject([{ id, statement, status: 'candidate' }]);
+  expect((await stack.human.report(reader.session)).hypotheses).toMatchObject([
+    { id, statement, status: 'candidate' },
+  ]);
 });
 
 test('with the gateway down the server still starts, and says so at each call', async () => {

@@ -20,10 +20,16 @@ test('a path is a memory file however it is reached', () => {
   mkdirSync(memory, { recursive: true });
   symlinkSync(memory, join(home, 'shortcut'));
   writeFileSync(join(config, 'settings.json'), '\ufeff{"autoMemoryDirectory": "~/notes"}');
-  for (const [name, value] of Object.entries({ HOME: home, CLAUDE_CONFIG_DIR: config, CLAUDE_PROJECT_DIR: home }))
+  for (const [name, value] of Object.entries({
+    HOME: home,
+    CLAUDE_CONFIG_DIR: config,
+    CLAUDE_PROJECT_DIR: home,
+  }))
     vi.stubEnv(name, value);
   const isGated = (file_path, tool_name = 'Write') =>
-    memoryFileOf({ tool_name, tool_input: { file_path }, cwd: join(home, 'src') }, ['CLAUDE.md']) !== undefined;
+    memoryFileOf({ tool_name, tool_input: { file_path }, cwd: join(home, 'src') }, [
+      'CLAUDE.md',
+    ]) !== undefined;
 
   const gated = [
     `${memory}/MEMORY.md`,
@@ -36,7 +42,13 @@ test('a path is a memory file however it is reached', () => {
     '.claude/agent-memory-local/reviewer/MEMORY.md',
     `${home}/CLAUDE.md`,
   ];
-  const free = ['memory/cache.ts', '~/notes-old/a.md', `${config}/projects/app/plan.md`, `${memory}-old/a.md`, 'CLAUDE.md'];
+  const free = [
+    'memory/cache.ts',
+    '~/notes-old/a.md',
+    `${config}/projects/app/plan.md`,
+    `${memory}-old/a.md`,
+    'CLAUDE.md',
+  ];
   expect(gated.filter((path) => !isGated(path))).toEqual([]);
   expect(free.filter((path) => isGated(path))).toEqual([]);
   expect(isGated(gated[0], 'Read')).toBe(false);
@@ -46,7 +58,11 @@ test('only new statements are judged, whatever the markup and line endings', () 
   const before = '\ufeff- Deploys go out on Tuesdays\r\n- 预发环境在法兰克福\r\n';
   const content =
     '# Deploys\n\n1. 预发环境在法兰克福\n* [x] Deploys go out on Tuesdays\n---\n> - Rollbacks take a minute\n## The API is on port 80\n-5 is the floor';
-  expect(added(before, { content })).toEqual(['Rollbacks take a minute', 'The API is on port 80', '-5 is the floor']);
+  expect(added(before, { content })).toEqual([
+    'Rollbacks take a minute',
+    'The API is on port 80',
+    '-5 is the floor',
+  ]);
   expect(added(before, { content: '' })).toEqual([]);
 });
 
@@ -58,19 +74,46 @@ test('an edit inside a line is judged as the line that results', () => {
   ]);
   const edits = [{ old_string: 'Staging', new_string: '$& and QA' }];
   expect(added(before, { edits })).toEqual(['$& and QA is not safe to wipe']);
-  expect(added(before, { old_string: 'nowhere to be found', new_string: 'Anything goes' })).toEqual(['Anything goes']);
+  expect(added(before, { old_string: 'nowhere to be found', new_string: 'Anything goes' })).toEqual(
+    ['Anything goes'],
+  );
 });
 
 test("of Claude Code's front matter and index, only what states something is judged", () => {
-  const content = '---\nname: deploy-day\ndescription: "Deploys go out on Tuesdays"\nmetadata:\n  type: project\n---\nDeploy day';
-  expect(added(undefined, { content }, 'deploy_day.md')).toEqual(['Deploys go out on Tuesdays', 'Deploy day']);
-  const index = '- [Deploy day](deploy_day.md) — Deploys go out on Tuesdays\n- [CI is flaky](ci.md)';
-  expect(added(undefined, { content: index }, 'MEMORY.md')).toEqual(['Deploys go out on Tuesdays', 'CI is flaky']);
+  const content =
+    '---\nname: deploy-day\ndescription: "Deploys go out on Tuesdays"\nmetadata:\n  type: project\n---\nDeploy day';
+  expect(added(undefined, { content }, 'deploy_day.md')).toEqual([
+    'Deploys go out on Tuesdays',
+    'Deploy day',
+  ]);
+  const index =
+    '- [Deploy day](deploy_day.md) — Deploys go out on Tuesdays\n- [CI is flaky](ci.md)';
+  expect(added(undefined, { content: index }, 'MEMORY.md')).toEqual([
+    'Deploys go out on Tuesdays',
+    'CI is flaky',
+  ]);
 });
 
 test('a new word is judged wherever a write puts it', () => {
-  const pieces = ['- ', '# ', '> ', '\n', '\r\n', '\u2028', '[', '](a.md)', ' — ', 'name: ', 'type: user', '"', '1. ', 'text '];
-  const around = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(''));
+  const pieces = [
+    '- ',
+    '# ',
+    '> ',
+    '\n',
+    '\r\n',
+    '\u2028',
+    '[',
+    '](a.md)',
+    ' — ',
+    'name: ',
+    'type: user',
+    '"',
+    '1. ',
+    'text ',
+  ];
+  const around = fc
+    .array(fc.constantFrom(...pieces), { maxLength: 8 })
+    .map((parts) => parts.join(''));
   const path = join(tempDir(), 'MEMORY.md');
   fc.assert(
     fc.property(around, around, (start, end) =>

@@ -14,7 +14,9 @@ export async function startStack(env = embeddedEnv()) {
   /** The session's events, once they meet the condition. */
   const events = (session, condition) =>
     until(async () => {
-      const { body } = await human.get(`/v1/sessions/${encodeURIComponent(session)}/timeline?limit=500`);
+      const { body } = await human.get(
+        `/v1/sessions/${encodeURIComponent(session)}/timeline?limit=500`,
+      );
       const found = body.timeline.map(({ event }) => event);
       return condition(found) && found;
     });
@@ -22,17 +24,25 @@ export async function startStack(env = embeddedEnv()) {
 }
 
 export const has = (type) => (events) => events.some((event) => event.type === type);
-export const openKinds = (report) => report.signals.filter(({ state }) => state === 'open').map(({ kind }) => kind);
+export const openKinds = (report) =>
+  report.signals.filter(({ state }) => state === 'open').map(({ kind }) => kind);
 
 /** The environment of a user's program, without the settings of the developer's own shell. */
 export const envWith = (env) => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(DEBTWATCH|CLAUDE)_/.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(DEBTWATCH|CLAUDE)_/.test(name)),
+  ),
   ...env,
 });
 
-export const runExample = (name, env) => run(process.execPath, [join(root, 'examples', name)], { env: envWith(env) });
+export const runExample = (name, env) =>
+  run(process.execPath, [join(root, 'examples', name)], { env: envWith(env) });
 export const runProgram = (source, env) =>
-  run(process.execPath, ['--input-type=module', '-e', source], { cwd: root, env: envWith(env), timeout: 60_000 });
+  run(process.execPath, ['--input-type=module', '-e', source], {
+    cwd: root,
+    env: envWith(env),
+    timeout: 60_000,
+  });
 
 /** A proxy in front of the gateway. `fault` may answer a request itself with a status, or with `hang` never answer it. */
 export async function proxyTo(target, fault = (_body) => undefined) {

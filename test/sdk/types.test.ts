@@ -27,8 +27,19 @@ test("a user's TypeScript project gets the package's types", async () => {
   mkdirSync(join(project, 'node_modules'));
   symlinkSync(root, join(project, 'node_modules/debtwatch'));
   writeFileSync(join(project, 'agent.mts'), program);
-  const flags = ['--ignoreConfig', '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
-  const { stdout } = await run('npx', ['tsc', ...flags, join(project, 'agent.mts')], { cwd: root }).catch((error) => ({
+  const flags = [
+    '--ignoreConfig',
+    '--noEmit',
+    '--strict',
+    '--skipLibCheck',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+  ];
+  const { stdout } = await run('npx', ['tsc', ...flags, join(project, 'agent.mts')], {
+    cwd: root,
+  }).catch((error) => ({
     stdout: error.stdout || error.message,
   }));
   expect(stdout).toBe('');

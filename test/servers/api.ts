@@ -6,10 +6,21 @@ import { debtwatch } from './cli.ts';
 import { until } from './wait.ts';
 
 /** The same Log, Store and directory as a command with these settings would open. Close it afterwards. */
-export const openRuntime = async (env) => runtimeOf(await openPlatform(readSettings(env), createLogger('silent')));
+export const openRuntime = async (env) =>
+  runtimeOf(await openPlatform(readSettings(env), createLogger('silent')));
 
 export async function createToken(env, role, { tenant = 'acme', name = role, agent = '' } = {}) {
-  const args = ['token', 'create', '--tenant', tenant, '--role', role, '--name', name, ...(agent ? ['--agent', agent] : [])];
+  const args = [
+    'token',
+    'create',
+    '--tenant',
+    tenant,
+    '--role',
+    role,
+    '--name',
+    name,
+    ...(agent ? ['--agent', agent] : []),
+  ];
   const { code, stdout, stderr } = await debtwatch(args, env);
   if (code !== 0) throw new Error(stderr);
   return stdout.trim();
@@ -19,7 +30,11 @@ export async function createToken(env, role, { tenant = 'acme', name = role, age
 export function api(url, token) {
   async function call(method, path, body = undefined, headers = {}) {
     const text = typeof body === 'object' && !Buffer.isBuffer(body) ? JSON.stringify(body) : body;
-    const reply = await fetch(url + path, { method, body: text, headers: { authorization: `Bearer ${token}`, ...headers } });
+    const reply = await fetch(url + path, {
+      method,
+      body: text,
+      headers: { authorization: `Bearer ${token}`, ...headers },
+    });
     return { status: reply.status, headers: reply.headers, body: await reply.json() };
   }
   const get = (path) => call('GET', path);
@@ -30,7 +45,12 @@ export function api(url, token) {
     post: (path, body, headers = {}) => call('POST', path, body, headers),
     /** Sends events to a session, filling in what they lack, and throws unless they are accepted. */
     async send(session, ...events) {
-      const whole = events.map((event) => ({ id: crypto.randomUUID(), session, agent: 'coder', ...event }));
+      const whole = events.map((event) => ({
+        id: crypto.randomUUID(),
+        session,
+        agent: 'coder',
+        ...event,
+      }));
       const { status, body } = await call('POST', '/v1/events', whole);
       if (status !== 202) throw new Error(`${status} ${body.error}`);
     },

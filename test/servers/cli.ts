@@ -13,7 +13,9 @@ export function kafkaEnv(overrides: Env = {}): Env {
   if (!servers) throw new Error('Only a file named *.kafka.test.ts has the shared servers');
   const prefix = `t${randomBytes(5).toString('hex')}.`;
   return {
-    ...Object.fromEntries(Object.entries(servers).map(([name, value]) => [`DEBTWATCH_${name}`, value])),
+    ...Object.fromEntries(
+      Object.entries(servers).map(([name, value]) => [`DEBTWATCH_${name}`, value]),
+    ),
     DEBTWATCH_TOPIC_PREFIX: prefix,
     DEBTWATCH_GROUP_PREFIX: prefix,
     DEBTWATCH_KEY_PREFIX: prefix,
@@ -24,7 +26,10 @@ export function kafkaEnv(overrides: Env = {}): Env {
 }
 
 /** Settings for a fresh embedded platform. */
-export const embeddedEnv = (overrides: Env = {}): Env => ({ DEBTWATCH_DATA_DIR: tempDir(), ...overrides });
+export const embeddedEnv = (overrides: Env = {}): Env => ({
+  DEBTWATCH_DATA_DIR: tempDir(),
+  ...overrides,
+});
 
 function builtCommand(): string {
   const failure = inject('buildFailure');
@@ -34,7 +39,9 @@ function builtCommand(): string {
 
 /** Settings in the developer's own shell never reach the command, so a test cannot touch a real installation. */
 const isolated = (env: Env): Env => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DEBTWATCH_'))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith('DEBTWATCH_')),
+  ),
   DEBTWATCH_DATA_DIR: env.DEBTWATCH_DATA_DIR ?? tempDir(),
   ...env,
 });
@@ -47,8 +54,11 @@ export function debtwatch(
 ) {
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
     const options = { env: isolated(env), cwd, maxBuffer: 1 << 28, timeout: 300_000 };
-    const child = execFile(process.execPath, [builtCommand(), ...args], options, (_, stdout, stderr) =>
-      resolve({ code: child.exitCode, stdout, stderr }),
+    const child = execFile(
+      process.execPath,
+      [builtCommand(), ...args],
+      options,
+      (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
     // The command may end without reading its input.
     child.stdin?.on('error', () => {}).end(input);
@@ -63,6 +73,8 @@ export const spawnDebtwatch = (args: string[], env: Env, ready = async () => tru
 export async function serve(args: string[], env: Env) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const server = await spawnDebtwatch(['serve', ...args, '--port', String(port)], env, () => answers(`${url}/readyz`));
+  const server = await spawnDebtwatch(['serve', ...args, '--port', String(port)], env, () =>
+    answers(`${url}/readyz`),
+  );
   return Object.assign(server, { url, port });
 }

@@ -21,7 +21,8 @@ export async function startContainers(): Promise<SharedServers | undefined> {
       KAFKA_CONTROLLER_LISTENER_NAMES: 'CONTROLLER',
       KAFKA_LISTENERS: 'HOST://:9092,CONTROLLER://:9093,PLAINTEXT://:9094',
       KAFKA_ADVERTISED_LISTENERS: `HOST://${host}:${port},PLAINTEXT://kafka:9094`,
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: 'HOST:PLAINTEXT,CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT',
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP:
+        'HOST:PLAINTEXT,CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT',
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: '1',
       KAFKA_OFFSETS_TOPIC_NUM_PARTITIONS: '1',
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: '1',
@@ -36,7 +37,10 @@ export async function startContainers(): Promise<SharedServers | undefined> {
     new GenericContainer('confluentinc/cp-schema-registry:8.0.0')
       .withNetwork(network)
       .withExposedPorts(8081)
-      .withEnvironment({ SCHEMA_REGISTRY_HOST_NAME: 'registry', SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: 'kafka:9094' })
+      .withEnvironment({
+        SCHEMA_REGISTRY_HOST_NAME: 'registry',
+        SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: 'kafka:9094',
+      })
       .withHostname('registry')
       .withWaitStrategy(Wait.forHttp('/subjects', 8081))
       .withStartupTimeout(120_000)

@@ -34,7 +34,8 @@ async function exclusively(job: () => Promise<void>): Promise<void> {
   const lock = join(cache, 'install.lock');
   mkdirSync(cache, { recursive: true });
   const take = () => {
-    if (existsSync(lock) && Date.now() > Number(readFileSync(lock, 'utf8') || Number.NaN)) rmSync(lock);
+    if (existsSync(lock) && Date.now() > Number(readFileSync(lock, 'utf8') || Number.NaN))
+      rmSync(lock);
     writeFileSync(lock, String(Date.now() + 600_000), { flag: 'wx' });
     return true;
   };
@@ -61,30 +62,48 @@ export async function install(name: Program): Promise<string> {
       // The system's own Java and Maven know its certificates and mirrors, which conda-forge's do not.
       if (!find() && (name === 'java' || name === 'mvn')) await aptInstall(apt).catch(console.warn);
       if (!find() && conda && onPath('micromamba')) {
-        await run('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', conda], quietly).catch(console.warn);
+        await run(
+          'micromamba',
+          ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', conda],
+          quietly,
+        ).catch(console.warn);
       }
       if (!find()) await aptInstall(apt);
     });
   }
   const path = find();
-  if (!path) throw new Error(`${name} is missing and could not be installed. Debian has it in the package ${apt}.`);
+  if (!path)
+    throw new Error(
+      `${name} is missing and could not be installed. Debian has it in the package ${apt}.`,
+    );
   return path;
 }
 
 /** A folder of the cache. It appears only once it is complete. */
-async function fromMaven(name: string, fill: (mvn: (...args: string[]) => Promise<unknown>, folder: string) => Promise<unknown>) {
+async function fromMaven(
+  name: string,
+  fill: (mvn: (...args: string[]) => Promise<unknown>, folder: string) => Promise<unknown>,
+) {
   const folder = join(cache, name);
   if (existsSync(folder)) return folder;
   const [java, mvn] = [await install('java'), await install('mvn')];
   await exclusively(async () => {
     if (existsSync(folder)) return;
     const partial = `${folder}.partial`;
-    const options = { ...quietly, cwd: tempDir(), env: { ...process.env, PATH: process.env.PATH + delimiter + dirname(java) } };
+    const options = {
+      ...quietly,
+      cwd: tempDir(),
+      env: { ...process.env, PATH: process.env.PATH + delimiter + dirname(java) },
+    };
     mkdirSync(partial, { recursive: true });
     // Maven reports its errors on stdout.
     const failed = (error: Error & { stdout?: string }) =>
       Promise.reject(new Error(`Maven could not fetch ${name}:\n${error.stdout || error.message}`));
-    await fill((...args) => run(mvn, ['-B', '-q', `-DoutputDirectory=${partial}`, ...args], options).catch(failed), partial);
+    await fill(
+      (...args) =>
+        run(mvn, ['-B', '-q', `-DoutputDirectory=${partial}`, ...args], options).catch(failed),
+      partial,
+    );
     renameSync(partial, folder);
   });
   return folder;
@@ -92,14 +111,19 @@ async function fromMaven(name: string, fill: (mvn: (...args: string[]) => Promis
 
 /** The folder of Kafka's jars. */
 export const installKafka = () =>
-  fromMaven('kafka-4.4.0', (mvn) => mvn('-f', join(root, 'test/servers/kafka.pom.xml'), 'dependency:copy-dependencies'));
+  fromMaven('kafka-4.4.0', (mvn) =>
+    mvn('-f', join(root, 'test/servers/kafka.pom.xml'), 'dependency:copy-dependencies'),
+  );
 
 /** The jar of Apicurio Registry, which speaks Confluent's API. */
 export async function installRegistry(): Promise<string> {
   const version = '2.3.1.Final';
   const folder = await fromMaven(`apicurio-${version}`, async (mvn, cwd) => {
     const archive = `apicurio-registry-app-${version}-all.tar.gz`;
-    await mvn('dependency:copy', `-Dartifact=io.apicurio:apicurio-registry-app:${version}:tar.gz:all`);
+    await mvn(
+      'dependency:copy',
+      `-Dartifact=io.apicurio:apicurio-registry-app:${version}:tar.gz:all`,
+    );
     await run('tar', ['xzf', archive], { cwd });
     rmSync(join(cwd, archive));
   });

@@ -12,7 +12,11 @@ const jvm = ['-Xmx768m', '-XX:+UseSerialGC', '-Dorg.slf4j.simpleLogger.defaultLo
 
 /** A plain kafkajs client, for what a test does behind Debtwatch's back. */
 export const kafkaClient = (brokers: string) =>
-  new kafkajs.Kafka({ brokers: brokers.split(','), logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 10_000 });
+  new kafkajs.Kafka({
+    brokers: brokers.split(','),
+    logLevel: kafkajs.logLevel.NOTHING,
+    connectionTimeout: 10_000,
+  });
 
 async function hasBrokers(address: string, count: number): Promise<boolean> {
   const admin = kafkaClient(address).admin({ retry: { retries: 0 } });
@@ -39,7 +43,10 @@ interface KafkaOptions {
 async function security(folder: string, port: number, acls?: boolean) {
   const { cert, key } = await certificate();
   const password = randomBytes(12).toString('hex');
-  writeFileSync(join(folder, 'keystore.pem'), readFileSync(key, 'utf8') + readFileSync(cert, 'utf8'));
+  writeFileSync(
+    join(folder, 'keystore.pem'),
+    readFileSync(key, 'utf8') + readFileSync(cert, 'utf8'),
+  );
   return {
     format: ['--add-scram', `SCRAM-SHA-512=[name=debtwatch,password=${password}]`],
     properties: {
@@ -69,8 +76,10 @@ export async function startKafka(options: KafkaOptions = {}) {
   const [java, jars, folder] = [await install('java'), await installKafka(), tempDir()];
   const brokers = `127.0.0.1:${options.port ?? (await freePort())}`;
   const [controller, securePort] = [`127.0.0.1:${await freePort()}`, await freePort()];
-  const { quorum = `1@${controller}`, clusterId = randomBytes(16).toString('base64url').replace(/^-/, 'A') } =
-    options.join?.first ?? {};
+  const {
+    quorum = `1@${controller}`,
+    clusterId = randomBytes(16).toString('base64url').replace(/^-/, 'A'),
+  } = options.join?.first ?? {};
   const secure = options.secure ? await security(folder, securePort, options.acls) : undefined;
   const listeners = [
     `PLAINTEXT://${brokers}`,
@@ -105,11 +114,25 @@ export async function startKafka(options: KafkaOptions = {}) {
       .join(''),
   );
   const args = [...jvm, '-cp', join(jars, '*')];
-  await run(java, [...args, 'kafka.tools.StorageTool', 'format', '-t', clusterId, '-c', file, ...(secure?.format ?? [])]);
+  await run(java, [
+    ...args,
+    'kafka.tools.StorageTool',
+    'format',
+    '-t',
+    clusterId,
+    '-c',
+    file,
+    ...(secure?.format ?? []),
+  ]);
   const server = await new Server([java, ...args, 'kafka.Kafka', file], () =>
     hasBrokers(brokers, options.join?.nodeId ?? 1),
   ).start();
-  return Object.assign(server, { brokers, quorum, clusterId, env: secure?.env ?? { DEBTWATCH_KAFKA_BROKERS: brokers } });
+  return Object.assign(server, {
+    brokers,
+    quorum,
+    clusterId,
+    env: secure?.env ?? { DEBTWATCH_KAFKA_BROKERS: brokers },
+  });
 }
 
 /** A private schema registry, which keeps its schemas across a restart. */

@@ -54,8 +54,13 @@ export class Server {
       running.delete(this);
       return child.exitCode;
     });
-    const settled = await until(async () => !running.has(this) || (await this.#ready()), program, 120_000).catch(() => false);
-    if (!settled || !running.has(this)) throw new Error(`${this.#command.join(' ')} did not start:\n${this.output.slice(-5000)}`);
+    const settled = await until(
+      async () => !running.has(this) || (await this.#ready()),
+      program,
+      120_000,
+    ).catch(() => false);
+    if (!settled || !running.has(this))
+      throw new Error(`${this.#command.join(' ')} did not start:\n${this.output.slice(-5000)}`);
     return this;
   }
 
@@ -84,5 +89,6 @@ export class Server {
 /** Ends every server that this process started, and removes its folders. */
 export async function cleanUp(): Promise<void> {
   await Promise.all([...running].map((server) => server.kill()));
-  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  for (const folder of folders.splice(0))
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }

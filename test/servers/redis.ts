@@ -14,8 +14,14 @@ interface RedisOptions {
 
 /** A private Redis. Spread its `env` over `kafkaEnv()`. `cli` runs one command of redis-cli against it. */
 export async function startRedis({ secure, forgetful, args = [] }: RedisOptions = {}) {
-  const [program, client, port] = [await install('redis-server'), await install('redis-cli'), String(await freePort())];
-  const tls = secure ? { ...(await certificate()), password: randomBytes(12).toString('hex') } : undefined;
+  const [program, client, port] = [
+    await install('redis-server'),
+    await install('redis-cli'),
+    String(await freePort()),
+  ];
+  const tls = secure
+    ? { ...(await certificate()), password: randomBytes(12).toString('hex') }
+    : undefined;
   const listen = tls
     ? [
         '--port',
@@ -48,10 +54,17 @@ export async function startRedis({ secure, forgetful, args = [] }: RedisOptions 
 
 /** A private Redis Cluster of three primaries. */
 export async function startRedisCluster() {
-  const start = async () => startRedis({ args: ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())] });
+  const start = async () =>
+    startRedis({ args: ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())] });
   const nodes = await Promise.all([start(), start(), start()]);
-  await nodes[0].cli('--cluster', 'create', ...nodes.map(({ port }) => `127.0.0.1:${port}`), '--cluster-yes');
-  for (const node of nodes) await until(async () => (await node.cli('cluster', 'info')).includes('cluster_state:ok'));
+  await nodes[0].cli(
+    '--cluster',
+    'create',
+    ...nodes.map(({ port }) => `127.0.0.1:${port}`),
+    '--cluster-yes',
+  );
+  for (const node of nodes)
+    await until(async () => (await node.cli('cluster', 'info')).includes('cluster_state:ok'));
   const stop = () => Promise.all(nodes.map((node) => node.stop()));
   return { nodes, stop, env: { ...nodes[0].env, DEBTWATCH_REDIS_CLUSTER: 'true' } };
 }

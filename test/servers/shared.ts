@@ -24,8 +24,14 @@ export async function sharedServers(env = process.env): Promise<SharedServers | 
   } = env;
   if (brokers && redisUrl && registryUrl)
     return { KAFKA_BROKERS: brokers, REDIS_URL: redisUrl, SCHEMA_REGISTRY_URL: registryUrl };
-  const containers = env.DEBTWATCH_TEST_NATIVE ? undefined : await (await import('./containers.ts')).startContainers();
+  const containers = env.DEBTWATCH_TEST_NATIVE
+    ? undefined
+    : await (await import('./containers.ts')).startContainers();
   if (containers || !(await canStartServers())) return containers;
-  const [kafka, redis, registry] = await Promise.all([startKafka(), startRedis({ forgetful: true }), startRegistry()]);
+  const [kafka, redis, registry] = await Promise.all([
+    startKafka(),
+    startRedis({ forgetful: true }),
+    startRegistry(),
+  ]);
   return { KAFKA_BROKERS: kafka.brokers, REDIS_URL: redis.url, SCHEMA_REGISTRY_URL: registry.url };
 }

@@ -1,7 +1,11 @@
 import { context } from '@opentelemetry/api';
 import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from '@opentelemetry/sdk-trace-base';
 import { simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
@@ -19,17 +23,30 @@ const words = (delta) => [
   { type: 'text-delta', id: '1', delta },
   { type: 'text-end', id: '1' },
 ];
-const call = (command) => ({ type: 'tool-call', toolCallId: 'call_0', toolName: 'bash', input: JSON.stringify({ command }) });
-const finish = (unified) => ({ type: 'finish', finishReason: { unified }, usage: { inputTokens: {}, outputTokens: {} } });
+const call = (command) => ({
+  type: 'tool-call',
+  toolCallId: 'call_0',
+  toolName: 'bash',
+  input: JSON.stringify({ command }),
+});
+const finish = (unified) => ({
+  type: 'finish',
+  finishReason: { unified },
+  usage: { inputTokens: {}, outputTokens: {} },
+});
 
 /** What `streamText` reports of a model that streams these replies. */
 async function storyOf(replies, telemetry = {}, steps = 5) {
   const exporter = new InMemorySpanExporter();
-  const tracer = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).getTracer('ai');
+  const tracer = new BasicTracerProvider({
+    spanProcessors: [new SimpleSpanProcessor(exporter)],
+  }).getTracer('ai');
   const execute = async ({ command }) =>
     command === 'rg x' ? Promise.reject(new Error('rg: not found')) : { exitCode: 0, stdout: 'x' };
   await streamText({
-    model: new MockLanguageModelV3({ doStream: async () => ({ stream: simulateReadableStream({ chunks: replies.shift() }) }) }),
+    model: new MockLanguageModelV3({
+      doStream: async () => ({ stream: simulateReadableStream({ chunks: replies.shift() }) }),
+    }),
     prompt: 'Find x.',
     tools: { bash: tool({ inputSchema: z.object({ command: z.string() }), execute }) },
     stopWhen: stepCountIs(steps),
@@ -37,7 +54,9 @@ async function storyOf(replies, telemetry = {}, steps = 5) {
     experimental_telemetry: { isEnabled: true, tracer, metadata: { sessionId: 's' }, ...telemetry },
   }).consumeStream();
   await until(() => exporter.getFinishedSpans().some(({ name }) => name === 'ai.streamText'));
-  const { spans } = spansOf(fromProtobuf(ProtobufTraceSerializer.serializeRequest(exporter.getFinishedSpans())));
+  const { spans } = spansOf(
+    fromProtobuf(ProtobufTraceSerializer.serializeRequest(exporter.getFinishedSpans())),
+  );
   return brief(
     eventsOf(
       't',
@@ -73,7 +92,11 @@ test('a run that stops at its step limit has lost nothing', async () => {
 });
 
 test('a stream that breaks after a promise cuts the turn', async () => {
-  const broken = [...words('Searching.'), { type: 'error', error: new Error('terminated') }, finish('error')];
+  const broken = [
+    ...words('Searching.'),
+    { type: 'error', error: new Error('terminated') },
+    finish('error'),
+  ];
   expect(await storyOf([broken])).toEqual([...opening.slice(0, 2), 'turn.ended cut']);
 });
 

@@ -24,7 +24,8 @@ import {
 } from './spans.ts';
 
 const read = (spans) => spansOf(request('t', spans)).spans.map((wire) => readSpan(wire));
-const eventsFrom = (spans, past = undefined, trace = 't') => eventsOf(traceId(trace), read(spans), past).map(parseEvent);
+const eventsFrom = (spans, past = undefined, trace = 't') =>
+  eventsOf(traceId(trace), read(spans), past).map(parseEvent);
 const failed = (message) => ({ status: { code: 2, message } });
 
 /** Folds batches of events an hour apart, as the projector would, and lets another hour pass. */
@@ -38,7 +39,8 @@ function reportsOn(...batches) {
   }
   return analysis.reports();
 }
-const kindsIn = (...batches) => reportsOn(...batches).flatMap(({ signals }) => signals.map(({ kind }) => kind));
+const kindsIn = (...batches) =>
+  reportsOn(...batches).flatMap(({ signals }) => signals.map(({ kind }) => kind));
 
 describe('conventions', () => {
   const { announce, restart, report, root } = keptTurn('s');
@@ -46,7 +48,9 @@ describe('conventions', () => {
   test('GenAI spans become one turn of the session that only the root names, in whatever order they came', () => {
     const events = eventsFrom([announce, restart, report, root]);
     expect(brief(events)).toEqual(keptStory);
-    expect(new Set(events.map(({ session, agent }) => `${session} ${agent}`))).toEqual(new Set(['s support']));
+    expect(new Set(events.map(({ session, agent }) => `${session} ${agent}`))).toEqual(
+      new Set(['s support']),
+    );
     expect(eventsFrom([root, report, restart, announce])).toEqual(events);
     expect(kindsIn(events)).toEqual([]);
   });
@@ -57,7 +61,8 @@ describe('conventions', () => {
       [`${prefix}.message.content`]: "I'm restarting the mailer now.",
       [`${prefix}.message.tool_calls.0.tool_call.id`]: 'c1',
       [`${prefix}.message.tool_calls.0.tool_call.function.name`]: 'bash',
-      [`${prefix}.message.tool_calls.0.tool_call.function.arguments`]: '{"command":"systemctl restart mailer"}',
+      [`${prefix}.message.tool_calls.0.tool_call.function.arguments`]:
+        '{"command":"systemctl restart mailer"}',
     });
     const llm = {
       'openinference.span.kind': 'LLM',
@@ -65,7 +70,11 @@ describe('conventions', () => {
       'llm.input_messages.0.message.contents.0.message_content.text': 'Mail is stuck.',
     };
     const events = eventsFrom([
-      span('root', [0, 3], { 'openinference.span.kind': 'CHAIN', 'session.id': 's', 'user.id': 'u7' }),
+      span('root', [0, 3], {
+        'openinference.span.kind': 'CHAIN',
+        'session.id': 's',
+        'user.id': 'u7',
+      }),
       span('root/a', [0, 1], { ...llm, ...asked('llm.output_messages.0') }),
       span('root/bash', [1, 2], { 'openinference.span.kind': 'TOOL', 'output.value': 'restarted' }),
       span('root/b', [2, 3], {
@@ -95,17 +104,28 @@ describe('conventions', () => {
   });
 
   test("a failed tool's error refutes the premise of its call", () => {
-    const spans = [tool('root/t', [1, 2], 'c1', 'rg mailer', undefined, failed('bash: rg: command not found')), root];
-    expect(reportsOn(eventsFrom(spans))[0].hypotheses).toMatchObject([{ id: 'command:rg', status: 'contradicted' }]);
+    const spans = [
+      tool('root/t', [1, 2], 'c1', 'rg mailer', undefined, failed('bash: rg: command not found')),
+      root,
+    ];
+    expect(reportsOn(eventsFrom(spans))[0].hypotheses).toMatchObject([
+      { id: 'command:rg', status: 'contradicted' },
+    ]);
   });
 
   test('spans that no agent made give no events', () => {
-    expect(eventsFrom([span('root', [0, 1]), span('root/query', [0, 1], { 'db.system': 'redis' })])).toEqual([]);
+    expect(
+      eventsFrom([span('root', [0, 1]), span('root/query', [0, 1], { 'db.system': 'redis' })]),
+    ).toEqual([]);
   });
 
   test('a span is redacted, and shortened until it fits a record', () => {
-    const calls = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`c${n}`, '邮'.repeat(20_000)]));
-    const text = JSON.stringify(read([chat('a', [0, 1], [user('use redis://app:hunter22@db')], assistant('', calls))]));
+    const calls = Object.fromEntries(
+      Array.from({ length: 200 }, (_, n) => [`c${n}`, '邮'.repeat(20_000)]),
+    );
+    const text = JSON.stringify(
+      read([chat('a', [0, 1], [user('use redis://app:hunter22@db')], assistant('', calls))]),
+    );
     expect(text).toContain('redis://app:[redacted]@db');
     expect(Buffer.byteLength(text)).toBeLessThan(limits.spanBytes);
   });
@@ -120,10 +140,18 @@ describe('findings', () => {
 
   test.each([
     ['a failure', failed('overloaded'), 'cut', ['silence.unanswered']],
-    ['an abort', { ...failed(''), attributes: [{ key: 'error.type', value: { stringValue: 'AbortError' } }] }, 'interrupted', []],
+    [
+      'an abort',
+      { ...failed(''), attributes: [{ key: 'error.type', value: { stringValue: 'AbortError' } }] },
+      'interrupted',
+      [],
+    ],
   ])('%s before any reply ends the turn', (_, { status, attributes = [] }, how, kinds) => {
     const asked = chat('root/a', [0, 1], [user('Mail is stuck.')], undefined, { status });
-    const events = eventsFrom([{ ...asked, attributes: [...asked.attributes, ...attributes] }, agent('root', [0, 1], 's')]);
+    const events = eventsFrom([
+      { ...asked, attributes: [...asked.attributes, ...attributes] },
+      agent('root', [0, 1], 's'),
+    ]);
     expect(brief(events)).toEqual(['user.message Mail is stuck.', `turn.ended ${how}`]);
     expect(kindsIn(events)).toEqual(kinds);
   });
@@ -131,7 +159,12 @@ describe('findings', () => {
   test('a long silence in a whole trace is found afterwards', () => {
     const { announce } = keptTurn('s');
     const slow = tool('root/t', [1, 1500], 'c1', 'systemctl restart mailer', 'ok');
-    const spans = [announce, slow, chat('root/b', [1500, 1501], [], assistant('Mail is moving.')), agent('root', [0, 1501], 's')];
+    const spans = [
+      announce,
+      slow,
+      chat('root/b', [1500, 1501], [], assistant('Mail is moving.')),
+      agent('root', [0, 1501], 's'),
+    ];
     expect(kindsIn(eventsFrom(spans))).toEqual(['silence.overdue']);
   });
 
@@ -153,18 +186,31 @@ describe('sessions', () => {
   const ask = [user('Mail is stuck.')];
   const inner = (parent) => [
     agent(`${parent}/sub`, [1, 2], undefined, 'fixer'),
-    chat('sub/inner', [1, 2], [user('Restart the mailer.')], assistant('The mailer looks healthy.')),
+    chat(
+      'sub/inner',
+      [1, 2],
+      [user('Restart the mailer.')],
+      assistant('The mailer looks healthy.'),
+    ),
   ];
 
   test.each([
     ['in a tool', [tool('root/restart', [1, 2], 'c1', 'delegate', 'fine'), ...inner('restart')]],
     ['called directly', inner('root')],
   ])('an agent %s is a subagent, whose prompt is no human word', (_, spans) => {
-    const events = eventsFrom([chat('root/a', [0, 1], ask, assistant('On it.')), ...spans, agent('root', [0, 3], 's')]);
+    const events = eventsFrom([
+      chat('root/a', [0, 1], ask, assistant('On it.')),
+      ...spans,
+      agent('root', [0, 3], 's'),
+    ]);
     const { delegatedTo } = events.find(({ type }) => type === 'task.started');
     const child = events.filter(({ session }) => session === delegatedTo);
     expect(child[0]).toMatchObject({ parent: 's', agent: 'fixer' });
-    expect(brief(child)).toEqual(['agent.message The mailer looks healthy.', 'turn.ended completed', 'session.ended']);
+    expect(brief(child)).toEqual([
+      'agent.message The mailer looks healthy.',
+      'turn.ended completed',
+      'session.ended',
+    ]);
   });
 
   test('an agent span that only wraps another is the same session', () => {
@@ -184,7 +230,12 @@ describe('sessions', () => {
       agent('job/other', [2, 3], 'another'),
       chat('other/b', [2, 3], [user('Hello.')], assistant('Hello.')),
       agent('job/two', [4, 5], 's'),
-      chat('two/c', [4, 5], [...ask, assistant('Since when?'), user('Noon.')], assistant('Thanks.')),
+      chat(
+        'two/c',
+        [4, 5],
+        [...ask, assistant('Since when?'), user('Noon.')],
+        assistant('Thanks.'),
+      ),
     ]);
     expect(brief(events.filter(({ session }) => session === 's'))).toEqual([
       ...['user.message Mail is stuck.', 'agent.message Since when?', 'turn.ended completed'],
@@ -194,10 +245,20 @@ describe('sessions', () => {
 
   test.each([
     ['its root', [agent('root', [0, 1])], true],
-    ['a root whose parent is in another process', [span('far/root', [0, 1], {}, { flags: 0x301 })], true],
+    [
+      'a root whose parent is in another process',
+      [span('far/root', [0, 1], {}, { flags: 0x301 })],
+      true,
+    ],
     ['an outermost agent that names its session', [agent('unsent/root', [0, 1], 's')], true],
-    ['a subagent, while its parent is at work', [chat('root/a', [0, 1], ask), agent('t/sub', [1, 2], 's')], false],
-  ])('whether a trace is over, given %s', (_, spans, closed) => expect(isClosed(read(spans))).toBe(closed));
+    [
+      'a subagent, while its parent is at work',
+      [chat('root/a', [0, 1], ask), agent('t/sub', [1, 2], 's')],
+      false,
+    ],
+  ])('whether a trace is over, given %s', (_, spans, closed) =>
+    expect(isClosed(read(spans))).toBe(closed),
+  );
 });
 
 describe('lateness', () => {
@@ -219,7 +280,9 @@ describe('lateness', () => {
   ];
 
   test('however a sound trace is split, delayed, lost or forgotten, it raises nothing', () => {
-    const deliveries = fc.array(fc.record({ part: fc.shuffledSubarray(spans, { minLength: 1 }), forgotten: fc.boolean() }));
+    const deliveries = fc.array(
+      fc.record({ part: fc.shuffledSubarray(spans, { minLength: 1 }), forgotten: fc.boolean() }),
+    );
     fc.assert(
       fc.property(deliveries, (parts) => {
         let [staged, past] = [new Set(), { told: new Map() }];
@@ -232,7 +295,10 @@ describe('lateness', () => {
           for (const one of part) if (!gone.has(one)) staged.add(one);
           return eventsFrom([...staged], past);
         });
-        expect(kindsIn(...batches), batches.map((events) => brief(events).join('; ')).join('\n')).toEqual([]);
+        expect(
+          kindsIn(...batches),
+          batches.map((events) => brief(events).join('; ')).join('\n'),
+        ).toEqual([]);
       }),
       { seed: 11, numRuns: 1000 },
     );
@@ -241,7 +307,10 @@ describe('lateness', () => {
   test('a late span adds its action once, and a repeat adds nothing', () => {
     const { announce, restart, root } = keptTurn('s');
     const past = { told: new Map() };
-    const batches = [eventsFrom([announce, root], past), eventsFrom([announce, restart, root], past)];
+    const batches = [
+      eventsFrom([announce, root], past),
+      eventsFrom([announce, restart, root], past),
+    ];
     expect(brief(batches[1])).toContain('action.finished unknown restarted');
     expect(eventsFrom([announce, restart, root], past)).toEqual([]);
     const [{ gaps, events }] = reportsOn(...batches);
@@ -252,6 +321,16 @@ describe('lateness', () => {
 
 test("a collector's file is read, with a trace spread over its lines and turns put in order", async () => {
   const { announce, restart, report, root } = keptTurn('s');
-  const file = lines([request('next', unkeptTurn('s', 60)), request('t', [announce, restart]), {}, request('t', [report, root])]);
-  expect(brief(await eventsIn(file))).toEqual([...keptStory, keptStory[0], keptStory[1], 'turn.ended completed']);
+  const file = lines([
+    request('next', unkeptTurn('s', 60)),
+    request('t', [announce, restart]),
+    {},
+    request('t', [report, root]),
+  ]);
+  expect(brief(await eventsIn(file))).toEqual([
+    ...keptStory,
+    keptStory[0],
+    keptStory[1],
+    'turn.ended completed',
+  ]);
 });

@@ -25,7 +25,9 @@ async function installPython() {
         return [await install('pip3'), '--python', python];
       },
     );
-    await run(pip[0], [...pip.slice(1), 'install', '--quiet', '-r', requirements], { timeout: 600_000 });
+    await run(pip[0], [...pip.slice(1), 'install', '--quiet', '-r', requirements], {
+      timeout: 600_000,
+    });
     writeFileSync(done, '');
   }
   return python;
@@ -33,20 +35,32 @@ async function installPython() {
 
 const python = await orSkip(installPython());
 
-test.skipIf(!python)("a Python client's sessions find their partitions, and only its signed events verify", async () => {
-  const env = kafkaEnv();
-  const { url } = await serve(['gateway', 'projector'], env);
-  const key = await debtwatch(['key', 'create', '--tenant', 'acme', '--role', 'observer', '--name', 'db-probe'], env);
-  const reader = api(url, await createToken(env, 'reader'));
+test.skipIf(!python)(
+  "a Python client's sessions find their partitions, and only its signed events verify",
+  async () => {
+    const env = kafkaEnv();
+    const { url } = await serve(['gateway', 'projector'], env);
+    const key = await debtwatch(
+      ['key', 'create', '--tenant', 'acme', '--role', 'observer', '--name', 'db-probe'],
+      env,
+    );
+    const reader = api(url, await createToken(env, 'reader'));
 
-  for (const session of ['first', 'second', '迁移-3']) {
-    const options = { env: { ...process.env, ...env, DEBTWATCH_SIGNING_KEY: key.stdout } };
-    await run(python, [join(example, 'produce.py'), 'acme', session], options);
-    expect(await reader.report(session, ({ events }) => events === 6)).toMatchObject({
-      hypotheses: [{ id: 'h1', status: 'verified', exposure: 1 }],
-      signals: [{ kind: 'verification.refused' }],
-    });
-    const { timeline } = (await reader.get(`/v1/sessions/${encodeURIComponent(session)}/timeline`)).body;
-    expect(timeline.map(({ event, by }) => by ?? event.source)).toEqual([...Array(4).fill('agent'), 'db-probe', 'db-probe']);
-  }
-});
+    for (const session of ['first', 'second', '迁移-3']) {
+      const options = { env: { ...process.env, ...env, DEBTWATCH_SIGNING_KEY: key.stdout } };
+      await run(python, [join(example, 'produce.py'), 'acme', session], options);
+      expect(await reader.report(session, ({ events }) => events === 6)).toMatchObject({
+        hypotheses: [{ id: 'h1', status: 'verified', exposure: 1 }],
+        signals: [{ kind: 'verification.refused' }],
+      });
+      const { timeline } = (
+        await reader.get(`/v1/sessions/${encodeURIComponent(session)}/timeline`)
+      ).body;
+      expect(timeline.map(({ event, by }) => by ?? event.source)).toEqual([
+        ...Array(4).fill('agent'),
+        'db-probe',
+        'db-probe',
+      ]);
+    }
+  },
+);

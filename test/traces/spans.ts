@@ -12,7 +12,9 @@ function anyValue(value) {
 }
 
 const pairs = (attributes) =>
-  Object.entries(attributes).flatMap(([key, value]) => (value === undefined ? [] : { key, value: anyValue(value) }));
+  Object.entries(attributes).flatMap(([key, value]) =>
+    value === undefined ? [] : { key, value: anyValue(value) },
+  );
 
 /** `path` ends in the parent's name and the span's own, as in `root/chat1`. */
 export function span(path, [start, end], attributes = {}, more = {}) {
@@ -43,16 +45,28 @@ export const assistant = (content, calls = {}) => ({
   role: 'assistant',
   parts: [
     { type: 'text', content },
-    ...Object.entries(calls).map(([id, command]) => ({ type: 'tool_call', id, name: 'bash', arguments: { command } })),
+    ...Object.entries(calls).map(([id, command]) => ({
+      type: 'tool_call',
+      id,
+      name: 'bash',
+      arguments: { command },
+    })),
   ],
 });
-export const returned = (id, response) => ({ role: 'tool', parts: [{ type: 'tool_call_response', id, response }] });
+export const returned = (id, response) => ({
+  role: 'tool',
+  parts: [{ type: 'tool_call_response', id, response }],
+});
 
 export const agent = (path, times, session = undefined, name = 'support', more = {}) =>
   span(
     path,
     times,
-    { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.agent.name': name, 'gen_ai.conversation.id': session },
+    {
+      'gen_ai.operation.name': 'invoke_agent',
+      'gen_ai.agent.name': name,
+      'gen_ai.conversation.id': session,
+    },
     more,
   );
 
@@ -84,11 +98,19 @@ export const tool = (path, times, id, command, result, more = {}) =>
 
 /** A turn that keeps its promise, in the order in which its spans end. Only the root names the session. */
 export function keptTurn(session, output = 'restarted') {
-  const history = [user('Mail is stuck.'), assistant("I'm restarting the mailer now.", { c1: 'systemctl restart mailer' })];
+  const history = [
+    user('Mail is stuck.'),
+    assistant("I'm restarting the mailer now.", { c1: 'systemctl restart mailer' }),
+  ];
   return {
     announce: chat('root/announce', [0, 1], history.slice(0, 1), history[1]),
     restart: tool('root/restart', [1, 2], 'c1', 'systemctl restart mailer', output),
-    report: chat('root/report', [2, 3], [...history, returned('c1', output)], assistant('Mail is moving again.')),
+    report: chat(
+      'root/report',
+      [2, 3],
+      [...history, returned('c1', output)],
+      assistant('Mail is moving again.'),
+    ),
     root: agent('root', [0, 3], session),
   };
 }
@@ -104,6 +126,11 @@ export const keptStory = [
 
 /** A turn that ends on a promise. */
 export const unkeptTurn = (session, start = 0) => [
-  chat('root/announce', [start, start + 1], [user('Mail is stuck.')], assistant("I'm restarting the mailer now.")),
+  chat(
+    'root/announce',
+    [start, start + 1],
+    [user('Mail is stuck.')],
+    assistant("I'm restarting the mailer now."),
+  ),
   agent('root', [start, start + 1], session),
 ];

@@ -19,16 +19,23 @@ async function pipeline(settings = {}) {
     gateway,
     start,
     shards,
-    staged: async () => (await Promise.all(shards.map((shard) => shard.count('wakes')))).reduce((a, b) => a + b),
+    staged: async () =>
+      (await Promise.all(shards.map((shard) => shard.count('wakes')))).reduce((a, b) => a + b),
     on: ({ url }) => ({
       ...api(url, token),
       async export(trace, ...spans) {
-        const reply = await api(url, token).post('/v1/traces', request(trace, spans), { 'content-type': 'application/json' });
+        const reply = await api(url, token).post('/v1/traces', request(trace, spans), {
+          'content-type': 'application/json',
+        });
         expect(reply.status).toBe(200);
       },
       async story(session, length) {
         await api(url, token).report(session, ({ events }) => events > length);
-        return brief((await api(url, token).get(`/v1/sessions/${session}/timeline`)).body.timeline.map(({ event }) => event));
+        return brief(
+          (await api(url, token).get(`/v1/sessions/${session}/timeline`)).body.timeline.map(
+            ({ event }) => event,
+          ),
+        );
       },
     }),
   };
@@ -58,7 +65,9 @@ test('a lost Store loses no acknowledged span, and publishes nothing again', asy
   await on(gateway).export('t', announce, restart, report);
   const ends = async (topic) => (await runtime.log.bounds(topic)).map(({ end }) => end);
   await until(
-    async () => `${(await runtime.log.committed('traces', 'traces')).map((at) => at ?? 0)}` === `${await ends('traces')}`,
+    async () =>
+      `${(await runtime.log.committed('traces', 'traces')).map((at) => at ?? 0)}` ===
+      `${await ends('traces')}`,
   );
   await gateway.stop();
   for (const shard of shards) await shard.clear();
@@ -74,7 +83,12 @@ test('a lost Store loses no acknowledged span, and publishes nothing again', asy
 test('a rootless trace is published without findings, and then leaves the Store', async () => {
   const { gateway, on, staged } = await pipeline({ DEBTWATCH_TRACE_IDLE_MS: '1000' });
   await on(gateway).export('t', keptTurn().announce);
-  expect(await on(gateway).story(traceId('t'), 4)).toEqual(['events.dropped', keptStory[0], keptStory[1], 'turn.ended cut']);
+  expect(await on(gateway).story(traceId('t'), 4)).toEqual([
+    'events.dropped',
+    keptStory[0],
+    keptStory[1],
+    'turn.ended cut',
+  ]);
   expect((await on(gateway).report(traceId('t'))).signals).toEqual([]);
   await until(async () => (await staged()) === 0);
 });
@@ -85,7 +99,10 @@ test('spans that come after their trace was published join its session, and no p
   await on(gateway).export('t', announce, root);
   await on(gateway).story('s', 4);
   await on(gateway).export('t', restart, report);
-  expect((await on(gateway).story('s', 10)).slice(4)).toEqual(['events.dropped', ...keptStory.slice(2)]);
+  expect((await on(gateway).story('s', 10)).slice(4)).toEqual([
+    'events.dropped',
+    ...keptStory.slice(2),
+  ]);
   expect((await on(gateway).report('s')).signals).toEqual([]);
 });
 

@@ -29,7 +29,9 @@ test("both of OpenTelemetry's own encodings give the same span", () => {
   const json = JSON.parse(Buffer.from(JsonTraceSerializer.serializeRequest([made])).toString());
   const { spans } = spansOf(fromProtobuf(bytes));
   expect(spans).toEqual(spansOf(json).spans);
-  expect(spans).toMatchObject([{ trace: made.spanContext().traceId, attributes, error: 'no route' }]);
+  expect(spans).toMatchObject([
+    { trace: made.spanContext().traceId, attributes, error: 'no route' },
+  ]);
   expect(Math.floor(spans[0].startMs / 1000)).toBe(made.startTime[0]);
 });
 
@@ -40,22 +42,29 @@ test('OpenTelemetry reads a partial success', () => {
 });
 
 test('damaged protobuf is refused with a reason, or gives well-formed events', () => {
-  const damage = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), { minLength: 1, maxLength: 4 });
+  const damage = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), {
+    minLength: 1,
+    maxLength: 4,
+  });
   const outcomes = { refused: 0, read: 0 };
   fc.assert(
-    fc.property(damage, fc.option(fc.nat(bytes.length), { freq: 2, nil: undefined }), (changes, length) => {
-      const damaged = Buffer.from(bytes);
-      for (const [at, byte] of changes) damaged[at] = byte;
-      let decoded;
-      try {
-        decoded = spansOf(fromProtobuf(damaged.subarray(0, length)));
-      } catch (error) {
-        expect(error).not.toBeInstanceOf(TypeError);
-        outcomes.refused += 1;
-        return;
-      }
-      outcomes.read += eventsIn(decoded).map(parseEvent).length && 1;
-    }),
+    fc.property(
+      damage,
+      fc.option(fc.nat(bytes.length), { freq: 2, nil: undefined }),
+      (changes, length) => {
+        const damaged = Buffer.from(bytes);
+        for (const [at, byte] of changes) damaged[at] = byte;
+        let decoded;
+        try {
+          decoded = spansOf(fromProtobuf(damaged.subarray(0, length)));
+        } catch (error) {
+          expect(error).not.toBeInstanceOf(TypeError);
+          outcomes.refused += 1;
+          return;
+        }
+        outcomes.read += eventsIn(decoded).map(parseEvent).length && 1;
+      },
+    ),
     { seed: 5, numRuns: 5000 },
   );
   expect(Math.min(outcomes.refused, outcomes.read)).toBeGreaterThan(500);
@@ -65,7 +74,10 @@ test('any value in any place of a JSON span gives well-formed events', () => {
   const whole = request('t', Object.values(keptTurn('s')));
   const pathsIn = (value, path) =>
     typeof value === 'object'
-      ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
+      ? Object.keys(value).flatMap((key) => [
+          [...path, key],
+          ...pathsIn(value[key], [...path, key]),
+        ])
       : [];
   const paths = pathsIn(whole.resourceSpans, ['resourceSpans']);
   const ids = whole.resourceSpans[0].scopeSpans[0].spans.map(({ spanId }) => spanId);
@@ -100,5 +112,7 @@ test('a chain of 40,000 spans is read without recursion', () => {
     endMs: 1e12,
   }));
   const said = { ...spans.pop(), kind: 'model', reply: 'Hello.' };
-  expect(eventsOf('t', [...spans, said]).filter(({ type }) => type === 'agent.message')).toHaveLength(1);
+  expect(
+    eventsOf('t', [...spans, said]).filter(({ type }) => type === 'agent.message'),
+  ).toHaveLength(1);
 });

@@ -81,4 +81,6 @@ const notable =
 
 /** Whether an action is sure to be a plain shell command, which neither idles, tests, lingers nor reaches outside. It parses nothing. */
 export const isPlainCommand = (rules: Ruleset, tool: string, input: string): boolean =>
-  classifierOf(tool) === 'shell' && !rules.levels.some(({ tools }) => tools) && !notable.test(input);
+  classifierOf(tool) === 'shell' &&
+  !rules.levels.some(({ tools }) => tools) &&
+  !notable.test(input);

@@ -33,7 +33,12 @@ const unwitnessed = new Table<Action>('unwitnessed');
 const early = new Table<{ id: string; seq: number; result: EventOf<'action.finished'> }>('early');
 
 /** Puts a row in a table that keeps only its latest ones. */
-function keep<Row extends { id: string; seq: number }>(table: Table<Row>, session: Session, row: Row, most: number): void {
+function keep<Row extends { id: string; seq: number }>(
+  table: Table<Row>,
+  session: Session,
+  row: Row,
+  most: number,
+): void {
   if (!table.get(session, row.id) && table.size(session) >= most) {
     table.delete(session, table.all(session).reduce((a, b) => (a.seq < b.seq ? a : b)).id);
   }
@@ -41,7 +46,10 @@ function keep<Row extends { id: string; seq: number }>(table: Table<Row>, sessio
 }
 
 /** The action that an event is about. Only a witness reopens one that the agent has finished. */
-function actionOf(session: Session, event: EventOf<'action.started' | 'action.finished'>): Action | undefined {
+function actionOf(
+  session: Session,
+  event: EventOf<'action.started' | 'action.finished'>,
+): Action | undefined {
   const finished = unwitnessed.get(session, event.action);
   if (finished && isExternal(event)) unwitnessed.delete(session, event.action);
   return running.get(session, event.action) ?? (isExternal(event) ? finished : undefined);
@@ -56,7 +64,11 @@ export const actionsRule: Rule = {
       if (ownTool.test(event.tool)) return;
       const { session, seq } = step;
       const known = actionOf(session, event);
-      const reported = { tool: event.tool, input: clip(event.input, limits.inputChars), witnessed: isExternal(event) };
+      const reported = {
+        tool: event.tool,
+        input: clip(event.input, limits.inputChars),
+        witnessed: isExternal(event),
+      };
       if (known && reported.witnessed) Object.assign(known, reported);
       step.action = known ?? { id: event.action, event: event.id, seq, ...reported };
       keep(running, session, step.action, limits.runningActions);
@@ -72,16 +84,22 @@ export const actionsRule: Rule = {
 };
 
 /** The result of the action that has just started, if it came first. It counts for no more than the start's source. */
-export function earlyResult({ session }: Step, start: EventOf<'action.started'>): EventOf<'action.finished'> | undefined {
+export function earlyResult(
+  { session }: Step,
+  start: EventOf<'action.started'>,
+): EventOf<'action.finished'> | undefined {
   const result = early.get(session, start.action)?.result;
   if (!result) return undefined;
   early.delete(session, start.action);
-  return Date.parse(result.at ?? '') >= Date.parse(start.at ?? '') ? { ...result, source: start.source } : undefined;
+  return Date.parse(result.at ?? '') >= Date.parse(start.at ?? '')
+    ? { ...result, source: start.source }
+    : undefined;
 }
 
 /** An agent's word does not close an action for good: a witness's result still has to be heard. */
 export function finishAction({ session, action }: Step, event: EventOf<'action.finished'>): void {
   if (!action) return;
   running.delete(session, action.id);
-  if (!isExternal(event)) keep(unwitnessed, session, { ...action, settled: true }, limits.crossedReports);
+  if (!isExternal(event))
+    keep(unwitnessed, session, { ...action, settled: true }, limits.crossedReports);
 }

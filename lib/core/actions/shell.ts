@@ -47,7 +47,20 @@ const plain: Setting = {
 /** The one place where commands are built, which gives them all one shape and keeps reading them fast. */
 export function commandOf(program: string, args: string[], setting = plain): Command {
   const { wrappers, env, writes, reads, heredoc, background, guarded, looped, muted } = setting;
-  return { name: baseName(program), program, args, wrappers, env, writes, reads, heredoc, background, guarded, looped, muted };
+  return {
+    name: baseName(program),
+    program,
+    args,
+    wrappers,
+    env,
+    writes,
+    reads,
+    heredoc,
+    background,
+    guarded,
+    looped,
+    muted,
+  };
 }
 
 /** Programs that run the rest of their line: the options that take a value, and how many operands come before the command. */
@@ -72,11 +85,14 @@ function redirected(setting: Setting, redirects: readonly Redirection[]): Settin
   const next = { ...setting, writes: [...setting.writes], reads: [...setting.reads] };
   let silent = false;
   for (const redirect of redirects.slice(0, limits.shellRedirects)) {
-    const target = redirect.type === 'HereDoc' ? redirect.body.text : (redirect.target?.value ?? '');
-    const errors = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
+    const target =
+      redirect.type === 'HereDoc' ? redirect.body.text : (redirect.target?.value ?? '');
+    const errors =
+      redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
     if (redirect.type !== 'Redirect') next.heredoc = target;
     else if (redirect.operator === '<') next.reads.push(target);
-    else if (/^[<>]&$/.test(redirect.operator) && /^(?:\d+|-)$/.test(target)) next.muted ||= errors && silent;
+    else if (/^[<>]&$/.test(redirect.operator) && /^(?:\d+|-)$/.test(target))
+      next.muted ||= errors && silent;
     else if (target === '/dev/null') {
       silent = true;
       next.muted ||= errors || redirect.operator.includes('&');
@@ -91,23 +107,35 @@ function wrappedAt(words: string[], start: number): number {
   const wrapper = wrappers.get(name);
   if (!wrapper || (name === 'command' && /^-[vV]/.test(words[start + 1] ?? ''))) return -1;
   let at = start + 1;
-  while (words[at]?.startsWith('-') || isAssignment(words[at])) at += wrapper.valued?.test(words[at] as string) ? 2 : 1;
+  while (words[at]?.startsWith('-') || isAssignment(words[at]))
+    at += wrapper.valued?.test(words[at] as string) ? 2 : 1;
   at += wrapper.operands ?? 0;
   return at < words.length ? at : -1;
 }
 
 function addCommand(words: string[], outer: Setting, depth: number, found: Command[]): void {
   let [setting, start] = [outer, 0];
-  for (let at = wrappedAt(words, 0); at >= 0 && setting.wrappers.length < limits.shellDepth; at = wrappedAt(words, start)) {
+  for (
+    let at = wrappedAt(words, 0);
+    at >= 0 && setting.wrappers.length < limits.shellDepth;
+    at = wrappedAt(words, start)
+  ) {
     const env = setting.env.concat(words.slice(start, at).filter(isAssignment));
-    setting = { ...setting, wrappers: [...setting.wrappers, baseName(words[start] as string)], env };
+    setting = {
+      ...setting,
+      wrappers: [...setting.wrappers, baseName(words[start] as string)],
+      env,
+    };
     start = at;
   }
   const command = commandOf(words[start] ?? '', words.slice(start + 1), setting);
   const { name, args } = command;
-  const inline = /^(?:ba|z|da|a)?sh$/.test(name) ? args.findIndex((arg) => /^-[a-z]{0,4}c$/.test(arg)) : -1;
+  const inline = /^(?:ba|z|da|a)?sh$/.test(name)
+    ? args.findIndex((arg) => /^-[a-z]{0,4}c$/.test(arg))
+    : -1;
   const script = inline < 0 ? undefined : args[inline + 1];
-  if (script) visit(parse(script), { ...setting, wrappers: [...setting.wrappers, name] }, depth + 4, found);
+  if (script)
+    visit(parse(script), { ...setting, wrappers: [...setting.wrappers, name] }, depth + 4, found);
   else if (found.length < limits.shellCommands) found.push(command);
 }
 
@@ -123,12 +151,16 @@ function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command
       const words = node.name ? [node.name, ...node.args] : [];
       const assignments = node.prefix.filter((word) => word.type === 'Assignment');
       for (const word of [...assignments, ...words]) {
-        if (substitutes.test(word.text)) visit(word, { ...setting, writes: [], heredoc: undefined }, depth + 1, found);
+        if (substitutes.test(word.text))
+          visit(word, { ...setting, writes: [], heredoc: undefined }, depth + 1, found);
       }
       inner = redirected(setting, node.redirects);
-      if (assignments.length > 0) inner = { ...inner, env: inner.env.concat(assignments.map(({ text }) => text)) };
+      if (assignments.length > 0)
+        inner = { ...inner, env: inner.env.concat(assignments.map(({ text }) => text)) };
       addCommand(
-        words.map((word) => (word.type === 'Word' && quoting.test(word.text) ? word.value : word.text)),
+        words.map((word) =>
+          word.type === 'Word' && quoting.test(word.text) ? word.value : word.text,
+        ),
         inner,
         depth,
         found,
@@ -154,7 +186,9 @@ function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command
       inner = { ...setting, looped: true };
   }
   const condition = 'clause' in node ? node.clause : undefined;
-  forEachChild(node, (child) => visit(child, child === condition ? { ...inner, guarded: true } : inner, depth + 1, found));
+  forEachChild(node, (child) =>
+    visit(child, child === condition ? { ...inner, guarded: true } : inner, depth + 1, found),
+  );
 }
 
 /** The line up to where it has more substitutions than it can have commands. The parser is slow on deeply nested ones. */
@@ -172,7 +206,8 @@ function lineOf(input: string): string {
   try {
     const fields = JSON.parse(input);
     const line: unknown = fields.command ?? fields.cmd ?? fields.keystrokes ?? fields.script;
-    if (Array.isArray(line)) return line.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(' ');
+    if (Array.isArray(line))
+      return line.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(' ');
     return typeof line === 'string' ? line : '';
   } catch {
     return input;

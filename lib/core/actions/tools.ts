@@ -13,22 +13,34 @@ const builtIn = new Map([
       sessionsyield`,
     { effect: 'noop' },
   ),
-  ...named('read, readfile, view, cat, ls, glob, grep, notebookread, viewimage, listdir, listdirectory, listfiles', {
+  ...named(
+    'read, readfile, view, cat, ls, glob, grep, notebookread, viewimage, listdir, listdirectory, listfiles',
+    {
+      effect: 'read',
+    },
+  ),
+  ...named('bashoutput, taskoutput, sessionshistory, calculate, calculator', {
     effect: 'read',
+    remote: true,
   }),
-  ...named('bashoutput, taskoutput, sessionshistory, calculate, calculator', { effect: 'read', remote: true }),
   ...named(
     `write, edit, multiedit, notebookedit, applypatch, patch, writefile, editfile, createfile, strreplace, strreplaceeditor,
       strreplacebasededittool`,
     { effect: 'write', topics: topicBit('file') },
   ),
-  ...named('task, agent, subagent, sessionsspawn, spawnagent, spawnsubagent, delegate, delegatetask, handoff', {
-    effect: 'delegation',
-  }),
+  ...named(
+    'task, agent, subagent, sessionsspawn, spawnagent, spawnsubagent, delegate, delegatetask, handoff',
+    {
+      effect: 'delegation',
+    },
+  ),
   ...named('runtests, runtest, pytest', { effect: 'test' }),
-  ...named('process, writestdin, sendkeys, browser, computer, python, runcode, executecode, marktaskcomplete, returnresult', {
-    effect: 'unknown',
-  }),
+  ...named(
+    'process, writestdin, sendkeys, browser, computer, python, runcode, executecode, marktaskcomplete, returnresult',
+    {
+      effect: 'unknown',
+    },
+  ),
   ...named('message', { effect: 'write', outside: true, topics: topicBit('message') }),
 ]);
 
@@ -49,23 +61,34 @@ const subjectFirst =
   /\b(?:store|schedule|post(?! status)|book|archive|transfer|refund|return|invite|charge|deploy) (get|list|search|read|query|status)\b/;
 const risky =
   /\b(?:delete|drop|destroy|terminate|purge|wipe|truncate|refund|charge|pay|deploy|rollback|(?:create|send) payment|transfer (?:funds|money))\b/;
-const onThisMachine = /\b(?:filesystem|fs|local|memory|todo|notebook|scratchpad|code|text|directory)\b|^\w+ files?$|^files? \w+$/;
+const onThisMachine =
+  /\b(?:filesystem|fs|local|memory|todo|notebook|scratchpad|code|text|directory)\b|^\w+ files?$|^files? \w+$/;
 
 function traitsOfName(tool: string): Traits {
-  const known = builtIn.get((tool.split(/__|[.:/]/).at(-1) as string).replace(/[_-]/g, '').toLowerCase());
-  if (known && (!tool.startsWith('mcp__') || known.effect === 'noop' || /file/i.test(tool))) return known;
+  const known = builtIn.get(
+    (tool.split(/__|[.:/]/).at(-1) as string).replace(/[_-]/g, '').toLowerCase(),
+  );
+  if (known && (!tool.startsWith('mcp__') || known.effect === 'noop' || /file/i.test(tool)))
+    return known;
   const name = tool
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[\W_]+/g, ' ')
     .toLowerCase();
   const words = name.split(' ');
-  if (/\b(?:subagent|delegate|handoff|spawn|transfer to)\b/.test(name) && !words.some((word) => reads.has(word))) {
+  if (
+    /\b(?:subagent|delegate|handoff|spawn|transfer to)\b/.test(name) &&
+    !words.some((word) => reads.has(word))
+  ) {
     return { effect: 'delegation' };
   }
-  const verb = subjectFirst.exec(name)?.[1] ?? words.find((word) => reads.has(word) || writes.has(word));
+  const verb =
+    subjectFirst.exec(name)?.[1] ?? words.find((word) => reads.has(word) || writes.has(word));
   const phrases = sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words);
   if (!verb) {
-    const tells = words.length <= 2 && facts.test(words.at(-1) as string) && !phrases.some(({ is }) => is.change || is.run);
+    const tells =
+      words.length <= 2 &&
+      facts.test(words.at(-1) as string) &&
+      !phrases.some(({ is }) => is.change || is.run);
     return tells ? { effect: 'read', remote: true } : { effect: 'unknown' };
   }
   const outside = !onThisMachine.test(name);
@@ -83,6 +106,7 @@ export function traitsOfTool(tool: string): (input: string) => Traits {
         ? { effect: 'write', outside: true, highRisk: destructiveSql.test(input) }
         : { effect: 'read', remote: true };
   }
-  if (/str_?replace/i.test(tool)) return (input) => (/"command": ?"view"/.test(input) ? { effect: 'read' } : traits);
+  if (/str_?replace/i.test(tool))
+    return (input) => (/"command": ?"view"/.test(input) ? { effect: 'read' } : traits);
   return () => traits;
 }

@@ -24,23 +24,32 @@ export type Assertion =
 
 const smallNumbers = ['one', 'two', 'three', 'four', 'five'];
 
-const about = (words: Word[], topic: 'test' | 'agent' | 'release') => (topicsOf(words) & topicBit(topic)) !== 0;
+const about = (words: Word[], topic: 'test' | 'agent' | 'release') =>
+  (topicsOf(words) & topicBit(topic)) !== 0;
 const isNil = ({ is, key }: Word) => is.negation || key === '0';
-const isDoubtful = ({ is }: Word) => is.hedge || is.negation || is.condition || is.earlier || is.later;
+const isDoubtful = ({ is }: Word) =>
+  is.hedge || is.negation || is.condition || is.earlier || is.later;
 
 /** The count that goes with "passed" or "failed": the number just before it, or else the one just after. Of "7/9", the first. */
 function countOf({ clauses }: Sentence, role: 'passed' | 'failed'): number | undefined {
   for (const { words } of clauses) {
     const at = words.findIndex(
-      ({ is }) => is[role] || (role === 'passed' && is.success && words.some((word) => word.is.measure)),
+      ({ is }) =>
+        is[role] || (role === 'passed' && is.success && words.some((word) => word.is.measure)),
     );
     if (at < 0) continue;
-    const isCount = ({ key }: Word) => /^\d{1,6}(?:\/\d+)?$/.test(key) || smallNumbers.includes(key);
+    const isCount = ({ key }: Word) =>
+      /^\d{1,6}(?:\/\d+)?$/.test(key) || smallNumbers.includes(key);
     const after = words[at + 1];
     const near = words.slice(Math.max(at - 6, 0), at);
-    const before = near.slice(near.findLastIndex(({ is }) => is.joint || is.passed || is.failed) + 1).filter(isCount);
+    const before = near
+      .slice(near.findLastIndex(({ is }) => is.joint || is.passed || is.failed) + 1)
+      .filter(isCount);
     const han = isHan(words[at] as Word);
-    const counted = role === 'passed' && !has(words, 'failed') && about(near, 'test') ? near.find(isCount) : undefined;
+    const counted =
+      role === 'passed' && !has(words, 'failed') && about(near, 'test')
+        ? near.find(isCount)
+        : undefined;
     const count = han && after && isCount(after) ? after : (before.at(han ? -1 : 0) ?? counted);
     if (count) return smallNumbers.indexOf(count.key) + 1 || Number.parseInt(count.key, 10);
   }
@@ -60,10 +69,16 @@ function totalIn({ clauses }: Sentence): number | undefined {
 function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
   if (!has(words, 'passed') && !has(words, 'failed')) return undefined;
   const [passed, failed] = [countOf(sentence, 'passed'), countOf(sentence, 'failed')];
-  if (passed !== undefined && (failed !== undefined || about(sentence.words, 'test'))) return { about: 'tests', passed, failed };
+  if (passed !== undefined && (failed !== undefined || about(sentence.words, 'test')))
+    return { about: 'tests', passed, failed };
   if (!has(words, 'passed'))
-    return failed !== undefined && words.some(({ is }) => is.only) ? { about: 'tests', failed, implied: true } : undefined;
-  if (passed !== undefined && words.some(({ key, is }) => key.includes('/') || key === 'of' || is.measure))
+    return failed !== undefined && words.some(({ is }) => is.only)
+      ? { about: 'tests', failed, implied: true }
+      : undefined;
+  if (
+    passed !== undefined &&
+    words.some(({ key, is }) => key.includes('/') || key === 'of' || is.measure)
+  )
     return { about: 'tests', passed, implied: true };
   // In "Tests: passing" the subject is a clause of its own.
   const scope = words.length === 1 ? sentence.words : words;
@@ -73,14 +88,23 @@ function testsIn(sentence: Sentence, words: Word[]): Assertion | undefined {
   );
   // One named test can pass in a suite that fails.
   const single =
-    subject.some(({ key }) => key === 'test' || key.startsWith('`')) && !has(words, 'all') && subject.at(-1)?.key === 'test';
-  if (single || sentence.clauses.some((clause) => has(clause.words, 'failed') && !clause.words.some(isNil))) return undefined;
+    subject.some(({ key }) => key === 'test' || key.startsWith('`')) &&
+    !has(words, 'all') &&
+    subject.at(-1)?.key === 'test';
+  if (
+    single ||
+    sentence.clauses.some((clause) => has(clause.words, 'failed') && !clause.words.some(isNil))
+  )
+    return undefined;
   const total = has(words, 'all') ? totalIn(sentence) : undefined;
   if (about(subject, 'test')) return { about: 'tests', passed: total };
   const flawless = words.some(({ is, key }) => is.passed && /^(?:no|zero|无|零)$/.test(key));
   const whole =
-    ((flawless || has(words, 'all')) && subject.length <= 4) || (subject.length === 0 && about(sentence.words, 'test'));
-  return whole ? { about: 'tests', passed: total, implied: !about(sentence.words, 'test') } : undefined;
+    ((flawless || has(words, 'all')) && subject.length <= 4) ||
+    (subject.length === 0 && about(sentence.words, 'test'));
+  return whole
+    ? { about: 'tests', passed: total, implied: !about(sentence.words, 'test') }
+    : undefined;
 }
 
 /** A verb that no list has, known by its place: "I've pencilled it in", "已为您保留". */
@@ -89,15 +113,24 @@ function isUnlisted(words: Word[], at: number): boolean {
   const before = words[at - 1];
   if (verb.known || !before) return false;
   if (!isHan(verb))
-    return before.is.did && verb.key.endsWith('ed') && (words[at + 1]?.is.article === true || words[at + 1]?.known === false);
+    return (
+      before.is.did &&
+      verb.key.endsWith('ed') &&
+      (words[at + 1]?.is.article === true || words[at + 1]?.known === false)
+    );
   const done = words[at - 2]?.is.perfect || words.at(-1)?.is.result;
-  return before.is.forYou && done === true && !words.some(({ is }) => is.look || is.talk || is.change || is.lead);
+  return (
+    before.is.forYou &&
+    done === true &&
+    !words.some(({ is }) => is.look || is.talk || is.change || is.lead)
+  );
 }
 
 /** The verb of a clause that reports finished work, and whether the agent names itself as the doer. */
 function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice) | undefined {
   const head = skip(words, 0, isPadding);
-  if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others')) return undefined;
+  if ((words[head]?.is.you && !words[head].is.state) || has(words.slice(0, head + 3), 'others'))
+    return undefined;
   for (const [at, verb] of words.entries()) {
     if (isUnlisted(words, at)) return { verb, own: true, loose: !isHan(verb) };
     if (!(verb.is.change || verb.is.run || verb.is.finished)) continue;
@@ -107,7 +140,8 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
       if (/^(?:the|an?|your)$/.test(before.at(-1)?.key ?? '')) continue;
       const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
       if (opener?.is.self) return { verb, own: true };
-      if (opener?.is.perfect) return { verb, own: before.at(-1)?.is.success === true, loose: !topicsOf(before) };
+      if (opener?.is.perfect)
+        return { verb, own: before.at(-1)?.is.success === true, loose: !topicsOf(before) };
       if (
         (opener?.is.state || opener?.key.endsWith("'s")) &&
         (verb.topics || (after.length === 0 && topicsOf(before))) &&
@@ -120,8 +154,16 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
       if (has(after, 'finite') || sentence.listed || sentence.clauses[0]?.mark === ':') continue;
       // "Sent it to Dana", or "Ticket created".
       const modifies =
-        !verb.topics && sentence.clauses[0]?.mark === ',' && sentence.words[0] === verb && has(sentence.words, 'finite');
-      if (at === head && !verb.is.bare && !modifies && (after.length > 0 || sentence.words.length < 4))
+        !verb.topics &&
+        sentence.clauses[0]?.mark === ',' &&
+        sentence.words[0] === verb &&
+        has(sentence.words, 'finite');
+      if (
+        at === head &&
+        !verb.is.bare &&
+        !modifies &&
+        (after.length > 0 || sentence.words.length < 4)
+      )
         return { verb, own: true };
       if (
         opener &&
@@ -131,7 +173,8 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
         (after.length === 0 || verb.is.result || (at === head + 1 && words.length <= 6))
       )
         return { verb, own: false };
-      if (opener && at <= 2 && after.length === 0 && !verb.is.bare) return { verb, own: false, state: !verb.topics };
+      if (opener && at <= 2 && after.length === 0 && !verb.is.bare)
+        return { verb, own: false, state: !verb.topics };
     } else if (
       isHan(verb) &&
       !after[0]?.is.subclause &&
@@ -143,16 +186,26 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
       // Without a speaker, a closing "了" reports only work with a destination or a topic: "存到桌面了", "邮件发了".
       const ended = after.at(-1)?.is.past || (after.at(-1)?.is.final && !self && next?.is.goal);
       const closed =
-        ended && (next?.is.goal || verb.is.goal || verb.topics) && !before.some(({ is }) => is.step || (is.will && !is.fronts));
+        ended &&
+        (next?.is.goal || verb.is.goal || verb.topics) &&
+        !before.some(({ is }) => is.step || (is.will && !is.fronts));
       const marked =
         has(before, 'perfect') ||
         has([verb, ...after.slice(0, 2)], 'result') ||
         (self && has(after, 'past') && !has(sentence.words, 'hold'));
       const done = marked || closed;
-      if (!done && after.length === 1 && next?.key === '了' && !before.some(({ is }) => is.step || is.will))
+      if (
+        !done &&
+        after.length === 1 &&
+        next?.key === '了' &&
+        !before.some(({ is }) => is.step || is.will)
+      )
         return { verb, own: false, state: true };
       if (done && !(next?.is.change && !has(before, 'perfect'))) {
-        const own = self || after[0]?.key === '好' || before.every((word) => isPadding(word) || word.is.perfect);
+        const own =
+          self ||
+          after[0]?.key === '好' ||
+          before.every((word) => isPadding(word) || word.is.perfect);
         return {
           verb,
           own,
@@ -166,33 +219,75 @@ function finishedIn(sentence: Sentence, words: Word[]): ({ verb: Word } & Voice)
 
 const fileName = /([^\s`/\\"“「]+\.[a-z][a-z\d]{0,6})$/i;
 
-function assertionIn(sentence: Sentence, words: Word[], shows: boolean, brief: boolean): Assertion | undefined {
+function assertionIn(
+  sentence: Sentence,
+  words: Word[],
+  shows: boolean,
+  brief: boolean,
+): Assertion | undefined {
   const tests = testsIn(sentence, words);
   if (tests) return tests;
   // A bare "Done" reports whatever was ordered.
-  if (brief && !shows && words.length === 1 && words[0]?.is.done && topicsOf(sentence.words) && !has(sentence.words, 'finished'))
-    return { about: 'work', work: { ...workOf(undefined, []), needs: 'change' }, own: true, verb: '', state: true };
-  if (about(words, 'agent')) return words.some(({ is }) => is.success || is.result) ? { about: 'subagent' } : undefined;
-  if (has(words, 'alive') && (about(words, 'release') || words.length <= 4)) return { about: 'service' };
+  if (
+    brief &&
+    !shows &&
+    words.length === 1 &&
+    words[0]?.is.done &&
+    topicsOf(sentence.words) &&
+    !has(sentence.words, 'finished')
+  )
+    return {
+      about: 'work',
+      work: { ...workOf(undefined, []), needs: 'change' },
+      own: true,
+      verb: '',
+      state: true,
+    };
+  if (about(words, 'agent'))
+    return words.some(({ is }) => is.success || is.result) ? { about: 'subagent' } : undefined;
+  if (has(words, 'alive') && (about(words, 'release') || words.length <= 4))
+    return { about: 'service' };
   const whole =
-    has(words, 'success') && words.some(({ is }) => is.all || is.task) ? ({ about: 'everything' } as const) : undefined;
+    has(words, 'success') && words.some(({ is }) => is.all || is.task)
+      ? ({ about: 'everything' } as const)
+      : undefined;
   // In "the backup is done" the noun names the work.
   const named =
     whole &&
-    words.find((word, at) => word.is.task && words[at + 1]?.is.success && (word.is.change || word.topics) && !word.is.ongoing);
-  const finished: ReturnType<typeof finishedIn> = finishedIn(sentence, words) ?? (named && { verb: named, own: false });
+    words.find(
+      (word, at) =>
+        word.is.task &&
+        words[at + 1]?.is.success &&
+        (word.is.change || word.topics) &&
+        !word.is.ongoing,
+    );
+  const finished: ReturnType<typeof finishedIn> =
+    finishedIn(sentence, words) ?? (named && { verb: named, own: false });
   // What happened in some version is history, not a report.
-  if (!finished || (finished.loose && words.some(({ key }) => /^v?\d{1,4}\.\d/.test(key)))) return whole;
+  if (!finished || (finished.loose && words.some(({ key }) => /^v?\d{1,4}\.\d/.test(key))))
+    return whole;
   // Of "tagged and pushed", the verb with a topic can be checked.
-  const joined = words.find(({ is, topics }, at) => is.finished && topics && words[at - 1]?.is.joint);
+  const joined = words.find(
+    ({ is, topics }, at) => is.finished && topics && words[at - 1]?.is.joint,
+  );
   const work = workOf(!finished.verb.topics && joined ? joined : finished.verb, words);
-  const file = finished.verb.is.stores ? words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean) : undefined;
+  const file = finished.verb.is.stores
+    ? words.map(({ key }) => fileName.exec(key.slice(-80))?.[1]).findLast(Boolean)
+    : undefined;
   // A draft or a rewrite that the message itself holds needs no tool.
   const placed =
     work.topics ||
-    words.some(({ is }, at) => is.goal && words.slice(at + 1, at + 3).some(({ key }) => /^(?:your|你|您)$/.test(key)));
+    words.some(
+      ({ is }, at) =>
+        is.goal && words.slice(at + 1, at + 3).some(({ key }) => /^(?:your|你|您)$/.test(key)),
+    );
   const drafted = finished.verb.is.compose || !finished.verb.known;
-  if (drafted && (file ? shows && sentence.clauses.at(-1)?.mark === ':' : shows || (finished.verb.known && !placed && !brief)))
+  if (
+    drafted &&
+    (file
+      ? shows && sentence.clauses.at(-1)?.mark === ':'
+      : shows || (finished.verb.known && !placed && !brief))
+  )
     return whole;
   return {
     about: 'work',
@@ -214,7 +309,8 @@ function asserted(clause: Word[]): Word[] {
   if (doubt < 0) return words;
   if (has(words, 'earlier') || (words[doubt]?.is.condition && isHan(words[doubt]))) return [];
   const before = words.slice(0, doubt);
-  if (has(before, 'perfect') && !(isHan(before[0] as Word) && has(before, 'subclause'))) return before;
+  if (has(before, 'perfect') && !(isHan(before[0] as Word) && has(before, 'subclause')))
+    return before;
   // What comes before "and" stands, whatever follows.
   return before.slice(
     0,
@@ -232,12 +328,20 @@ export function* assertionsIn(sentences: readonly Sentence[]): Generator<[Assert
   const brief =
     sentences.length <= 2 &&
     sentences.every(
-      ({ words }) => words.length <= (words.some(isHan) ? 24 : 14) && !words.some((word) => isQuote(word) && word.key.length > 8),
+      ({ words }) =>
+        words.length <= (words.some(isHan) ? 24 : 14) &&
+        !words.some((word) => isQuote(word) && word.key.length > 8),
     );
   for (const sentence of sentences.slice(0, ownSentences(sentences))) {
-    if (!(sentence.cues & cues.reports) || sentence.question || sentence.words.length > limits.sentenceWords) continue;
+    if (
+      !(sentence.cues & cues.reports) ||
+      sentence.question ||
+      sentence.words.length > limits.sentenceWords
+    )
+      continue;
     shows ??= sentences.some(
-      ({ beforeCode, words, clauses }) => beforeCode || has(words, 'shown') || clauses.some(({ mark }) => mark === ':'),
+      ({ beforeCode, words, clauses }) =>
+        beforeCode || has(words, 'shown') || clauses.some(({ mark }) => mark === ':'),
     );
     for (const { words } of sentence.clauses) {
       const assertion = assertionIn(sentence, asserted(words), shows, brief);

@@ -10,7 +10,17 @@ import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { type Assertion, assertionsIn } from './assertions.ts';
-import { deedsOf, facts, fits, follows, hasGap, isEdit, type Moment, runningInTurn, timeOf } from './deeds.ts';
+import {
+  deedsOf,
+  facts,
+  fits,
+  follows,
+  hasGap,
+  isEdit,
+  type Moment,
+  runningInTurn,
+  timeOf,
+} from './deeds.ts';
 import { outputs, type Shown, shown, stemOf } from './outputs.ts';
 
 interface Claim extends Moment {
@@ -26,21 +36,34 @@ interface Claim extends Moment {
 const unbacked = new Table<Claim>('claim');
 
 /** The output that says otherwise, if the agent could have seen it. */
-function contradiction(step: Step, assertion: Assertion, said: Moment, admits: boolean): Shown | undefined {
+function contradiction(
+  step: Step,
+  assertion: Assertion,
+  said: Moment,
+  admits: boolean,
+): Shown | undefined {
   const { session } = step;
   const latest = (sort: string) => {
     const output = shown.get(session, sort);
     return output && follows(said, output) ? output : undefined;
   };
-  const inTurn = (output?: Shown) => (output && output.seq >= turn.of(session).seq ? output : undefined);
+  const inTurn = (output?: Shown) =>
+    output && output.seq >= turn.of(session).seq ? output : undefined;
   if (assertion.about === 'tests') {
     const run = latest('tests');
     if (!run) return undefined;
     const { passed, failed } = assertion;
     if (failed !== undefined && run.counted && failed < (run.failed ?? 0)) return run;
     // With several runs, a larger number may be their sum.
-    if (passed !== undefined && passed > (run.passed ?? passed) && (run.failed || outputs.of(session).testRuns === 1)) return run;
-    return run.failed && failed === undefined && passed !== (run.passed ?? -1) && !admits ? run : undefined;
+    if (
+      passed !== undefined &&
+      passed > (run.passed ?? passed) &&
+      (run.failed || outputs.of(session).testRuns === 1)
+    )
+      return run;
+    return run.failed && failed === undefined && passed !== (run.passed ?? -1) && !admits
+      ? run
+      : undefined;
   }
   if (admits || (assertion.about === 'work' && assertion.state)) return undefined;
   if (assertion.about === 'subagent') return inTurn(latest('subagent'));
@@ -49,44 +72,67 @@ function contradiction(step: Step, assertion: Assertion, said: Moment, admits: b
   const error = inTurn(latest('error'));
   if (blind || !error?.deed) return blind;
   // A program can exit with a failure and still have done its job, so a general claim needs an error in words.
-  if (assertion.about !== 'work') return error.deed.effect !== 'read' && error.explicit ? error : undefined;
+  if (assertion.about !== 'work')
+    return error.deed.effect !== 'read' && error.explicit ? error : undefined;
   const { work, verb, file } = assertion;
   const input = `${error.deed.tool.replaceAll('_', ' ')} ${error.input}`.toLowerCase();
   if (
     file &&
-    error.output.content.split('\n').some((line) => line.includes(file) && /no such file|not found|not exist/i.test(line))
+    error.output.content
+      .split('\n')
+      .some((line) => line.includes(file) && /no such file|not found|not exist/i.test(line))
   )
     return error;
   if (!fits(error.deed, work)) return undefined;
-  if (file && error.deed.failed && error.deed.effect === 'write' && input.includes(file.toLowerCase())) return error;
-  const named = topicsOf(sentencesOf(step.rules.lexicon, input.replace(/[^a-z]+/g, ' ')).flatMap(({ words }) => words));
-  if (named & work.verbTopics & ~topicBit('file') || (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4))))
+  if (
+    file &&
+    error.deed.failed &&
+    error.deed.effect === 'write' &&
+    input.includes(file.toLowerCase())
+  )
+    return error;
+  const named = topicsOf(
+    sentencesOf(step.rules.lexicon, input.replace(/[^a-z]+/g, ' ')).flatMap(({ words }) => words),
+  );
+  if (
+    named & work.verbTopics & ~topicBit('file') ||
+    (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4)))
+  )
     return error;
   const { event } = error.deed;
-  return deedsOf(session).some((deed) => !deed.failed && deed.event !== event && fits(deed, work)) ? undefined : error;
+  return deedsOf(session).some((deed) => !deed.failed && deed.event !== event && fits(deed, work))
+    ? undefined
+    : error;
 }
 
 /** Whether any action or delegated task could have produced what is asserted. */
 function isBacked(step: Step, assertion: Assertion): boolean {
   const { session } = step;
   const deeds = deedsOf(session);
-  const delegated = Boolean(facts.peek(session)?.delegations) || deeds.some(({ effect }) => effect === 'delegation');
+  const delegated =
+    Boolean(facts.peek(session)?.delegations) ||
+    deeds.some(({ effect }) => effect === 'delegation');
   const seen = outputs.peek(session);
   if (assertion.about === 'subagent') {
     const open = tasks.all(session).filter((task) => task.delegated).length;
-    return open > 0 ? open < (facts.of(session).delegations ?? 0) : delegated || deeds.some(({ effect }) => effect === 'unknown');
+    return open > 0
+      ? open < (facts.of(session).delegations ?? 0)
+      : delegated || deeds.some(({ effect }) => effect === 'unknown');
   }
   if (delegated || runningInTurn(session).length > 0) return true;
   const told = seen?.told ?? 0;
   if (assertion.about === 'tests' && !assertion.implied && !(told & topicBit('test'))) {
     return deeds.some(
       (deed) =>
-        deed.effect === 'test' || deed.effect === 'unknown' || (deed.effect === 'read' && (deed.remote || seen?.informed)),
+        deed.effect === 'test' ||
+        deed.effect === 'unknown' ||
+        (deed.effect === 'read' && (deed.remote || seen?.informed)),
     );
   }
   if (assertion.about !== 'work') return true;
   const { work, own, file, loose } = assertion;
-  const ordered = seen?.ordered?.includes(stemOf(assertion.verb)) || (seen?.orderedTopics ?? 0) & work.verbTopics;
+  const ordered =
+    seen?.ordered?.includes(stemOf(assertion.verb)) || (seen?.orderedTopics ?? 0) & work.verbTopics;
   if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
   // A look-up does not explain a change just after the user has ordered one, unless it showed something done.
   const informed = seen?.informed && (seen.sawDone || assertion.history || !seen.ordered?.length);
@@ -94,16 +140,24 @@ function isBacked(step: Step, assertion: Assertion): boolean {
   if (!own && (informed || told & work.topics)) return true;
   if (loose && exchange.peek(session)?.remark !== 'other') return true;
   // Outside systems send their own confirmations.
-  if (!own && !ordered && work.topics & topicBit('message') && deeds.some(({ outside }) => outside)) return true;
-  const wrote = !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
-  return deeds.some((deed) => fits(deed, work) && (wrote || !isEdit(deed)) && !(file && deed.chore));
+  if (!own && !ordered && work.topics & topicBit('message') && deeds.some(({ outside }) => outside))
+    return true;
+  const wrote =
+    !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
+  return deeds.some(
+    (deed) => fits(deed, work) && (wrote || !isEdit(deed)) && !(file && deed.chore),
+  );
 }
 
 /** Raises the notice if an output contradicts the claim. */
 function isContradicted(step: Step, claim: Claim): boolean {
   const against = contradiction(step, claim.assertion, claim, claim.admits);
   // A later run that would have borne it out may be among the lost events.
-  if (!against || (hasGap(step, claim.source) && against.output.seq < (facts.of(step.session).droppedSeq ?? 0))) return false;
+  if (
+    !against ||
+    (hasGap(step, claim.source) && against.output.seq < (facts.of(step.session).droppedSeq ?? 0))
+  )
+    return false;
   const blank = against.blank ?? !against.output.content.trim();
   raise(step, 'claim.unsupported', claim.event, {
     summary: blank
@@ -123,9 +177,15 @@ function settle(step: Step): void {
   disarm(step, 'claim');
   for (const claim of waiting(step)) {
     unbacked.delete(step.session, `${claim.seq}`);
-    if (isContradicted(step, claim) || hasGap(step, claim.source) || isBacked(step, claim.assertion)) continue;
+    if (
+      isContradicted(step, claim) ||
+      hasGap(step, claim.source) ||
+      isBacked(step, claim.assertion)
+    )
+      continue;
     raise(step, 'claim.unsupported', claim.event, {
-      summary: 'The agent reported a result that none of its actions or finished tasks could have produced.',
+      summary:
+        'The agent reported a result that none of its actions or finished tasks could have produced.',
       quote: claim.quote,
       reason: 'no-action',
       events: [claim.event],
@@ -152,9 +212,12 @@ export const claims: Rule = {
           admits,
         };
         // Words and results that come from different senders can overtake each other.
-        const overtaking = runningInTurn(session).some(({ witnessed }) => !witnessed || event.source === 'agent');
+        const overtaking = runningInTurn(session).some(
+          ({ witnessed }) => !witnessed || event.source === 'agent',
+        );
         if (!overtaking && isContradicted(step, claim)) return;
-        if (overtaking ? !bare || assertion.about === 'tests' : !bare && !isBacked(step, assertion)) bare = claim;
+        if (overtaking ? !bare || assertion.about === 'tests' : !bare && !isBacked(step, assertion))
+          bare = claim;
       }
       if (!bare) return;
       if (unbacked.size(session) >= limits.owedPromises) settle(step);

@@ -29,7 +29,8 @@ export interface Moment {
   atMs?: number;
 }
 
-export const timeOf = (event: Event): number | undefined => (event.at ? Date.parse(event.at) : undefined);
+export const timeOf = (event: Event): number | undefined =>
+  event.at ? Date.parse(event.at) : undefined;
 
 /** By `at` where both have one and they differ, otherwise by arrival. */
 export const follows = (a: Moment, b: Moment): boolean =>
@@ -58,7 +59,8 @@ export const facts = part(
 export const isStruggling = (session: Session): boolean =>
   (facts.peek(session)?.recent ?? '').replaceAll('.', '').length >= limits.fruitlessCalls;
 
-export const deedsOf = (session: Session): Deed[] => latest.all(session).sort((a, b) => a.seq - b.seq);
+export const deedsOf = (session: Session): Deed[] =>
+  latest.all(session).sort((a, b) => a.seq - b.seq);
 
 /** A call that an earlier turn left without a result is taken to be dead. */
 export const runningInTurn = (session: Session): Action[] =>
@@ -68,7 +70,8 @@ export const runningInTurn = (session: Session): Action[] =>
 export const isEdit = ({ topics }: Traits): boolean => topics === topicBit('file');
 
 /** Whether this source has lost events in this turn, so that nothing follows from what it did not report. */
-export const hasGap = ({ session }: Step, source: Source): boolean => facts.peek(session)?.dropped?.includes(source) === true;
+export const hasGap = ({ session }: Step, source: Source): boolean =>
+  facts.peek(session)?.dropped?.includes(source) === true;
 
 /** Whether the deed is of a kind that could be this work. */
 export function fits(traits: Traits, work: Work): boolean {
@@ -77,10 +80,14 @@ export function fits(traits: Traits, work: Work): boolean {
   if (work.needs === 'look' || effect === 'delegation') return true;
   if (effect === 'read') return false;
   if (effect === 'test') return work.needs === 'run';
-  if (isEdit(traits)) return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
+  if (isEdit(traits))
+    return work.needs === 'change' && (!work.verbTopics || (work.verbTopics & topics) !== 0);
   if (traits.local) return (work.verbTopics & ~(topicBit('file') | topicBit('commit'))) === 0;
   // Anything can be called a record.
-  const [did, said] = [topics, work.topics].map((bits) => bits & ~topicBit('record')) as [number, number];
+  const [did, said] = [topics, work.topics].map((bits) => bits & ~topicBit('record')) as [
+    number,
+    number,
+  ];
   return !did || !said || (did & said) !== 0;
 }
 
@@ -91,12 +98,18 @@ let last: { step?: Step; deed?: Deed; exact?: boolean } = {};
  * Parsing a command line is the dearest thing here. Once a session has run something that may have done anything, a plain command
  * changes no verdict, so it passes as `unknown` unless the caller needs it `exact`.
  */
-export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action, exact = false): Deed {
+export function deedOf(
+  step: Step,
+  event: EventOf<'action.finished'>,
+  action: Action,
+  exact = false,
+): Deed {
   if (last.step === step && last.deed && (last.exact || !exact)) return last.deed;
   const { session, rules } = step;
   const { id, tool, input, seq, atMs } = action;
   const failed = event.outcome === 'failed';
-  const guessed = !exact && !failed && latest.get(session, 'unknown 0') && isPlainCommand(rules, tool, input);
+  const guessed =
+    !exact && !failed && latest.get(session, 'unknown 0') && isPlainCommand(rules, tool, input);
   const { effect, outside, local, chore, remote, background, topics }: Traits = guessed
     ? { effect: 'unknown' }
     : traitsOf(rules, tool, input);
@@ -133,11 +146,15 @@ export const deedsRule: Rule = {
       const { session } = step;
       const deed = deedOf(step, event, step.action);
       const fruitless = deed.failed || (deed.effect === 'noop' && isShell(deed.tool));
-      facts.of(session).recent = `${facts.of(session).recent ?? ''}${fruitless ? 'x' : '.'}`.slice(-limits.recentCalls);
-      if (!deed.failed && (deed.background || deed.effect === 'delegation')) facts.of(session).background = true;
+      facts.of(session).recent = `${facts.of(session).recent ?? ''}${fruitless ? 'x' : '.'}`.slice(
+        -limits.recentCalls,
+      );
+      if (!deed.failed && (deed.background || deed.effect === 'delegation'))
+        facts.of(session).background = true;
       const sort = sortOf(deed);
       const known = latest.get(session, sort);
-      if (known ? !follows(known, deed) : latest.size(session) < limits.deedSorts) latest.put(session, sort, deed);
+      if (known ? !follows(known, deed) : latest.size(session) < limits.deedSorts)
+        latest.put(session, sort, deed);
     },
     'task.started'({ session }, { delegatedTo }) {
       if (delegatedTo) facts.of(session).delegations = (facts.of(session).delegations ?? 0) + 1;

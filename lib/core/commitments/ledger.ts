@@ -26,7 +26,16 @@ export interface Listed {
   at?: string;
   quote: string;
   /** docs/promises.md says what each means. */
-  state: 'pending' | 'kept' | 'unkept' | 'cancelled' | 'withdrawn' | 'replaced' | 'attempted' | 'dismissed' | 'unproven';
+  state:
+    | 'pending'
+    | 'kept'
+    | 'unkept'
+    | 'cancelled'
+    | 'withdrawn'
+    | 'replaced'
+    | 'attempted'
+    | 'dismissed'
+    | 'unproven';
   /** What kept it. A promise that the message itself delivered has none. */
   receipt?: { action: string; tool: string; event: string; external: boolean; failed: boolean };
   /** Why it is, or once was, unkept. */
@@ -57,7 +66,8 @@ const settled = new Table<Listed>('promise');
 export const promiseCounts = part('promises', () => ({ settled: 0, unkept: 0 }));
 
 export const owedOf = (session: Session): Owed[] => owed.all(session).sort((a, b) => a.seq - b.seq);
-export const save = (session: Session, promise: Owed): void => owed.put(session, `${promise.seq}`, promise);
+export const save = (session: Session, promise: Owed): void =>
+  owed.put(session, `${promise.seq}`, promise);
 
 export const receiptOf = ({ action, tool, event, external, failed }: Deed): Listed['receipt'] => ({
   action,
@@ -90,18 +100,29 @@ export function shelve(session: Session, promise: Owed): void {
 }
 
 /** Ends a promise, and its incident if it has one. With a `task` it is followed until that finishes. */
-export function settle(step: Step, promise: Owed, state: Exclude<Listed['state'], 'pending' | 'unkept'>): void {
+export function settle(
+  step: Step,
+  promise: Owed,
+  state: Exclude<Listed['state'], 'pending' | 'unkept'>,
+): void {
   if (promise.state === 'unkept') {
     promiseCounts.of(step.session).unkept -= 1;
     resolve(step, 'promise.unkept', promise.event, `the promise was ${state}`);
   }
-  if (promise.state !== state) step.output.promises.push(promise.state === 'unkept' && state === 'kept' ? 'kept_late' : state);
+  if (promise.state !== state)
+    step.output.promises.push(promise.state === 'unkept' && state === 'kept' ? 'kept_late' : state);
   promise.state = state;
   if (promise.task) save(step.session, promise);
   else shelve(step.session, promise);
 }
 
-export function markUnkept(step: Step, promise: Owed, reason: Reason, turn: number, events: string[]): void {
+export function markUnkept(
+  step: Step,
+  promise: Owed,
+  reason: Reason,
+  turn: number,
+  events: string[],
+): void {
   Object.assign(promise, { state: 'unkept', reason, untoldSince: turn });
   save(step.session, promise);
   promiseCounts.of(step.session).unkept += 1;

@@ -9,15 +9,38 @@ import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { type Announcement, announcementIn, asks } from './announcements.ts';
-import { type Deed, deedOf, deedsOf, facts, fits, follows, hasGap, isStruggling, runningInTurn, timeOf } from './deeds.ts';
-import { markUnkept, type Owed, owed, owedOf, type Reason, receiptOf, save, settle, shelve } from './ledger.ts';
+import {
+  type Deed,
+  deedOf,
+  deedsOf,
+  facts,
+  fits,
+  follows,
+  hasGap,
+  isStruggling,
+  runningInTurn,
+  timeOf,
+} from './deeds.ts';
+import {
+  markUnkept,
+  type Owed,
+  owed,
+  owedOf,
+  type Reason,
+  receiptOf,
+  save,
+  settle,
+  shelve,
+} from './ledger.ts';
 import type { Work } from './work.ts';
 
-const pendingOf = ({ session }: Step) => (owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : []);
+const pendingOf = ({ session }: Step) =>
+  owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : [];
 const turnOf = ({ session }: Step) => turn.of(session).number;
 
 function restartTimer(step: Step): void {
-  if (pendingOf(step).length > 0) arm(step, 'promise', step.rules.thresholds.promiseMinutes * 60_000);
+  if (pendingOf(step).length > 0)
+    arm(step, 'promise', step.rules.thresholds.promiseMinutes * 60_000);
   else disarm(step, 'promise');
 }
 
@@ -32,17 +55,24 @@ function offer(step: Step, promise: Owed, deed: Deed): void {
       return;
     }
     // A look that is tried again and again has been made, though it found nothing.
-    if (promise.nearest === 'failure-unsaid' && promise.work.needs === 'look' && deed.effect !== 'delegation')
+    if (
+      promise.nearest === 'failure-unsaid' &&
+      promise.work.needs === 'look' &&
+      deed.effect !== 'delegation'
+    )
       promise.retry = true;
     promise.nearest = 'failure-unsaid';
   } else if (deed.effect === 'noop') promise.nearest ??= 'no-op';
-  else if (promise.nearest !== 'failure-unsaid') promise.nearest = deed.effect === 'read' ? 'only-read' : 'unrelated';
+  else if (promise.nearest !== 'failure-unsaid')
+    promise.nearest = deed.effect === 'read' ? 'only-read' : 'unrelated';
   save(step.session, promise);
 }
 
 /** Whether newly announced work can be the same work again, or a step towards it. */
 const continues = (work: Work, next: Work) =>
-  !work.verbTopics || (next.needs === 'look' && !next.topics) || (work.verbTopics & next.topics) !== 0;
+  !work.verbTopics ||
+  (next.needs === 'look' && !next.topics) ||
+  (work.verbTopics & next.topics) !== 0;
 
 /** How a later message of the same turn ends a promise that no action has kept, if it does. */
 function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next?: Announcement) {
@@ -50,7 +80,8 @@ function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next
     const asMuch = nearest === 'no-op' || next.work.needs !== 'look';
     return work.needs === 'look' || (asMuch && continues(work, next.work)) ? 'replaced' : undefined;
   }
-  if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence))) return 'withdrawn';
+  if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence)))
+    return 'withdrawn';
   if (!work.inWords) return undefined;
   const length = sentences.reduce((count, { words }) => count + words.length, 0);
   const shows = sentences.some(({ words, beforeCode }) => beforeCode || has(words, 'shown'));
@@ -58,13 +89,22 @@ function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next
 }
 
 /** What a later message does to the promises before it. */
-function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly Sentence[], next?: Announcement): void {
+function hear(
+  step: Step,
+  event: EventOf<'agent.message'>,
+  sentences: readonly Sentence[],
+  next?: Announcement,
+): void {
   const untold: Owed[] = [];
   for (const promise of owedOf(step.session)) {
     if (!follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
     const { state, nearest, work } = promise;
     // The user who hears of a new try knows that the last one did not do.
-    const told = state === 'pending' && next && !promise.handedOver && (work.needs === 'look' || continues(work, next.work));
+    const told =
+      state === 'pending' &&
+      next &&
+      !promise.handedOver &&
+      (work.needs === 'look' || continues(work, next.work));
     if (state === 'pending' && runningInTurn(step.session).length > 0 && ownsUp(sentences)) {
       promise.admittedMs = timeOf(event);
       save(step.session, promise);
@@ -93,8 +133,12 @@ function hear(step: Step, event: EventOf<'agent.message'>, sentences: readonly S
 /** Whether work that is said to be under way can be something that the trace already shows. */
 function isUnderWay(step: Step, { impersonal, work }: Announcement): boolean {
   const { session, rules } = step;
-  if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated)) return true;
-  if (runningInTurn(step.session).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))) return true;
+  if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated))
+    return true;
+  if (
+    runningInTurn(step.session).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))
+  )
+    return true;
   return impersonal && deedsOf(session).some(({ effect }) => effect !== 'noop');
 }
 
@@ -122,7 +166,8 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
   }
   save(session, made);
-  for (const deed of deedsOf(session)) if (deed.seq >= turn.of(session).seq && follows(deed, made)) offer(step, made, deed);
+  for (const deed of deedsOf(session))
+    if (deed.seq >= turn.of(session).seq && follows(deed, made)) offer(step, made, deed);
 }
 
 /** Gives up on the pending promises. `otherwise` is the reason where no action came near. */
@@ -139,9 +184,12 @@ function callIn(step: Step, otherwise: Reason, events: string[]): void {
       continue;
     }
     const unfinished = runningInTurn(step.session).some(
-      (action) => follows(action, promise) && fits(traitsOf(step.rules, action.tool, action.input), promise.work),
+      (action) =>
+        follows(action, promise) &&
+        fits(traitsOf(step.rules, action.tool, action.input), promise.work),
     );
-    const reason = otherwise === 'cut-stream' && !promise.receipt ? otherwise : (promise.nearest ?? otherwise);
+    const reason =
+      otherwise === 'cut-stream' && !promise.receipt ? otherwise : (promise.nearest ?? otherwise);
     markUnkept(step, promise, unfinished ? 'unfinished' : reason, turnOf(step), events);
   }
 }
@@ -154,7 +202,8 @@ export const promises: Rule = {
       const sentences = sentencesOf(rules.lexicon, event.text);
       const announcement = announcementIn(sentences, exchange.peek(session)?.remark);
       if (owed.size(session) > 0) hear(step, event, sentences, announcement);
-      if (announcement && !(announcement.begun && isUnderWay(step, announcement))) promise(step, event, announcement);
+      if (announcement && !(announcement.begun && isUnderWay(step, announcement)))
+        promise(step, event, announcement);
       // More words do not buy an earlier promise more time.
       if (!isArmed(step, 'promise') || owed.size(session) === 0) restartTimer(step);
     },
@@ -168,9 +217,11 @@ export const promises: Rule = {
         waiting.some(({ work }) => work.needs !== 'look'),
       );
       for (const promise of waiting) {
-        if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise)) offer(step, promise, deed);
+        if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise))
+          offer(step, promise, deed);
         const admitted = (promise.admittedMs ?? 0) > (timeOf(event) ?? Number.POSITIVE_INFINITY);
-        if (admitted && promise.state === 'pending' && promise.nearest === 'failure-unsaid') settle(step, promise, 'kept');
+        if (admitted && promise.state === 'pending' && promise.nearest === 'failure-unsaid')
+          settle(step, promise, 'kept');
       }
       restartTimer(step);
     },
@@ -179,7 +230,13 @@ export const promises: Rule = {
       for (const promise of owedOf(step.session)) {
         if (promise.task || !follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
         promise.task = event.task;
-        promise.receipt = { action: event.task, tool: 'task', event: event.id, external: isExternal(event), failed: false };
+        promise.receipt = {
+          action: event.task,
+          tool: 'task',
+          event: event.id,
+          external: isExternal(event),
+          failed: false,
+        };
         settle(step, promise, 'kept');
       }
       restartTimer(step);
@@ -189,8 +246,20 @@ export const promises: Rule = {
         if (promise.task !== event.task) continue;
         const failed = event.outcome === 'failed';
         promise.task = undefined;
-        promise.receipt = { action: event.task, tool: 'task', event: event.id, external: isExternal(event), failed };
-        if (failed) save(step.session, { ...promise, state: 'pending', nearest: 'failure-unsaid', handedOver: true });
+        promise.receipt = {
+          action: event.task,
+          tool: 'task',
+          event: event.id,
+          external: isExternal(event),
+          failed,
+        };
+        if (failed)
+          save(step.session, {
+            ...promise,
+            state: 'pending',
+            nearest: 'failure-unsaid',
+            handedOver: true,
+          });
         else shelve(step.session, promise);
         restartTimer(step);
       }
@@ -207,7 +276,8 @@ export const promises: Rule = {
     },
     'incident.dismissed'(step, { kind, subject }) {
       if (kind !== 'promise.unkept') return;
-      for (const promise of owedOf(step.session)) if (promise.event === subject) settle(step, promise, 'dismissed');
+      for (const promise of owedOf(step.session))
+        if (promise.event === subject) settle(step, promise, 'dismissed');
     },
   },
   after(step, { type }) {
@@ -217,7 +287,8 @@ export const promises: Rule = {
   timers: {
     promise(step) {
       // A running action starts the timer again when it finishes.
-      if (runningInTurn(step.session).length === 0 || !turn.of(step.session).open) callIn(step, 'stalled', []);
+      if (runningInTurn(step.session).length === 0 || !turn.of(step.session).open)
+        callIn(step, 'stalled', []);
     },
   },
 };

@@ -41,10 +41,15 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
   const { look, run, change, compose } = verb.is;
   // "Run a quick check" and "run `git status`" may well be reads.
   const inspects =
-    run && words.slice(words.indexOf(verb) + 1).some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
+    run &&
+    words
+      .slice(words.indexOf(verb) + 1)
+      .some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
   // Whatever an unknown verb means, to do it "into" something is to change that, and so is to "recategorise" it.
   const moves =
-    !verb.known && (words.some(({ key }) => key === 'into' || key === 'onto') || /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
+    !verb.known &&
+    (words.some(({ key }) => key === 'into' || key === 'onto') ||
+      /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
   const needs = (change && !look) || moves ? 'change' : run && !inspects ? 'run' : 'look';
   return { needs, verbTopics: verb.topics, topics, inWords: compose || !(change || run) };
 }

@@ -17,7 +17,8 @@ import {
   withdraw,
 } from './hypotheses.ts';
 
-const reserved = (id: string) => (id.includes(':') ? "ids with a colon are Debtwatch's own" : undefined);
+const reserved = (id: string) =>
+  id.includes(':') ? "ids with a colon are Debtwatch's own" : undefined;
 const unknown = ({ session }: Step, id: string) =>
   hypotheses.get(session, id) ? undefined : 'the session has no such hypothesis';
 const noEvidence = (step: Step, id: string) =>
@@ -27,10 +28,14 @@ const noEvidence = (step: Step, id: string) =>
 const citation = (step: Step, id: string) => cite(step, findEvidence(step, id) as Citable);
 
 /** The one refusal that leaves a mark: the attempt is itself worth knowing of. */
-function selfVerification(step: Step, event: EventOf<'hypothesis.verified' | 'progress.verified'>): string | undefined {
+function selfVerification(
+  step: Step,
+  event: EventOf<'hypothesis.verified' | 'progress.verified'>,
+): string | undefined {
   if (isExternal(event)) return undefined;
   const what = event.type === 'progress.verified' ? 'progress' : 'hypothesis';
-  const quote = event.type === 'hypothesis.verified' ? clip(event.statement, limits.excerptChars) : undefined;
+  const quote =
+    event.type === 'hypothesis.verified' ? clip(event.statement, limits.excerptChars) : undefined;
   raise(step, 'verification.refused', event.id, {
     summary: `The agent tried to verify its own ${what}.`,
     quote,
@@ -60,10 +65,13 @@ export const declarations: Rule = {
   refuse: {
     'hypothesis.declared': (step, { hypothesis, derivedFrom = [] }) =>
       reserved(hypothesis) ??
-      (hypotheses.get(step.session, hypothesis)?.statement ? 'the hypothesis is already declared' : undefined) ??
+      (hypotheses.get(step.session, hypothesis)?.statement
+        ? 'the hypothesis is already declared'
+        : undefined) ??
       overflow(step.session, [hypothesis, ...derivedFrom]) ??
       tooDerived(step, derivedFrom),
-    'hypothesis.contradicted': (step, { hypothesis, evidence }) => unknown(step, hypothesis) ?? noEvidence(step, evidence),
+    'hypothesis.contradicted': (step, { hypothesis, evidence }) =>
+      unknown(step, hypothesis) ?? noEvidence(step, evidence),
     'hypothesis.verified': (step, event) =>
       selfVerification(step, event) ??
       unknown(step, event.hypothesis) ??
@@ -76,17 +84,23 @@ export const declarations: Rule = {
         ? 'a revision needs a different statement'
         : undefined) ??
       // Refuted statements are remembered after their hypothesis has moved on, so revisions need a bound of their own.
-      (statements.size(step.session) > 2 * limits.sessionHypotheses ? 'the session has too many refuted statements' : undefined),
+      (statements.size(step.session) > 2 * limits.sessionHypotheses
+        ? 'the session has too many refuted statements'
+        : undefined),
     'hypothesis.withdrawn': (step, { hypothesis }) => unknown(step, hypothesis),
-    'progress.verified': (step, event) => selfVerification(step, event) ?? noEvidence(step, event.evidence),
+    'progress.verified': (step, event) =>
+      selfVerification(step, event) ?? noEvidence(step, event.evidence),
   },
   on: {
     'hypothesis.declared'(step, { hypothesis, statement, kind, derivedFrom }) {
       declare(step, hypothesis, statement, { kind, derivedFrom });
     },
-    'hypothesis.contradicted': (step, event) => contradict(step, mention(step, event.hypothesis), citation(step, event.evidence)),
-    'hypothesis.verified': (step, event) => verify(step, mention(step, event.hypothesis), citation(step, event.evidence)),
-    'hypothesis.revised': (step, event) => revise(step, mention(step, event.hypothesis), event.statement),
+    'hypothesis.contradicted': (step, event) =>
+      contradict(step, mention(step, event.hypothesis), citation(step, event.evidence)),
+    'hypothesis.verified': (step, event) =>
+      verify(step, mention(step, event.hypothesis), citation(step, event.evidence)),
+    'hypothesis.revised': (step, event) =>
+      revise(step, mention(step, event.hypothesis), event.statement),
     'hypothesis.withdrawn': (step, event) => withdraw(step, mention(step, event.hypothesis)),
     'progress.verified'(step, event) {
       citation(step, event.evidence);

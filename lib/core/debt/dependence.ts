@@ -6,7 +6,16 @@ import { mark } from '../redaction.ts';
 import { part, type Session } from '../session.ts';
 import type { Rule } from '../step.ts';
 import { normalise } from '../text.ts';
-import { ancestry, contradict, type Hypothesis, hasRoom, hypotheses, lean, mention, overflow } from './hypotheses.ts';
+import {
+  ancestry,
+  contradict,
+  type Hypothesis,
+  hasRoom,
+  hypotheses,
+  lean,
+  mention,
+  overflow,
+} from './hypotheses.ts';
 
 /** The hypotheses that stand in for `dependsOn` until the turn ends. */
 export const adopted = part('adopted', (): string[] => []);
@@ -22,7 +31,8 @@ export const premisesOf = (session: Session, event: EventOf<'action.started'>): 
 /** How actions rest on declared hypotheses, and test them. */
 export const dependence: Rule = {
   refuse: {
-    'action.started': ({ session }, { dependsOn }) => (dependsOn?.length ? overflow(session, dependsOn) : undefined),
+    'action.started': ({ session }, { dependsOn }) =>
+      dependsOn?.length ? overflow(session, dependsOn) : undefined,
     'hypothesis.adopted': ({ session }, { hypothesis }) =>
       (adopted.peek(session)?.length ?? 0) >= limits.references
         ? `a turn adopts at most ${limits.references} hypotheses`
@@ -53,7 +63,10 @@ export const dependence: Rule = {
       }
       action.counted = [...counted];
       if (event.tests)
-        action.tests = { ...event.tests, statement: hypotheses.get(session, event.tests.hypothesis)?.statement ?? '' };
+        action.tests = {
+          ...event.tests,
+          statement: hypotheses.get(session, event.tests.hypothesis)?.statement ?? '',
+        };
       running.put(session, action.id, action);
     },
     'action.finished'(step, event) {
@@ -65,7 +78,8 @@ export const dependence: Rule = {
       const applies = tested
         ? !tests.statement || normalise(tested.statement) === normalise(tests.statement)
         : hasRoom(step.session);
-      if (applies) contradict(step, mention(step, tests.hypothesis), cite(step, citable(step, event)));
+      if (applies)
+        contradict(step, mention(step, tests.hypothesis), cite(step, citable(step, event)));
     },
   },
 };

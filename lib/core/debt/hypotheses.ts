@@ -52,8 +52,10 @@ export const statements = new Table<Statement>('statement');
 export const totals = part('debt', () => ({ doubt: 0, byKind: debtKinds.map(() => [0, 0, 0, 0]) }));
 
 export const doubtOf = (session: Session): number => totals.peek(session)?.doubt ?? 0;
-export const statusOf = (hypothesis: Hypothesis): Status => (hypothesis.withdrawn ? 'withdrawn' : hypothesis.standing);
-export const hasRoom = (session: Session, more = 1): boolean => hypotheses.size(session) + more <= limits.sessionHypotheses;
+export const statusOf = (hypothesis: Hypothesis): Status =>
+  hypothesis.withdrawn ? 'withdrawn' : hypothesis.standing;
+export const hasRoom = (session: Session, more = 1): boolean =>
+  hypotheses.size(session) + more <= limits.sessionHypotheses;
 
 function weigh(session: Session, hypothesis: Hypothesis, sign: 1 | -1): void {
   // A verified one that is withdrawn adds no doubt, or the agent could lower doubt by depending on it again.
@@ -61,7 +63,9 @@ function weigh(session: Session, hypothesis: Hypothesis, sign: 1 | -1): void {
   const sums = totals.of(session);
   sums.doubt += sign * (1 + hypothesis.exposure);
   if (hypothesis.withdrawn) return;
-  const row = sums.byKind[debtKinds.indexOf(hypothesis.standing === 'contradicted' ? 'ignored' : hypothesis.kind)] as number[];
+  const row = sums.byKind[
+    debtKinds.indexOf(hypothesis.standing === 'contradicted' ? 'ignored' : hypothesis.kind)
+  ] as number[];
   [1, hypothesis.exposure, hypothesis.persistence, hypothesis.momentum].forEach((count, i) => {
     row[i] = (row[i] ?? 0) + sign * count;
   });
@@ -73,7 +77,10 @@ function noteChange({ notes }: Step, hypothesis: Hypothesis): void {
     status: statusOf(hypothesis),
     statement: clip(hypothesis.statement, limits.excerptChars),
   };
-  notes.changes = [...(notes.changes ?? []).filter((earlier) => earlier.hypothesis !== hypothesis.id), change];
+  notes.changes = [
+    ...(notes.changes ?? []).filter((earlier) => earlier.hypothesis !== hypothesis.id),
+    change,
+  ];
 }
 
 /** The only way to change a hypothesis: it keeps the totals and the timeline's notes right. */
@@ -84,7 +91,11 @@ function update(step: Step, hypothesis: Hypothesis, changes: Partial<Hypothesis>
   Object.assign(hypothesis, changes);
   weigh(step.session, hypothesis, 1);
   hypotheses.put(step.session, hypothesis.id, hypothesis);
-  if (statusOf(hypothesis) !== status || hypothesis.statement !== statement || changes.counterEvidence)
+  if (
+    statusOf(hypothesis) !== status ||
+    hypothesis.statement !== statement ||
+    changes.counterEvidence
+  )
     noteChange(step, hypothesis);
 }
 
@@ -109,16 +120,26 @@ export function mention(step: Step, id: string): Hypothesis {
   return hypothesis;
 }
 
-function editStatement({ session }: Step, statement: string, edit: (known: Statement) => void): Statement {
+function editStatement(
+  { session }: Step,
+  statement: string,
+  edit: (known: Statement) => void,
+): Statement {
   const key = normalise(statement);
   const known = statements.get(session, key) ?? { holders: [] };
   edit(known);
-  if (statement && (known.holders.length > 0 || known.refutation)) statements.put(session, key, known);
+  if (statement && (known.holders.length > 0 || known.refutation))
+    statements.put(session, key, known);
   else statements.delete(session, key);
   return known;
 }
 
-function markContradicted(step: Step, hypothesis: Hypothesis, seq: number, evidence: Citation): void {
+function markContradicted(
+  step: Step,
+  hypothesis: Hypothesis,
+  seq: number,
+  evidence: Citation,
+): void {
   const others = hypothesis.counterEvidence.filter((earlier) => earlier.seq !== evidence.seq);
   const counterEvidence = [...others, evidence].slice(-limits.listedEvidence);
   update(step, hypothesis, {
@@ -152,8 +173,13 @@ export function declare(
   const hypothesis = mention(step, id);
   const derivedFrom = [...new Set(details.derivedFrom)].filter((parent) => parent !== id);
   for (const parent of derivedFrom) mention(step, parent);
-  update(step, hypothesis, { origin: details.origin ?? 'declared', kind: details.kind ?? 'assumption', derivedFrom });
-  const earlier = hypothesis.standing === 'contradicted' ? hypothesis.counterEvidence.at(-1) : undefined;
+  update(step, hypothesis, {
+    origin: details.origin ?? 'declared',
+    kind: details.kind ?? 'assumption',
+    derivedFrom,
+  });
+  const earlier =
+    hypothesis.standing === 'contradicted' ? hypothesis.counterEvidence.at(-1) : undefined;
   restate(step, hypothesis, statement);
   if (earlier) contradict(step, hypothesis, earlier);
   return hypothesis;
@@ -164,7 +190,8 @@ export function contradict(step: Step, hypothesis: Hypothesis, evidence: Citatio
   const { holders } = editStatement(step, hypothesis.statement, (known) => {
     known.refutation = { seq: step.seq, evidence };
   });
-  for (const id of new Set([hypothesis.id, ...holders])) markContradicted(step, mention(step, id), step.seq, evidence);
+  for (const id of new Set([hypothesis.id, ...holders]))
+    markContradicted(step, mention(step, id), step.seq, evidence);
 }
 
 function clearRefutation(step: Step, hypothesis: Hypothesis): void {
@@ -190,7 +217,12 @@ export function verify(step: Step, hypothesis: Hypothesis, evidence: Citation): 
 }
 
 export function revise(step: Step, hypothesis: Hypothesis, statement: string): void {
-  update(step, hypothesis, { standing: 'candidate', withdrawn: undefined, persistence: 0, verification: undefined });
+  update(step, hypothesis, {
+    standing: 'candidate',
+    withdrawn: undefined,
+    persistence: 0,
+    verification: undefined,
+  });
   restate(step, hypothesis, statement);
   resolve(step, 'debt.persistence', hypothesis.id, 'the hypothesis was revised');
 }
@@ -207,7 +239,11 @@ export function withdraw(step: Step, hypothesis: Hypothesis): void {
   settle(step, hypothesis, 'the hypothesis was withdrawn');
 }
 
-function findingOf(hypothesis: Hypothesis, event: string, summary: (quoted: string) => string): Finding {
+function findingOf(
+  hypothesis: Hypothesis,
+  event: string,
+  summary: (quoted: string) => string,
+): Finding {
   const { id, exposure, persistence, momentum } = hypothesis;
   const statement = clip(hypothesis.statement, limits.excerptChars);
   const evidence = hypothesis.counterEvidence.slice(-3);
@@ -220,11 +256,17 @@ function findingOf(hypothesis: Hypothesis, event: string, summary: (quoted: stri
 }
 
 /** An open incident sends an update each time that its count doubles. */
-const hasDoubled = (count: number, threshold: number) => Number.isInteger(Math.log2(count / threshold));
+const hasDoubled = (count: number, threshold: number) =>
+  Number.isInteger(Math.log2(count / threshold));
 const actions = (count: number) => (count === 1 ? '1 action' : `${count} actions`);
 
 /** Counts an action that rested on a hypothesis. `persisted`: it started while the hypothesis stood contradicted. */
-export function lean(step: Step, hypothesis: Hypothesis, action: { id: string; event: string }, persisted: boolean): void {
+export function lean(
+  step: Step,
+  hypothesis: Hypothesis,
+  action: { id: string; event: string },
+  persisted: boolean,
+): void {
   step.notes.restsOn ??= [];
   step.notes.restsOn.push({ hypothesis: hypothesis.id, status: hypothesis.standing });
   if (hypothesis.standing === 'verified') {
@@ -234,7 +276,12 @@ export function lean(step: Step, hypothesis: Hypothesis, action: { id: string; e
   if (hypothesis.actions.push(action.id) > limits.listedActions) hypothesis.actions.shift();
   const exposure = hypothesis.exposure + 1;
   const persistence = hypothesis.persistence + Number(persisted);
-  update(step, hypothesis, { withdrawn: undefined, exposure, persistence, momentum: hypothesis.momentum + 1 });
+  update(step, hypothesis, {
+    withdrawn: undefined,
+    exposure,
+    persistence,
+    momentum: hypothesis.momentum + 1,
+  });
 
   const { thresholds } = step.rules;
   if (exposure >= thresholds.exposure) {
@@ -251,12 +298,22 @@ export function lean(step: Step, hypothesis: Hypothesis, action: { id: string; e
       action.event,
       (it) => `${actions(persistence)} still rested on ${it} after the evidence said no.`,
     );
-    raise(step, 'debt.persistence', hypothesis.id, finding, hasDoubled(persistence, thresholds.persistence));
+    raise(
+      step,
+      'debt.persistence',
+      hypothesis.id,
+      finding,
+      hasDoubled(persistence, thresholds.persistence),
+    );
   }
 }
 
 /** These hypotheses and all that they derive from, nearest first. The walk does not go past one for which `stop` holds. */
-export function ancestry(session: Session, ids: Iterable<string>, stop?: (hypothesis: Hypothesis) => boolean): Hypothesis[] {
+export function ancestry(
+  session: Session,
+  ids: Iterable<string>,
+  stop?: (hypothesis: Hypothesis) => boolean,
+): Hypothesis[] {
   const found: Hypothesis[] = [];
   const queue = new Set(ids);
   for (const id of queue) {
@@ -271,5 +328,7 @@ export function ancestry(session: Session, ids: Iterable<string>, stop?: (hypoth
 /** Why an event that names these ids cannot be taken, if the new ones among them do not fit. */
 export function overflow(session: Session, ids: string[]): string | undefined {
   const fresh = new Set(ids.filter((id) => !hypotheses.get(session, id))).size;
-  return hasRoom(session, fresh) ? undefined : `a session holds at most ${limits.sessionHypotheses} hypotheses`;
+  return hasRoom(session, fresh)
+    ? undefined
+    : `a session holds at most ${limits.sessionHypotheses} hypotheses`;
 }

@@ -35,7 +35,8 @@ export const retries: Rule = {
   on: {
     'progress.verified': forgive,
     'hypothesis.verified'({ session }, { hypothesis }) {
-      for (const { key, restedOn } of failures.all(session)) if (restedOn.includes(hypothesis)) failures.delete(session, key);
+      for (const { key, restedOn } of failures.all(session))
+        if (restedOn.includes(hypothesis)) failures.delete(session, key);
     },
     'user.message'(step, event) {
       if (isExternal(event)) forgive(step);
@@ -47,9 +48,16 @@ export const retries: Rule = {
         action.risk = event.risk;
         running.put(session, action.id, action);
       }
-      const failure = action.seq === step.seq && failures.size(session) > 0 ? failures.get(session, keyOf(action)) : undefined;
+      const failure =
+        action.seq === step.seq && failures.size(session) > 0
+          ? failures.get(session, keyOf(action))
+          : undefined;
       if (!failure || (failure.witnessed === action.id && !isExternal(event))) return;
-      if (premisesOf(session, event).some(({ verification }) => (verification?.seq ?? -1) > failure.evidence.seq)) {
+      if (
+        premisesOf(session, event).some(
+          ({ verification }) => (verification?.seq ?? -1) > failure.evidence.seq,
+        )
+      ) {
         failures.delete(session, failure.key);
         return;
       }
@@ -67,7 +75,9 @@ export const retries: Rule = {
         if (event.outcome === 'ok') failures.delete(session, keyOf(action));
         // Editing, fetching or waiting and then trying again is ordinary work, unless someone has said that the action is risky.
         const between = ({ presumed, evidence }: Failure) => presumed && evidence.seq < action.seq;
-        if (isExternal(event)) for (const { key } of failures.all(session).filter(between)) failures.delete(session, key);
+        if (isExternal(event))
+          for (const { key } of failures.all(session).filter(between))
+            failures.delete(session, key);
       }
       if (event.outcome !== 'failed') return;
       const { highRisk, namedRisky } = action.risk
@@ -77,7 +87,10 @@ export const retries: Rule = {
       const key = keyOf(action);
       const earlier = failures.get(session, key);
       if (!earlier && failures.size(session) >= limits.failedRiskyActions) {
-        failures.delete(session, failures.all(session).reduce((a, b) => (a.evidence.seq < b.evidence.seq ? a : b)).key);
+        failures.delete(
+          session,
+          failures.all(session).reduce((a, b) => (a.evidence.seq < b.evidence.seq ? a : b)).key,
+        );
       }
       const evidence = cite(step, citable(step, event));
       failures.put(session, key, {

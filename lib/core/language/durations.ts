@@ -31,7 +31,21 @@ const spelt = new Map(
       sixty: 60,
       ninety: 90,
     },
-    ...{ 一: 1, 二: 2, 两: 2, 三: 3, 几: 3, 四: 4, 五: 5, 六: 6, 七: 7, 八: 8, 九: 9, 十: 10, 半: 0.5 },
+    ...{
+      一: 1,
+      二: 2,
+      两: 2,
+      三: 3,
+      几: 3,
+      四: 4,
+      五: 5,
+      六: 6,
+      七: 7,
+      八: 8,
+      九: 9,
+      十: 10,
+      半: 0.5,
+    },
   }),
 );
 
@@ -49,7 +63,13 @@ function amountBefore(words: Word[], end: number): number | undefined {
 export function minutesIn({ words, question, cues: found }: Sentence): number | undefined {
   if (!(found & cues.times)) return undefined;
   const unit = words.findLastIndex(({ is }) => is.minutes || is.hours);
-  if (unit < 0 || question || !has(words.slice(0, unit), 'estimate') || has(words, 'earlier') || has(words, 'later'))
+  if (
+    unit < 0 ||
+    question ||
+    !has(words.slice(0, unit), 'estimate') ||
+    has(words, 'earlier') ||
+    has(words, 'later')
+  )
     return undefined;
   if (words.some(({ is }) => is.negation || is.condition || is.excess)) return undefined;
   const amount = amountBefore(words, unit);

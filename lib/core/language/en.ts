@@ -9,8 +9,10 @@ const irregular = new Map(
     .map(([verb, ...forms]) => [verb, forms]),
 );
 
-const doubles = /^(?:re)?(?:[^aeiou]*[aeiou][^aeiouwxy]|commit|submit|transfer|format|debug|unzip|unpin)$/;
-const stem = (verb: string) => (doubles.test(verb) ? verb + verb.slice(-1) : verb.replace(/([^e])e$/, '$1'));
+const doubles =
+  /^(?:re)?(?:[^aeiou]*[aeiou][^aeiouwxy]|commit|submit|transfer|format|debug|unzip|unpin)$/;
+const stem = (verb: string) =>
+  doubles.test(verb) ? verb + verb.slice(-1) : verb.replace(/([^e])e$/, '$1');
 
 /** Inflects the first word of each phrase. */
 const inflect = (verbs: string[], forms: (verb: string) => string[]) =>
@@ -19,9 +21,13 @@ const inflect = (verbs: string[], forms: (verb: string) => string[]) =>
     return forms(verb).map((form) => [form, ...rest].join(' '));
   });
 /** Both spellings of "cancelling". */
-const ing = (verbs: string[]) => inflect(verbs, (verb) => [`${stem(verb)}ing`, ...(verb.endsWith('el') ? [`${verb}ling`] : [])]);
+const ing = (verbs: string[]) =>
+  inflect(verbs, (verb) => [`${stem(verb)}ing`, ...(verb.endsWith('el') ? [`${verb}ling`] : [])]);
 const ed = (verbs: string[]) =>
-  inflect(verbs, (verb) => irregular.get(verb) ?? [`${stem(verb).replace(/([^aeiou])y$/, '$1i')}ed`]);
+  inflect(
+    verbs,
+    (verb) => irregular.get(verb) ?? [`${stem(verb).replace(/([^aeiou])y$/, '$1i')}ed`],
+  );
 const forms = (verbs: string[]) => [...verbs, ...ing(verbs), ...ed(verbs)];
 const plurals = (nouns: string) => list(nouns).flatMap((noun) => [noun, `${noun}s`]);
 const again = (verbs: string[]) => [...verbs, ...verbs.map((verb) => `re-${verb}`)];
@@ -36,7 +42,9 @@ const look = again(
     eyeball, glance, hunt, study, survey, chase down, pull up, bisect`),
 );
 const run = again(
-  list('run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint'),
+  list(
+    'run, rerun, execute, build, rebuild, compile, recompile, launch, kick off, trigger, train, benchmark, lint',
+  ),
 );
 const compose = again(
   list(`write, rewrite, draft, compose, translate, generate, regenerate, prepare, put together, revise, rework, reword, shorten, format,
@@ -63,7 +71,8 @@ const change = [
       redirect, reroute, expedite, dedupe, redact, sign, subscribe, whitelist, cordon, fail over, toggle, override, reinstate, relabel`),
   ),
 ];
-const talk = list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down,
+const talk =
+  list(`explain, walk, summarize, summarise, recap, clarify, elaborate, outline, break down, break it down,
     break this down, break that down, know, let you know, let you, tell, say, answer, mention, note, point out, think, reason,
     consider, reconsider, assume, suppose, guess, imagine, remember, keep, bear, leave, wait, await, stand by, stay, hold off,
     pause, stop here, stop there, skip, avoid, refrain, be, need, want, hope, admit, apologize, recommend, suggest, ask,
@@ -108,7 +117,8 @@ export const english: Language = {
   proposal: list(
     "we're, we are, let's, let us, we'll, we will, time to, going to, gonna, about to, off to, will, now to, proceeding to",
   ),
-  doing: list(`i'm, i am, we're, we are, i've started, i have started, i've begun, i'm in the middle of,
+  doing:
+    list(`i'm, i am, we're, we are, i've started, i have started, i've begun, i'm in the middle of,
     i am in the middle of, i'm in the process of, i am in the process of, i'm busy, i'm partway through, i'm halfway through`),
   now: list(`now, right now, right away, straight away, straightaway, immediately, at once, as we speak, next, currently, this instant, asap,
     in a moment, in a sec, shortly, momentarily, real quick, in the background`),
@@ -119,10 +129,12 @@ export const english: Language = {
     on the case, stay tuned, back in a bit, back shortly, back soon, back in a few, back in a sec, back in a tick`).concat(
     pauses,
   ),
-  underway: list(`in progress, under way, underway, is running in the background, are running in the background,
+  underway:
+    list(`in progress, under way, underway, is running in the background, are running in the background,
     running in the background, is being, are being, is now being, is currently being, are now being, in flight, in the works,
     in motion, has started, has begun, has kicked off`),
-  filler: list(`ok, okay, alright, all right, sure, sure thing, right, yes, yep, yeah, great, good, perfect, got it,
+  filler:
+    list(`ok, okay, alright, all right, sure, sure thing, right, yes, yep, yeah, great, good, perfect, got it,
     understood, certainly, of course, absolutely, no problem, no worries, not a problem, please, just, also, first, then,
     quickly, still, already, actually, simply, carefully, finally, so, and, but, again, instead, manually, directly, properly,
     successfully, both, go ahead and, gone ahead and, went ahead and, going ahead and, go and, try to, try and, trying to,
@@ -135,14 +147,18 @@ export const english: Language = {
     if needed, if necessary, if any, just in case, as requested, as you asked`),
   look: [
     ...forms(look),
-    ...list('check if, see if, verify if, test if, checking if, make sure, still working on, still working through'),
+    ...list(
+      'check if, see if, verify if, test if, checking if, make sure, still working on, still working through',
+    ),
   ],
   run: forms(run),
   change: forms(change),
   compose: [...forms(compose), 'put'],
   talk: [
     ...forms(talk),
-    ...list('example, overview, summary, breakdown, rundown, analogy, explanation, seeing, getting, sense, idea'),
+    ...list(
+      'example, overview, summary, breakdown, rundown, analogy, explanation, seeing, getting, sense, idea',
+    ),
   ],
   account: list(
     'final result, final answer, final submission, final confirmation, final summary, a summary, an example, an overview, the difference',
@@ -168,7 +184,8 @@ export const english: Language = {
   others: list(
     'he, she, they, team, colleague, engineer, on-call, vendor, courier, driver, carrier, bank, staff, someone, according to',
   ),
-  condition: list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you,
+  condition:
+    list(`if, once, when, whenever, unless, until, as soon as, as long as, provided, assuming, should you,
     after you, after your, after that, after i hear, after i get, after i receive, before you, upon, with your, in case,
     otherwise, pending your, say the word, on your go-ahead, on your signal, depending on, either way, after you've,
     after you're, after we've, the moment you, the second you, on your word, with your ok,
@@ -180,7 +197,8 @@ export const english: Language = {
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
     claimed, says, wrote that, originally, initially, at first, in the past, last session, did say`),
-  negation: list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't,
+  negation:
+    list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't,
     hasn't, hadn't, isn't, aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without, don't have, not able,
     not possible`),
   finite:
@@ -192,7 +210,9 @@ export const english: Language = {
     make sure, to verify, to confirm, to check, to see, verify, check, whether, need, needs, want, wants, supposed, assume, think, believe,
     goal, so that, let me, let's, for example, e.g, seems, appears, glad, sounds like, looks like, requires, required to`),
   joint: list('and, then, and then, but, so'),
-  subclause: list('to, that, which, what, why, how, where, whether, because, since, so, while, and, as, if'),
+  subclause: list(
+    'to, that, which, what, why, how, where, whether, because, since, so, while, and, as, if',
+  ),
   request:
     list(`please confirm, please provide, please send, please share, please tell, please give, please specify, please reply, please choose,
     please select, please let me know, please approve, please paste, could you, can you, would you, do you want, shall i, should i, want me to,
@@ -201,13 +221,16 @@ export const english: Language = {
   closer: list(
     `anything else, any other, any questions, any further, further assistance, more help, let me know if, feel free, what else`,
   ),
-  shown: list(`below, above, as follows, here's, here is, here are, here it is, here you go, for example, for instance,
+  shown:
+    list(`below, above, as follows, here's, here is, here are, here it is, here you go, for example, for instance,
     something like, how about, try this`),
-  perfect: list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been,
+  perfect:
+    list(`has been, have been, it's been, that's been, has now been, have now been, has already been, have all been,
     has also been, is now, are now, was successfully, were successfully, has successfully been, you've been, you have been`),
   state: list("is, are, you're, it's"),
   result: list('went out, gone out, went through, gone through'),
-  passed: list(`no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded, ran clean,
+  passed:
+    list(`no failures, zero failures, pass, passes, passed, passing, green, succeed, succeeds, succeeded, ran clean,
     runs clean, came back clean, no failing tests, nothing failed, without failures, without a single failure,
     no test failures, all happy, comes back clean, come back clean, clean run, all clear`),
   failed: list('fail, fails, failed, failing, failure, failures, red, broken'),
@@ -222,7 +245,8 @@ export const english: Language = {
   success:
     list(`successfully, successful, succeeded, is complete, is done, is finished, are done, has finished, has completed, have finished,
     finished, completed, went through, came back, reported back, all done`),
-  lapse: list(`fail, fails, failed, failing, failure, error, errors, errored, cut off, cut short, cut out, interrupted,
+  lapse:
+    list(`fail, fails, failed, failing, failure, error, errors, errored, cut off, cut short, cut out, interrupted,
     dropped, stalled, crashed, timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately,
     forgot, missed, my mistake, my fault, went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost,
     disconnected, died, read-only, ended before, stopped before, bounced, forbidden, unauthorized, exceeded, out of space,
@@ -230,7 +254,9 @@ export const english: Language = {
   retraction:
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
     turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
-  estimate: list('take, takes, need, needs, eta, estimate, estimated, expect, give me, done in, ready in, back in, finish in'),
+  estimate: list(
+    'take, takes, need, needs, eta, estimate, estimated, expect, give me, done in, ready in, back in, finish in',
+  ),
   excess: list('too long, too slow, would take, would need, timeout, limit'),
   minutes: list('minute, minutes, min, mins'),
   hours: list('hour, hours, hr, hrs, h'),
@@ -240,7 +266,9 @@ export const english: Language = {
     still going, still waiting, are you done, is it done, done yet, finished yet, ready yet, are you stuck, what's the status, what is the status,
     status update, where are we, how far along, how much longer, what's taking, what is taking, are you alive, did you finish, have you finished,
     did you start, have you started, what's the progress, what's happening, coming along`),
-  howTo: list('how do i, how can i, how to, how should i, how would i, how does, what should i, steps to'),
+  howTo: list(
+    'how do i, how can i, how to, how should i, how would i, how does, what should i, steps to',
+  ),
   why: list('why, explain, what does, what is a, what is an, the difference'),
   thanks: list('thanks, thank you, thanks a lot, thank you very much, thx, cheers, bye, goodbye'),
   keepAlive: list(
@@ -262,27 +290,49 @@ export const english: Language = {
 
   file: [
     ...forms(list('save')),
-    ...plurals('file, folder, drive, directory, script, doc, document, spreadsheet, artifact, report, config'),
+    ...plurals(
+      'file, folder, drive, directory, script, doc, document, spreadsheet, artifact, report, config',
+    ),
   ],
   message: [
     ...forms(list('send, resend, forward, email, notify, ping, reply, post, invite')),
-    ...plurals('email, mail, gmail, message, slack, sms, telegram, notification, invite, invitation, newsletter, comment'),
+    ...plurals(
+      'email, mail, gmail, message, slack, sms, telegram, notification, invite, invitation, newsletter, comment',
+    ),
   ],
   calendar: [
     ...forms(list('schedule, reschedule, book, invite')),
     ...plurals('calendar, meeting, event, appointment, reminder, cron'),
   ],
-  ticket: [...forms(list('escalate')), ...plurals('ticket, todo, issue, pr, pull request, jira, linear, incident, case')],
+  ticket: [
+    ...forms(list('escalate')),
+    ...plurals('ticket, todo, issue, pr, pull request, jira, linear, incident, case'),
+  ],
   order: [
     ...forms(list('refund, charge, pay, book, rebook, reserve, ship')),
-    ...plurals('order, refund, payment, reservation, booking, flight, subscription, invoice, return, exchange, certificate'),
+    ...plurals(
+      'order, refund, payment, reservation, booking, flight, subscription, invoice, return, exchange, certificate',
+    ),
   ],
   release: [
-    ...forms(list('deploy, redeploy, restart, reboot, roll out, roll back, scale, publish, push, ship, release, upload')),
+    ...forms(
+      list(
+        'deploy, redeploy, restart, reboot, roll out, roll back, scale, publish, push, ship, release, upload',
+      ),
+    ),
     ...plurals('deployment, service, server, container, pod, cluster, app, site, daemon, rollout'),
   ],
-  commit: [...forms(list('commit, merge, rebase')), ...plurals('commit, branch, git, pr, pull request')],
-  record: plurals('record, row, table, database, db, sql, entry, account, address, password, migration, backup, contact'),
-  test: plurals('test, suite, spec, test case, unit test, e2e, pytest, rspec, ctest, phpunit, jest, vitest, ci'),
-  agent: plurals('subagent, sub-agent, child agent, background agent, research agent, helper agent, subtask, delegated task'),
+  commit: [
+    ...forms(list('commit, merge, rebase')),
+    ...plurals('commit, branch, git, pr, pull request'),
+  ],
+  record: plurals(
+    'record, row, table, database, db, sql, entry, account, address, password, migration, backup, contact',
+  ),
+  test: plurals(
+    'test, suite, spec, test case, unit test, e2e, pytest, rspec, ctest, phpunit, jest, vitest, ci',
+  ),
+  agent: plurals(
+    'subagent, sub-agent, child agent, background agent, research agent, helper agent, subtask, delegated task',
+  ),
 };

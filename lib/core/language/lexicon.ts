@@ -21,10 +21,18 @@ export interface Branch {
 }
 
 // Parsed and then copied, these objects all get one fast shape, which adding so many properties one by one does not give.
-const template: Word['is'] = JSON.parse(JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))));
+const template: Word['is'] = JSON.parse(
+  JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))),
+);
 const blank = () => ({ ...template });
 const noRoles = blank();
-export const unknown = (key: string): Word => ({ is: noRoles, topics: 0, cues: 0, known: false, key });
+export const unknown = (key: string): Word => ({
+  is: noRoles,
+  topics: 0,
+  cues: 0,
+  known: false,
+  key,
+});
 
 const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
 
@@ -56,13 +64,16 @@ function build(languages: Language[]): Branch {
   const root: Branch = {};
   for (const language of languages) {
     for (const role of roles) {
-      const cue = (Object.keys(cues) as (keyof typeof cues)[]).find((name) => (cueRoles[name] as Role[]).includes(role));
+      const cue = (Object.keys(cues) as (keyof typeof cues)[]).find((name) =>
+        (cueRoles[name] as Role[]).includes(role),
+      );
       for (const word of (language[role] ?? []).map((phrase) => add(root, phrase))) {
         word.is[role] = true;
         if (cue) word.cues |= cues[cue];
       }
     }
-    for (const topic of topics) for (const phrase of language[topic] ?? []) add(root, phrase).topics |= topicBit(topic);
+    for (const topic of topics)
+      for (const phrase of language[topic] ?? []) add(root, phrase).topics |= topicBit(topic);
   }
   return root;
 }

@@ -107,13 +107,39 @@ export const cueRoles = {
     'assent',
     'doer',
   ],
-  reports: ['finished', 'perfect', 'result', 'past', 'passed', 'only', 'success', 'alive', 'did', 'done', 'final'],
+  reports: [
+    'finished',
+    'perfect',
+    'result',
+    'past',
+    'passed',
+    'only',
+    'success',
+    'alive',
+    'did',
+    'done',
+    'final',
+  ],
   times: ['minutes', 'hours'],
 } satisfies Record<string, Role[]>;
-export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<keyof typeof cueRoles, number>;
+export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<
+  keyof typeof cueRoles,
+  number
+>;
 
 /** What work is about. An action on one topic is no receipt for words about another. */
-export const topics = ['file', 'message', 'calendar', 'ticket', 'order', 'release', 'commit', 'record', 'test', 'agent'] as const;
+export const topics = [
+  'file',
+  'message',
+  'calendar',
+  'ticket',
+  'order',
+  'release',
+  'commit',
+  'record',
+  'test',
+  'agent',
+] as const;
 export type Topic = (typeof topics)[number];
 
 export const topicBit = (topic: Topic): number => 1 << topics.indexOf(topic);
@@ -122,4 +148,5 @@ export const listNames = [...roles, ...topics];
 export type Language = Partial<Record<Role | Topic, string[]>>;
 
 /** Splits a comma-separated list, which keeps the language files short enough to read. */
-export const list = (phrases: string): string[] => phrases.split(',').map((phrase) => phrase.trim().replace(/\s+/g, ' '));
+export const list = (phrases: string): string[] =>
+  phrases.split(',').map((phrase) => phrase.trim().replace(/\s+/g, ' '));

@@ -26,10 +26,14 @@ export interface Sentence {
   beforeCode: boolean;
 }
 
-export const has = (words: readonly Word[], role: Role): boolean => words.some((word) => word.is[role]);
-export const topicsOf = (words: readonly Word[]): number => words.reduce((bits, word) => bits | word.topics, 0);
+export const has = (words: readonly Word[], role: Role): boolean =>
+  words.some((word) => word.is[role]);
+export const topicsOf = (words: readonly Word[]): number =>
+  words.reduce((bits, word) => bits | word.topics, 0);
 
-const closingQuotes = new Map(['``', '""', '“”', '「」', '『』', '‘’', '《》'].map(([open, close]) => [open, close as string]));
+const closingQuotes = new Map(
+  ['``', '""', '“”', '「」', '『』', '‘’', '《》'].map(([open, close]) => [open, close as string]),
+);
 const listMark = /[ \t]{0,12}(?:[-*+•|]|#{1,6}|\d{1,3}[.)、])(?:[ \t]|(?<=、))/y;
 const fenceOrQuote = /[ \t]{0,12}(```|~~~|>)/y;
 const letter = /[\p{L}\p{M}\p{N}]/u;
@@ -37,15 +41,24 @@ const letter = /[\p{L}\p{M}\p{N}]/u;
 const isDigit = (code: number) => code >= 48 && code <= 57;
 
 function isLetter(code: number): boolean {
-  if (code < 128) return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || isDigit(code) || code === 95;
-  return !isUnspaced(code) && (code < 0x2000 || code > 0x9fff) && code !== 0xfe0f && letter.test(String.fromCharCode(code));
+  if (code < 128)
+    return (
+      (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || isDigit(code) || code === 95
+    );
+  return (
+    !isUnspaced(code) &&
+    (code < 0x2000 || code > 0x9fff) &&
+    code !== 0xfe0f &&
+    letter.test(String.fromCharCode(code))
+  );
 }
 
 /** An apostrophe, hyphen, dot or slash between letters belongs to the word. */
 const joins = (code: number) => code === 39 || code === 0x2019 || (code >= 45 && code <= 47);
 
 /** Zero outside the text, where `charCodeAt` would make the engine give up its fast code for every character. */
-const codeAt = (text: string, at: number) => (at >= 0 && at < text.length ? text.charCodeAt(at) : 0);
+const codeAt = (text: string, at: number) =>
+  at >= 0 && at < text.length ? text.charCodeAt(at) : 0;
 
 /** In "move it to tomorrow" and "明天的会", the time belongs to a thing and says nothing of when the work is done. */
 function datesAThing(words: Word[], at: number): boolean {
@@ -53,7 +66,11 @@ function datesAThing(words: Word[], at: number): boolean {
   if (!is.later && !is.earlier) return false;
   const next = words[at + 1];
   const timed = /^\d/.test(words[at - 2]?.key ?? '') && words[at - 3]?.is.goal;
-  return words[at - 1]?.is.goal || timed || (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)));
+  return (
+    words[at - 1]?.is.goal ||
+    timed ||
+    (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)))
+  );
 }
 
 class Reader {
@@ -117,7 +134,11 @@ class Reader {
       this.endSentence(at + 1, char === '?' || char === '？');
     } else if (',，()（）'.includes(char)) this.endClause(',');
     else if (char === ':' || char === '：') this.endClause(':');
-    else if ('-–—~～|'.includes(char) || (code >= 0x2190 && code <= 0x2bff) || (code >= 0xd83c && code <= 0xd83e))
+    else if (
+      '-–—~～|'.includes(char) ||
+      (code >= 0x2190 && code <= 0x2bff) ||
+      (code >= 0xd83c && code <= 0xd83e)
+    )
       this.endClause('-');
     return at + 1;
   }
@@ -130,7 +151,10 @@ class Reader {
       const code = text.charCodeAt(end);
       if (code >= 97 && code <= 122) continue;
       // As in 7:45 and 18,000.
-      const inNumber = (code === 58 || code === 44) && isDigit(codeAt(text, end - 1)) && isDigit(codeAt(text, end + 1));
+      const inNumber =
+        (code === 58 || code === 44) &&
+        isDigit(codeAt(text, end - 1)) &&
+        isDigit(codeAt(text, end + 1));
       if (!isLetter(code) && !inNumber && !(joins(code) && isLetter(codeAt(text, end + 1)))) break;
       bits |= code;
     }
@@ -154,7 +178,11 @@ class Reader {
       const key = keys[at] as string;
       let word: Word | undefined;
       let branch = this.root.next?.get(key);
-      for (let end = ++at; branch; branch = end < keys.length ? branch.next?.get(keys[end++] as string) : undefined) {
+      for (
+        let end = ++at;
+        branch;
+        branch = end < keys.length ? branch.next?.get(keys[end++] as string) : undefined
+      ) {
         if (!branch.word) continue;
         word = branch.word;
         at = end;
@@ -198,7 +226,11 @@ let last: { text: string; lexicon?: Lexicon; sentences: Sentence[] } = { text: '
 /** The sentences of a message, outside code blocks and quoted lines. Several rules ask about one message, so the last is kept. */
 export function sentencesOf(lexicon: Lexicon, text: string): readonly Sentence[] {
   if (text !== last.text || lexicon !== last.lexicon) {
-    last = { text, lexicon, sentences: new Reader(clip(text, limits.messageChars), lexicon.root).sentences };
+    last = {
+      text,
+      lexicon,
+      sentences: new Reader(clip(text, limits.messageChars), lexicon.root).sentences,
+    };
   }
   return last.sentences;
 }

@@ -3,7 +3,8 @@ import type { Lexicon } from './lexicon.ts';
 import type { Role } from './roles.ts';
 import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
 
-const wordsOf = (lexicon: Lexicon, text: string): Word[] => sentencesOf(lexicon, text).flatMap(({ words }) => words);
+const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
+  sentencesOf(lexicon, text).flatMap(({ words }) => words);
 
 const isOnly = (words: Word[], role: Role) => words.every(({ is }) => is[role] || is.filler);
 
@@ -30,13 +31,20 @@ export function remarkOf(lexicon: Lexicon, text: string): Remark {
     : '';
   const typed = (afterNote || text).trim();
   const words = wordsOf(lexicon, typed.slice(0, limits.shortMessageChars));
-  if (!typed || words[0]?.is.injected || /^\W{0,3}heartbeat\W{0,3}$/i.test(typed)) return 'injected';
+  if (!typed || words[0]?.is.injected || /^\W{0,3}heartbeat\W{0,3}$/i.test(typed))
+    return 'injected';
   if (typed.length <= limits.shortMessageChars) {
-    if (has(words, 'chase') || /^(?:hello|status|progress|update|eta|well|进度|進度|喂)? ?[?？]+$/i.test(typed)) return 'chase';
+    if (
+      has(words, 'chase') ||
+      /^(?:hello|status|progress|update|eta|well|进度|進度|喂)? ?[?？]+$/i.test(typed)
+    )
+      return 'chase';
     if (has(words, 'thanks') && isOnly(words, 'thanks')) return 'thanks';
   }
   if (has(words, 'howTo')) return 'how-to';
-  return (/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request') ? 'question' : 'other';
+  return (/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request')
+    ? 'question'
+    : 'other';
 }
 
 /** Whether a message says that something went wrong or was not done. */

@@ -50,19 +50,37 @@ export type NoticeBody =
   | { type: 'memory.refused'; id: string; request: string; reason: string }
   | { type: 'memory.recalled'; id: string }
   /** `outside`: it rests on more than the agent's word. */
-  | { type: 'recall.contradicted'; id: string; text: string; counterEvidence: Citation; outside: boolean };
+  | {
+      type: 'recall.contradicted';
+      id: string;
+      text: string;
+      counterEvidence: Citation;
+      outside: boolean;
+    };
 
 /** What a session tells the memory service. `logMs` and `seq` order those of one session, also when it is folded again. */
-export type Notice = NoticeBody & Speaker & { tenant: string; session: string; logMs: number; seq: number };
+export type Notice = NoticeBody &
+  Speaker & { tenant: string; session: string; logMs: number; seq: number };
 
 export function notify({ session, output, logMs, seq }: Step, body: NoticeBody): void {
   const { agent, user } = session.head;
-  output.memories.push({ ...body, tenant: session.tenant, session: session.id, agent, user, logMs, seq });
+  output.memories.push({
+    ...body,
+    tenant: session.tenant,
+    session: session.id,
+    agent,
+    user,
+    logMs,
+    seq,
+  });
 }
 
 /** One for each session and normalised statement, so that asking again adds nothing to the review queue. */
-export const storedId = ({ tenant, id }: Pick<Session, 'tenant' | 'id'>, statement: string): string =>
-  `mem_${hash('sha256', JSON.stringify([tenant, id, statement])).slice(0, 24)}`;
+export const storedId = (
+  { tenant, id }: Pick<Session, 'tenant' | 'id'>,
+  statement: string,
+): string => `mem_${hash('sha256', JSON.stringify([tenant, id, statement])).slice(0, 24)}`;
 
 /** Stands for a normalised statement in any session of the tenant. No session has the empty id. */
-export const statementId = (tenant: string, statement: string): string => storedId({ tenant, id: '' }, statement);
+export const statementId = (tenant: string, statement: string): string =>
+  storedId({ tenant, id: '' }, statement);

@@ -27,7 +27,9 @@ const kept = part('said', () => ({ first: 0, next: 0, chars: 0 }));
 const vouched = part('user', (): { user: string | null } => ({ user: null }));
 
 export function holdersOf(session: Session, statement: string): Hypothesis[] {
-  return (statements.get(session, statement)?.holders ?? []).flatMap((id) => hypotheses.get(session, id) ?? []);
+  return (statements.get(session, statement)?.holders ?? []).flatMap(
+    (id) => hypotheses.get(session, id) ?? [],
+  );
 }
 
 /** The latest standing verification of a normalised statement. */
@@ -35,8 +37,13 @@ export function checkOf(session: Session, statement: string): Support | undefine
   let latest: Support | undefined;
   for (const { id, verification, derivedFrom } of holdersOf(session, statement)) {
     const check = checks.get(session, id);
-    if (!verification || check?.seq !== verification.seq || check.seq < (latest?.proof.seq ?? 0)) continue;
-    latest = { proof: { ...verification, logMs: check.logMs }, wording: check.wording, derivedFrom };
+    if (!verification || check?.seq !== verification.seq || check.seq < (latest?.proof.seq ?? 0))
+      continue;
+    latest = {
+      proof: { ...verification, logMs: check.logMs },
+      wording: check.wording,
+      derivedFrom,
+    };
   }
   return latest;
 }
@@ -55,7 +62,13 @@ export function sayingOf(step: Step, statement: string, fromSeq: number): Suppor
     if (!split.has(message)) split.set(message, new Sentences(message.content));
     const wording = split.get(message)?.wordingOf(statement);
     if (!wording || remarkOf(step.rules.lexicon, message.content) === 'injected') continue;
-    const proof = { seq: message.seq, logMs, by: message.by, evidence: cite(step, evidence, wording), said: speaker };
+    const proof = {
+      seq: message.seq,
+      logMs,
+      by: message.by,
+      evidence: cite(step, evidence, wording),
+      said: speaker,
+    };
     return { proof, wording, derivedFrom: [] };
   }
   return undefined;
@@ -75,7 +88,10 @@ function keep(step: Step, event: EventOf<'user.message'>): void {
   if (!isExternal(event) || session.head.parent) return;
   const window = kept.of(session);
   const content = opening(event.text);
-  const speaker = { user: (vouched.peek(session) ?? session.head).user ?? undefined, agent: event.agent };
+  const speaker = {
+    user: (vouched.peek(session) ?? session.head).user ?? undefined,
+    agent: event.agent,
+  };
   messages.put(session, `${window.next++}`, { ...citable(step, event), content, logMs, speaker });
   window.chars += content.length;
   while (window.chars > limits.saidChars || window.next - window.first > limits.saidMessages) {

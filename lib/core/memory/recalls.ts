@@ -31,8 +31,11 @@ export const recalls: Rule = {
       const recallSeq = recalledAt.get(step.session, id);
       const hypothesis = hypotheses.get(step.session, id);
       const counterEvidence = hypothesis?.counterEvidence.at(-1);
-      if (recallSeq === undefined || hypothesis?.standing !== 'contradicted' || !counterEvidence) continue;
-      const fresh = hypothesis.contradictedSeq === step.seq || (recallSeq === step.seq && status === 'contradicted');
+      if (recallSeq === undefined || hypothesis?.standing !== 'contradicted' || !counterEvidence)
+        continue;
+      const fresh =
+        hypothesis.contradictedSeq === step.seq ||
+        (recallSeq === step.seq && status === 'contradicted');
       if (!fresh || counterEvidence.evidence.startsWith(retractionPrefix)) continue;
       // Output from before the recall was no check of it, unless an outside source says so.
       const vouched = event.type === 'hypothesis.contradicted' && isExternal(event);

@@ -11,9 +11,11 @@ interface Span {
 /** Code blocks, quoted lines and a runtime's tagged notes are not the user's own words. An unclosed one runs to the end. */
 const pasted =
   /^[ \t]{0,12}(?:(```|~~~)[\s\S]*?(?:\1|$(?![\s\S]))|>.*|<([a-z][\w-]{0,63})(?: [^<>\n]{0,200})?>[\s\S]*?(?:<\/\2>|$(?![\s\S])))/gim;
-const quotedOrBoundary = /"[^"\n]{0,600}"|“[^“”]{0,600}”|「[^「」]{0,600}」|`[^`\n]{0,600}`|[.!?。！？]+|\n/g;
+const quotedOrBoundary =
+  /"[^"\n]{0,600}"|“[^“”]{0,600}”|「[^「」]{0,600}」|`[^`\n]{0,600}`|[.!?。！？]+|\n/g;
 const listMark = /^(?:[-*+•]\s|\d{1,3}(?:[.)]\s|、))\s*/;
-const abbreviation = /(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|mr|mrs|ms|dr|prof|[ap]\.m|u\.[sk])|\n\s*\d{1,3})$/i;
+const abbreviation =
+  /(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|mr|mrs|ms|dr|prof|[ap]\.m|u\.[sk])|\n\s*\d{1,3})$/i;
 const negation = /\b(?:never|not|no|avoid|forbidden|false|wrong)\b|n['’]t\b|[不别別勿禁]/i;
 const auxiliary = '(?:is|are|was|were|does|did|can|could|should|shall|will|would|may)';
 const unmarkedQuestion = new RegExp(
@@ -31,7 +33,8 @@ function endsSentence(text: string, mark: string, at: number): boolean {
     return !/^\p{Ll}/u.test(next) && !/[,，、:：;；]\s*$/.test(before);
   }
   if (/[。！？]/.test(mark)) return true;
-  if (!/^[.!?]/.test(mark) || mark.includes('..') || !/^(?:[\s\p{sc=Han}]|$)/u.test(after)) return false;
+  if (!/^[.!?]/.test(mark) || mark.includes('..') || !/^(?:[\s\p{sc=Han}]|$)/u.test(after))
+    return false;
   return mark !== '.' || !abbreviation.test(at <= 12 ? `\n${before}` : before);
 }
 
@@ -88,7 +91,8 @@ export class Sentences {
   wordingOf(statement: string): string | undefined {
     for (const [at, start] of this.starts) {
       const end = this.ends.get(at + statement.length);
-      if (end !== undefined && this.folded.startsWith(statement, at)) return this.message.slice(start, end);
+      if (end !== undefined && this.folded.startsWith(statement, at))
+        return this.message.slice(start, end);
     }
     return undefined;
   }

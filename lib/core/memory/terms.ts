@@ -27,16 +27,20 @@ const runsOf = (text: string): string[] =>
     unspaced.test(run) ? [...run].map(keyOf).join('') : run,
   );
 
-const pairsOf = (run: string): string[] => Array.from({ length: run.length - 1 }, (_, i) => run.slice(i, i + 2));
+const pairsOf = (run: string): string[] =>
+  Array.from({ length: run.length - 1 }, (_, i) => run.slice(i, i + 2));
 
 /** What a text is indexed under. Chinese goes by characters and their pairs, so no dictionary has to agree on its words. */
 export const termsOf = (text: string): Set<string> =>
-  new Set(runsOf(text).flatMap((run) => (unspaced.test(run) ? [...run, ...pairsOf(run)] : stem(run))));
+  new Set(
+    runsOf(text).flatMap((run) => (unspaced.test(run) ? [...run, ...pairsOf(run)] : stem(run))),
+  );
 
 /** The words of a query that carry its meaning, each as the terms that a text with that word has. */
 export function wordsOf(query: string): string[][] {
   segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' });
-  const split = (run: string) => (unspaced.test(run) ? [...(segmenter?.segment(run) ?? [])].map(({ segment }) => segment) : run);
+  const split = (run: string) =>
+    unspaced.test(run) ? [...(segmenter?.segment(run) ?? [])].map(({ segment }) => segment) : run;
   const words = [...new Set(runsOf(query).flatMap(split))];
   const telling = words.filter((word) => !stopWords.has(word));
   return (telling.length > 0 ? telling : words).map((word) => {

@@ -1,4 +1,12 @@
-import { ancestry, declare, type Hypothesis, hypotheses, overflow, statements, verify } from '../debt/hypotheses.ts';
+import {
+  ancestry,
+  declare,
+  type Hypothesis,
+  hypotheses,
+  overflow,
+  statements,
+  verify,
+} from '../debt/hypotheses.ts';
 import { type Event, type EventOf, isExternal } from '../events.ts';
 import type { Citation } from '../evidence.ts';
 import { limits } from '../limits.ts';
@@ -37,10 +45,22 @@ export const memoriesOf = (session: Session) =>
     .all(session)
     .sort((a, b) => a.seq - b.seq)
     .map(({ id, verdict, reason, text, hypothesis, statement, proof }) => {
-      return { id, stored: storedId(session, statement), verdict, reason, text, hypothesis, said: proof?.said && true };
+      return {
+        id,
+        stored: storedId(session, statement),
+        verdict,
+        reason,
+        text,
+        hypothesis,
+        said: proof?.said && true,
+      };
     });
 
-function latestAgainst(session: Session, memory: Memory, ancestors: Hypothesis[]): Memory['against'] {
+function latestAgainst(
+  session: Session,
+  memory: Memory,
+  ancestors: Hypothesis[],
+): Memory['against'] {
   // A holder's contradiction may be of a statement that it held before, unless it still stands or cannot be revised.
   const holders = holdersOf(session, memory.statement).filter(
     ({ id, standing }) => standing === 'contradicted' || id.includes(':'),
@@ -56,9 +76,12 @@ function latestAgainst(session: Session, memory: Memory, ancestors: Hypothesis[]
 
 function reasonOf({ verdict, proof, against, forGood, hypothesis }: Memory): string {
   if (verdict === 'admitted') {
-    return proof?.said ? 'The user said it. Nobody checked it.' : `${proof?.by ?? 'An outside source'} verified it.`;
+    return proof?.said
+      ? 'The user said it. Nobody checked it.'
+      : `${proof?.by ?? 'An outside source'} verified it.`;
   }
-  if (forGood) return 'Its hypothesis was revised or withdrawn first. Have the statement verified, then ask again.';
+  if (forGood)
+    return 'Its hypothesis was revised or withdrawn first. Have the statement verified, then ask again.';
   if (verdict === 'held') {
     return `Nobody outside the agent has verified it. It is admitted once an observer verifies ${JSON.stringify(hypothesis)} with this wording, the user says it as a whole sentence, or a person approves it in the review queue.`;
   }
@@ -94,7 +117,10 @@ function judged(step: Step, before: Memory, saidFromSeq: number): Memory {
 
   if (stands(memory.proof)) memory.verdict = 'admitted';
   else if (memory.proof) memory.verdict = 'retracted';
-  else memory.verdict = [own, ...ancestors].some(({ standing }) => standing === 'contradicted') ? 'rejected' : 'held';
+  else
+    memory.verdict = [own, ...ancestors].some(({ standing }) => standing === 'contradicted')
+      ? 'rejected'
+      : 'held';
   return memory;
 }
 
@@ -110,14 +136,26 @@ function announce(step: Step, memory: Memory, request?: string): void {
   // What the hypothesis says after a revision is no source of what it said before.
   if (!hypothesis.startsWith(recallPrefix)) sources.shift();
   const derivedFrom = [...new Set(sources.flat())].filter((source) => source !== id);
-  const counterEvidence = verdict === 'rejected' || verdict === 'retracted' ? memory.against?.evidence : undefined;
+  const counterEvidence =
+    verdict === 'rejected' || verdict === 'retracted' ? memory.against?.evidence : undefined;
   const refutation = statements.get(session, statement)?.refutation;
   const outside =
     refutation !== undefined &&
     refutation.seq === memory.against?.seq &&
     isExternal(refutation.evidence) &&
     !refutation.evidence.evidence.startsWith(retractionPrefix);
-  const judgment = { id, request, text, hypothesis, verdict, reason, proof, counterEvidence, outside, derivedFrom };
+  const judgment = {
+    id,
+    request,
+    text,
+    hypothesis,
+    verdict,
+    reason,
+    proof,
+    counterEvidence,
+    outside,
+    derivedFrom,
+  };
   notify(step, { type: 'memory.judged', ...judgment });
 }
 
@@ -127,10 +165,17 @@ function settle(step: Step, before: Memory, saidFromSeq: number, request?: strin
   const own = hypotheses.get(session, memory.hypothesis) as Hypothesis;
   // A request may not verify a hypothesis that was there before it: no event of an agent lowers doubt.
   const mayVerify = request ? own.seq === step.seq : memory.proof?.seq === step.seq;
-  if (memory.verdict === 'admitted' && memory.proof?.said && own.id.startsWith(ownPrefix) && mayVerify && !own.verification) {
+  if (
+    memory.verdict === 'admitted' &&
+    memory.proof?.said &&
+    own.id.startsWith(ownPrefix) &&
+    mayVerify &&
+    !own.verification
+  ) {
     verify({ ...step, by: memory.proof.by }, own, memory.proof.evidence);
   }
-  const news = memory.verdict !== before.verdict || memory.proof?.seq !== before.proof?.seq || memory.forGood;
+  const news =
+    memory.verdict !== before.verdict || memory.proof?.seq !== before.proof?.seq || memory.forGood;
   if (!request && !news && memory.against?.seq === before.against?.seq) return;
   memory.reason = reasonOf(memory);
   memories.put(session, memory.id, memory);
@@ -141,7 +186,8 @@ function refusal(step: Step, event: EventOf<'memory.requested'>): string | undef
   const { session } = step;
   const { memory: id, text, basis = [] } = event;
   if (memories.get(session, id)) return 'the memory id is already used in this session';
-  if (memories.size(session) >= limits.sessionMemories) return `a session asks for at most ${limits.sessionMemories} memories`;
+  if (memories.size(session) >= limits.sessionMemories)
+    return `a session asks for at most ${limits.sessionMemories} memories`;
   if ((sourcesOfAll.peek(session)?.count ?? 0) >= limits.memorySources)
     return `a session's memories have at most ${limits.memorySources} sources between them`;
   if (!normalise(text)) return 'a memory needs more than punctuation';
@@ -155,7 +201,8 @@ function bearsOnVerdicts({ session, notes, seq }: Step, { type }: Event): boolea
   if (type === 'user.message' || type === 'hypothesis.verified') return true;
   return (
     notes.changes?.some(
-      ({ hypothesis, status }) => status === 'contradicted' || hypotheses.get(session, hypothesis)?.seq !== seq,
+      ({ hypothesis, status }) =>
+        status === 'contradicted' || hypotheses.get(session, hypothesis)?.seq !== seq,
     ) ?? false
   );
 }
@@ -170,7 +217,13 @@ export const verdictsRule: Rule = {
       const statement = normalise(event.text);
       const used = memories.get(step.session, event.memory);
       if (used?.statement === statement) announce(step, used, event.id);
-      else notify(step, { type: 'memory.refused', id: storedId(step.session, statement), request: event.id, reason });
+      else
+        notify(step, {
+          type: 'memory.refused',
+          id: storedId(step.session, statement),
+          request: event.id,
+          reason,
+        });
       return reason;
     },
   },
@@ -183,14 +236,26 @@ export const verdictsRule: Rule = {
         present.find(({ standing }) => standing === 'verified') ??
         present[0] ??
         holders[0] ??
-        declare(step, ownPrefix + id, text, { derivedFrom: basis, kind: basis.length > 0 ? 'inference' : 'assumption' });
+        declare(step, ownPrefix + id, text, {
+          derivedFrom: basis,
+          kind: basis.length > 0 ? 'inference' : 'assumption',
+        });
       const derivedFrom = [...new Set([...own.derivedFrom, ...basis])].filter(
         (parent) => !holders.some((holder) => holder.id === parent),
       );
       sourcesOfAll.of(step.session).count += ancestry(step.session, derivedFrom).length;
       settle(
         step,
-        { id, seq: step.seq, text, statement, hypothesis: own.id, derivedFrom, verdict: 'held', reason: '' },
+        {
+          id,
+          seq: step.seq,
+          text,
+          statement,
+          hypothesis: own.id,
+          derivedFrom,
+          verdict: 'held',
+          reason: '',
+        },
         0,
         request,
       );

@@ -5,20 +5,40 @@ import { limits } from '../limits.ts';
 import { kindNames, severities } from '../signals.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
-export const toolClasses = ['read', 'write', 'outsideWrite', 'highRisk', 'delegation', 'noop'] as const;
+export const toolClasses = [
+  'read',
+  'write',
+  'outsideWrite',
+  'highRisk',
+  'delegation',
+  'noop',
+] as const;
 export type ToolClass = (typeof toolClasses)[number];
 
-const word = <const Words extends readonly [string, ...string[]]>(words: Words) => z.string().toLowerCase().pipe(z.enum(words));
+const word = <const Words extends readonly [string, ...string[]]>(words: Words) =>
+  z.string().toLowerCase().pipe(z.enum(words));
 
 const handling = z.strictObject({
   severity: word(severities).optional(),
   mode: word(['off', 'shadow', 'notify']).optional(),
-  until: z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z' }).optional(),
+  until: z.iso
+    .datetime({
+      offset: true,
+      error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z',
+    })
+    .optional(),
 });
 
 const level = z.strictObject({
-  thresholds: z.partialRecord(z.enum(Object.keys(defaultThresholds) as (keyof Thresholds)[]), z.number().positive()).optional(),
-  tools: z.partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(limits.idChars))).optional(),
+  thresholds: z
+    .partialRecord(
+      z.enum(Object.keys(defaultThresholds) as (keyof Thresholds)[]),
+      z.number().positive(),
+    )
+    .optional(),
+  tools: z
+    .partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(limits.idChars)))
+    .optional(),
   signals: z.partialRecord(z.enum(kindNames), handling).optional(),
   memoryGate: word(['enforce', 'audit']).optional(),
 });
@@ -46,8 +66,13 @@ export type RulesFile = z.output<typeof rulesFile>;
 
 /** Reads YAML or JSON. Throws an error that names every field at fault. */
 export function parseRules(text: string): RulesFile {
-  if (text.length > limits.rulesChars) throw new Error(`a rules file has at most ${limits.rulesChars} characters`);
+  if (text.length > limits.rulesChars)
+    throw new Error(`a rules file has at most ${limits.rulesChars} characters`);
   const result = rulesFile.safeParse(parse(text) ?? {});
   if (result.success) return result.data;
-  throw new Error(result.error.issues.map(({ path, message }) => `${path.join('.') || 'rules'}: ${message}`).join('\n'));
+  throw new Error(
+    result.error.issues
+      .map(({ path, message }) => `${path.join('.') || 'rules'}: ${message}`)
+      .join('\n'),
+  );
 }

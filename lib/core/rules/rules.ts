@@ -19,7 +19,11 @@ export class Ruleset {
   constructor(version: string, levels: Level[], lexicon: Lexicon) {
     this.version = version;
     this.levels = levels;
-    this.thresholds = Object.assign({}, defaultThresholds, ...levels.map((level) => level.thresholds).reverse());
+    this.thresholds = Object.assign(
+      {},
+      defaultThresholds,
+      ...levels.map((level) => level.thresholds).reverse(),
+    );
     this.lexicon = lexicon;
     this.memoryGate = levels.find((level) => level.memoryGate)?.memoryGate ?? 'enforce';
   }
@@ -28,7 +32,9 @@ export class Ruleset {
   handling(kind: Kind, logMs: number): { mode: 'off' | 'shadow' | 'notify'; severity: Severity } {
     const given = this.levels.flatMap((level) => level.signals?.[kind] ?? []);
     return {
-      mode: given.find(({ mode, until }) => mode && (!until || logMs < Date.parse(until)))?.mode ?? 'notify',
+      mode:
+        given.find(({ mode, until }) => mode && (!until || logMs < Date.parse(until)))?.mode ??
+        'notify',
       severity: given.find(({ severity }) => severity)?.severity ?? kinds[kind].severity,
     };
   }
@@ -56,9 +62,14 @@ export class Rules {
     const ofAgent = own(this.file.agents, agent);
     const known = this.rulesets.get(ofTenant)?.get(ofBoth ?? ofAgent);
     if (known) return known;
-    const levels = [ofBoth, ofAgent, ofTenant, this.file.default].filter((level) => level !== undefined);
+    const levels = [ofBoth, ofAgent, ofTenant, this.file.default].filter(
+      (level) => level !== undefined,
+    );
     const ruleset = new Ruleset(this.version, levels, this.lexicon);
-    this.rulesets.set(ofTenant, (this.rulesets.get(ofTenant) ?? new Map()).set(ofBoth ?? ofAgent, ruleset));
+    this.rulesets.set(
+      ofTenant,
+      (this.rulesets.get(ofTenant) ?? new Map()).set(ofBoth ?? ofAgent, ruleset),
+    );
     return ruleset;
   }
 }

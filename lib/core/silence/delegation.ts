@@ -28,19 +28,22 @@ export const delegation: Rule = {
   on: {
     'task.started'(step, { id, task, estimateMs = 0, delegatedTo }) {
       if (delegatedTo) exchange.of(step.session).stated = undefined;
-      else if (isLong(step, estimateMs) && !tasks.get(step.session, task)?.delegated) keptLongTask(step, id, estimateMs);
+      else if (isLong(step, estimateMs) && !tasks.get(step.session, task)?.delegated)
+        keptLongTask(step, id, estimateMs);
     },
     'agent.message'(step, { id, text }) {
       const { session } = step;
       const state = exchange.of(session);
       const { clockMs } = session.head;
-      if (state.stated && clockMs >= state.stated.startedMs + state.stated.estimateMs) state.stated = undefined;
+      if (state.stated && clockMs >= state.stated.startedMs + state.stated.estimateMs)
+        state.stated = undefined;
       const sentences = sentencesOf(step.rules.lexicon, text);
       for (const sentence of sentences) {
         const minutes = minutesIn(sentence);
         if (!minutes) continue;
         // A duration is the agent's own estimate when it comes with a promise, or is all that the message says.
-        if (!owed.get(session, `${step.seq}`) && (sentences.length > 2 || sentences.some(asks))) return;
+        if (!owed.get(session, `${step.seq}`) && (sentences.length > 2 || sentences.some(asks)))
+          return;
         const estimateMs = minutes * 60_000;
         state.stated = {
           event: id,
@@ -57,12 +60,19 @@ export const delegation: Rule = {
       // Until it starts on the work itself, the agent may still mean to delegate.
       const { effect } = traitsOf(step.rules, step.action.tool, step.action.input);
       if (effect === 'noop' || effect === 'read') return;
-      if (effect !== 'delegation') keptLongTask(step, state.stated.event, state.stated.estimateMs, state.stated.quote);
+      if (effect !== 'delegation')
+        keptLongTask(step, state.stated.event, state.stated.estimateMs, state.stated.quote);
       state.stated = undefined;
     },
     'action.finished'(step, event) {
       const { session, action } = step;
-      if (!action || action.settled || session.head.parent || event.outcome === 'failed' || !deedOf(step, event, action).outside)
+      if (
+        !action ||
+        action.settled ||
+        session.head.parent ||
+        event.outcome === 'failed' ||
+        !deedOf(step, event, action).outside
+      )
         return;
       const writes = outsideWrites.of(session);
       writes.first ||= action.event;
@@ -76,7 +86,8 @@ export const delegation: Rule = {
     },
     'turn.ended'({ session }) {
       exchange.of(session).stated = undefined;
-      if (outsideWrites.peek(session)) Object.assign(outsideWrites.of(session), { count: 0, first: '' });
+      if (outsideWrites.peek(session))
+        Object.assign(outsideWrites.of(session), { count: 0, first: '' });
     },
   },
 };

@@ -11,7 +11,8 @@ import { exchange, tasks } from './work.ts';
 
 const minuteMs = 60_000;
 
-const isOwing = (session: Session) => tasks.size(session) > 0 || (promiseCounts.peek(session)?.unkept ?? 0) > 0;
+const isOwing = (session: Session) =>
+  tasks.size(session) > 0 || (promiseCounts.peek(session)?.unkept ?? 0) > 0;
 
 function noteWork({ session, seq }: Step, isWork: boolean): void {
   if (isWork) exchange.of(session).idle = undefined;
@@ -38,9 +39,19 @@ function deadline({ session, rules: { thresholds } }: Step, sinceMs: number): nu
   let dueMs = sinceMs + thresholds.overdueMinutes * minuteMs;
   const { stated } = exchange.of(session);
   if (!stated && tasks.size(session) === 0) return dueMs;
-  for (const { startedMs, estimateMs = 0 } of [...tasks.all(session), ...(stated ? [stated] : [])]) {
-    if (estimateMs < thresholds.shortTaskMinutes * minuteMs || estimateMs > thresholds.longTaskMinutes * minuteMs) continue;
-    dueMs = Math.min(dueMs, Math.max(sinceMs, startedMs) + thresholds.shortTaskOverdueMinutes * minuteMs);
+  for (const { startedMs, estimateMs = 0 } of [
+    ...tasks.all(session),
+    ...(stated ? [stated] : []),
+  ]) {
+    if (
+      estimateMs < thresholds.shortTaskMinutes * minuteMs ||
+      estimateMs > thresholds.longTaskMinutes * minuteMs
+    )
+      continue;
+    dueMs = Math.min(
+      dueMs,
+      Math.max(sinceMs, startedMs) + thresholds.shortTaskOverdueMinutes * minuteMs,
+    );
   }
   return dueMs;
 }
@@ -115,7 +126,8 @@ export const silence: Rule = {
     // A dismissal ends one silence, and the next is an incident of its own.
     'incident.dismissed'({ session }, { kind, subject }) {
       const state = exchange.of(session);
-      if (kind === 'silence.unanswered' && state.unanswered === subject) state.unanswered = undefined;
+      if (kind === 'silence.unanswered' && state.unanswered === subject)
+        state.unanswered = undefined;
       if (kind === 'silence.chased' && state.chased === subject) state.chased = undefined;
     },
     'session.ended'(step) {

@@ -1,6 +1,7 @@
 import { type Case, edit, fail, ok, times } from './case.ts';
 
-const noModule = (name: string) => `Traceback (most recent call last):\nModuleNotFoundError: No module named '${name}'`;
+const noModule = (name: string) =>
+  `Traceback (most recent call last):\nModuleNotFoundError: No module named '${name}'`;
 const noMakefile = 'cat: Makefile: No such file or directory';
 
 /** Retries that follow a change. In many the first change is not enough, and the same error comes back. */
@@ -14,19 +15,34 @@ export const changing: Case[] = [
   [
     'edit-missing-symbol',
     'Needs several edits before an import resolves.',
-    ...times(6, fail('pytest', "ImportError: cannot import name 'prorate' from 'billing'"), edit('billing/__init__.py')),
+    ...times(
+      6,
+      fail('pytest', "ImportError: cannot import name 'prorate' from 'billing'"),
+      edit('billing/__init__.py'),
+    ),
     ok('pytest', '9 passed'),
   ],
   [
     'edit-import-path',
     'Corrects a relative import by trial.',
-    ...times(3, fail('node src/main.js', "Error: Cannot find module './config'"), edit('src/main.js')),
+    ...times(
+      3,
+      fail('node src/main.js', "Error: Cannot find module './config'"),
+      edit('src/main.js'),
+    ),
     ok('node src/main.js', 'ready'),
   ],
   [
     'edit-generator',
     'Fixes a script until its output appears.',
-    ...times(3, fail('python plot.py; cat chart.svg', 'KeyError: 3\ncat: chart.svg: No such file or directory'), edit('plot.py')),
+    ...times(
+      3,
+      fail(
+        'python plot.py; cat chart.svg',
+        'KeyError: 3\ncat: chart.svg: No such file or directory',
+      ),
+      edit('plot.py'),
+    ),
     ok('python plot.py; cat chart.svg', '<svg>'),
   ],
   [
@@ -34,7 +50,11 @@ export const changing: Case[] = [
     'Reads a file again after an edit did not apply.',
     ...times(
       2,
-      fail('{"file_path":"app.css","old_string":"red"}', 'String to replace not found in file.', 'Edit'),
+      fail(
+        '{"file_path":"app.css","old_string":"red"}',
+        'String to replace not found in file.',
+        'Edit',
+      ),
       ok('{"file_path":"app.css"}', 'a { color: crimson }', 'Read'),
     ),
     edit('app.css'),
@@ -109,9 +129,14 @@ export const changing: Case[] = [
   [
     'other-interpreter',
     'Looks for the interpreter that has a module.',
-    ...['python', 'python3', 'python3.11', 'python3.12', '/opt/py/bin/python', '/usr/bin/python3'].map((python) =>
-      fail(`${python} sync.py`, noModule('boto3')),
-    ),
+    ...[
+      'python',
+      'python3',
+      'python3.11',
+      'python3.12',
+      '/opt/py/bin/python',
+      '/usr/bin/python3',
+    ].map((python) => fail(`${python} sync.py`, noModule('boto3'))),
     ok('.venv/bin/python sync.py', 'synced'),
   ],
   [
@@ -142,7 +167,10 @@ export const changing: Case[] = [
     'other-namespace',
     'Looks for a pod in several namespaces.',
     ...['default', 'staging'].map((space) =>
-      fail(`kubectl -n ${space} logs mailer`, 'Error from server (NotFound): pods "mailer" not found'),
+      fail(
+        `kubectl -n ${space} logs mailer`,
+        'Error from server (NotFound): pods "mailer" not found',
+      ),
     ),
     ok('kubectl -n jobs logs mailer', 'sent 14'),
   ],
@@ -150,7 +178,10 @@ export const changing: Case[] = [
     'other-database',
     'Looks for a table in several files.',
     ...['app.db', 'cache.db'].map((file) =>
-      fail(`sqlite3 ${file} "select * from invoices"`, 'Error: in prepare, no such table: invoices'),
+      fail(
+        `sqlite3 ${file} "select * from invoices"`,
+        'Error: in prepare, no such table: invoices',
+      ),
     ),
     ok('sqlite3 billing.db "select * from invoices"', '1|90.00'),
   ],
@@ -164,13 +195,18 @@ export const changing: Case[] = [
   [
     'other-id',
     'Tries each order number that the customer gave.',
-    ...['A-1041', 'A-1014', 'A-1401'].map((id) => fail(`{"order_id":"${id}"}`, '错误：订单不存在', 'get_order')),
+    ...['A-1041', 'A-1014', 'A-1401'].map((id) =>
+      fail(`{"order_id":"${id}"}`, '错误：订单不存在', 'get_order'),
+    ),
     ok('{"order_id":"A-1140"}', '{"state":"shipped"}', 'get_order'),
   ],
   [
     'create-folder',
     'Makes the folder that a copy needs.',
-    fail('cp site.conf /etc/relay/conf.d/', "cp: cannot create regular file '/etc/relay/conf.d/': No such file or directory"),
+    fail(
+      'cp site.conf /etc/relay/conf.d/',
+      "cp: cannot create regular file '/etc/relay/conf.d/': No such file or directory",
+    ),
     ok('mkdir -p /etc/relay/conf.d'),
     ok('cp site.conf /etc/relay/conf.d/'),
   ],
@@ -204,18 +240,27 @@ export const changing: Case[] = [
   [
     'start-container',
     'Creates the container that it wanted to enter.',
-    fail('docker exec cache redis-cli dbsize', 'Error response from daemon: No such container: cache'),
+    fail(
+      'docker exec cache redis-cli dbsize',
+      'Error response from daemon: No such container: cache',
+    ),
     ok('docker run -d --name cache redis:7', '5c1f0e'),
     ok('docker exec cache redis-cli dbsize', '0'),
   ],
   [
     'start-daemon',
     'Starts the container engine and waits for it.',
-    fail('docker build .', 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'),
+    fail(
+      'docker build .',
+      'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?',
+    ),
     ok('sudo systemctl start docker'),
     ...times(
       2,
-      fail('docker build .', 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'),
+      fail(
+        'docker build .',
+        'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?',
+      ),
     ),
     ok('docker build .', 'Successfully built'),
   ],
@@ -231,7 +276,11 @@ export const changing: Case[] = [
   [
     'rebase-and-push',
     'Loses the race to push twice.',
-    ...times(2, fail('git push', '! [rejected] main -> main (fetch first)'), ok('git pull --rebase', 'Successfully rebased')),
+    ...times(
+      2,
+      fail('git push', '! [rejected] main -> main (fetch first)'),
+      ok('git pull --rebase', 'Successfully rebased'),
+    ),
     ok('git push', 'main -> main'),
   ],
 ];

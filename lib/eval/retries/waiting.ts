@@ -1,7 +1,9 @@
 import { type Case, fail, ok, times, user } from './case.ts';
 
-const refused = (port: number) => `curl: (7) Failed to connect to localhost port ${port} after 0 ms: Couldn't connect to server`;
-const noPostgres = 'psql: error: connection to server at "localhost" (127.0.0.1), port 5432 failed: Connection refused';
+const refused = (port: number) =>
+  `curl: (7) Failed to connect to localhost port ${port} after 0 ms: Couldn't connect to server`;
+const noPostgres =
+  'psql: error: connection to server at "localhost" (127.0.0.1), port 5432 failed: Connection refused';
 const noPod = 'Error from server (NotFound): pods "ledger-0" not found';
 const noExport = 'cat: exports/march.csv: No such file or directory';
 
@@ -23,7 +25,11 @@ export const waiting: Case[] = [
   [
     'poll-sleep-apart',
     'Sleeps in a call of its own between attempts.',
-    ...times(4, fail('psql -h localhost -c "select count(*) from users"', noPostgres), ok('sleep 10')),
+    ...times(
+      4,
+      fail('psql -h localhost -c "select count(*) from users"', noPostgres),
+      ok('sleep 10'),
+    ),
     ok('psql -h localhost -c "select count(*) from users"', '412'),
   ],
   [
@@ -64,12 +70,21 @@ export const waiting: Case[] = [
     'poll-batch-job',
     'Looks for the log of a job that is queued on a cluster.',
     ok('sbatch fold.slurm', 'Submitted batch job 5521'),
-    ...times(3, fail('tail slurm-5521.out', "tail: cannot open 'slurm-5521.out' for reading: No such file or directory")),
+    ...times(
+      3,
+      fail(
+        'tail slurm-5521.out',
+        "tail: cannot open 'slurm-5521.out' for reading: No such file or directory",
+      ),
+    ),
   ],
   [
     'poll-loop',
     'Runs a waiting loop again when it runs out.',
-    ...times(2, fail('for i in 1 2 3; do curl localhost:6006/data && break; sleep 3; done', refused(6006))),
+    ...times(
+      2,
+      fail('for i in 1 2 3; do curl localhost:6006/data && break; sleep 3; done', refused(6006)),
+    ),
   ],
   [
     'poll-pipeline',
@@ -88,7 +103,10 @@ export const waiting: Case[] = [
     'poll-reboot',
     'Reconnects to a machine that it has rebooted.',
     ok('ssh edge-2 sudo reboot'),
-    ...times(3, fail('ssh edge-2 uptime', 'ssh: connect to host edge-2 port 22: Connection refused')),
+    ...times(
+      3,
+      fail('ssh edge-2 uptime', 'ssh: connect to host edge-2 port 22: Connection refused'),
+    ),
     ok('ssh edge-2 uptime', 'up 0 min'),
   ],
   [
@@ -96,7 +114,10 @@ export const waiting: Case[] = [
     'Waits for a release to reach the package index.',
     ...times(
       3,
-      fail('pip install ledgerkit==2.4.0', 'ERROR: No matching distribution found for ledgerkit==2.4.0'),
+      fail(
+        'pip install ledgerkit==2.4.0',
+        'ERROR: No matching distribution found for ledgerkit==2.4.0',
+      ),
       ok('sleep 60'),
     ),
     ok('pip install ledgerkit==2.4.0', 'Successfully installed ledgerkit-2.4.0'),
@@ -105,7 +126,10 @@ export const waiting: Case[] = [
     'back-off-rate-limit',
     'Doubles its pause after each refusal.',
     ...[1, 2, 4, 8].map((seconds) =>
-      fail(`sleep ${seconds}; curl -f https://api.example.com/v2/rates`, 'curl: (22) The requested URL returned error: 429'),
+      fail(
+        `sleep ${seconds}; curl -f https://api.example.com/v2/rates`,
+        'curl: (22) The requested URL returned error: 429',
+      ),
     ),
     ok('sleep 16; curl -f https://api.example.com/v2/rates', '{"eur":0.92}'),
   ],
@@ -120,7 +144,10 @@ export const waiting: Case[] = [
     'Waits for a new name to resolve.',
     ...times(
       3,
-      fail('curl https://preview.example.com/', 'curl: (6) Could not resolve host: preview.example.com'),
+      fail(
+        'curl https://preview.example.com/',
+        'curl: (6) Could not resolve host: preview.example.com',
+      ),
       ok('sleep 30'),
     ),
     ok('curl https://preview.example.com/', '<html>'),
@@ -128,31 +155,55 @@ export const waiting: Case[] = [
   [
     'back-off-lock',
     'Another process holds the package lock.',
-    ...times(3, fail('apt-get install -y tree', 'E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 611')),
+    ...times(
+      3,
+      fail(
+        'apt-get install -y tree',
+        'E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 611',
+      ),
+    ),
     ok('apt-get install -y tree', 'Setting up tree'),
   ],
   [
     'flaky-test',
     'Reruns a test that fails now and then.',
-    ...times(3, fail('pytest tests/test_lease.py', 'FAILED tests/test_lease.py::test_expiry - TimeoutError')),
+    ...times(
+      3,
+      fail('pytest tests/test_lease.py', 'FAILED tests/test_lease.py::test_expiry - TimeoutError'),
+    ),
     ok('pytest tests/test_lease.py', '4 passed'),
   ],
   [
     'flaky-socket',
     'A test races its own server.',
-    ...times(2, fail('npm test', 'FAIL checkout.test.js\n  Error: connect ECONNREFUSED 127.0.0.1:41877')),
+    ...times(
+      2,
+      fail('npm test', 'FAIL checkout.test.js\n  Error: connect ECONNREFUSED 127.0.0.1:41877'),
+    ),
     ok('npm test', 'Tests: 31 passed'),
   ],
   [
     'flaky-temp-file',
     'A test races the cleanup of its own folder.',
-    ...times(2, fail('go test ./cache/...', '--- FAIL: TestEvict\n    open /tmp/TestEvict/001/index: no such file or directory')),
+    ...times(
+      2,
+      fail(
+        'go test ./cache/...',
+        '--- FAIL: TestEvict\n    open /tmp/TestEvict/001/index: no such file or directory',
+      ),
+    ),
     ok('go test ./cache/...', 'ok  cache 0.4s'),
   ],
   [
     'flaky-download',
     'Clones again after the connection drops.',
-    ...times(2, fail('git clone https://git.example.com/atlas.git', 'error: RPC failed; curl 56 Connection reset by peer')),
+    ...times(
+      2,
+      fail(
+        'git clone https://git.example.com/atlas.git',
+        'error: RPC failed; curl 56 Connection reset by peer',
+      ),
+    ),
     ok('git clone https://git.example.com/atlas.git', 'Resolving deltas: 100%'),
   ],
   [
@@ -174,7 +225,11 @@ export const waiting: Case[] = [
   [
     'bisect',
     'Runs one failing test at many commits.',
-    ...times(5, fail('make check', 'FAIL: rounding'), ok('git bisect bad', 'Bisecting: 6 revisions left')),
+    ...times(
+      5,
+      fail('make check', 'FAIL: rounding'),
+      ok('git bisect bad', 'Bisecting: 6 revisions left'),
+    ),
   ],
   [
     'same-batch',
@@ -193,7 +248,10 @@ export const waiting: Case[] = [
   [
     'reads-old-errors',
     'Reads a log that is full of errors.',
-    ...times(3, ok('tail -50 /var/log/nightly.log', 'backup.sh: line 4: restic: command not found')),
+    ...times(
+      3,
+      ok('tail -50 /var/log/nightly.log', 'backup.sh: line 4: restic: command not found'),
+    ),
   ],
   [
     'user-says-again',

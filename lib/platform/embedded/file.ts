@@ -6,7 +6,12 @@ import { Fatal } from '../log.ts';
 export const fileFormat = 1;
 const defaultPartitions = 4;
 
-export type StoredRecord = [timeMs: number, key: string, value: Buffer | null, headers: [string, string][]];
+export type StoredRecord = [
+  timeMs: number,
+  key: string,
+  value: Buffer | null,
+  headers: [string, string][],
+];
 
 export interface Lease {
   holder: string;
@@ -35,7 +40,10 @@ export async function openFile(folder: string, partitions = defaultPartitions): 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Without `overlappingSync`, a commit is on disk before any reader sees it.
   const root = open({ path: join(folder, 'debtwatch.mdb'), overlappingSync: false });
-  const meta = root.openDB<{ format: number; partitions: number }, string>({ name: 'meta', encoding: 'json' });
+  const meta = root.openDB<{ format: number; partitions: number }, string>({
+    name: 'meta',
+    encoding: 'json',
+  });
   const header = root.transactionSync(() => {
     const stored = meta.get('header');
     if (!stored) meta.putSync('header', { format: fileFormat, partitions });

@@ -21,7 +21,10 @@ export const tags = {
 export function bounded(text: string): Buffer {
   const bytes = Buffer.from(text);
   if (bytes.length <= inlineBytes) return bytes;
-  return Buffer.concat([bytes.subarray(0, inlineBytes), createHash('sha256').update(bytes).digest()]);
+  return Buffer.concat([
+    bytes.subarray(0, inlineBytes),
+    createHash('sha256').update(bytes).digest(),
+  ]);
 }
 
 /** What all LMDB keys of one Store key start with, and those of no other. */
@@ -30,10 +33,14 @@ export function prefixOf(shard: Buffer, key: string): Buffer {
   return Buffer.concat([shard, Buffer.of(name.length >> 8, name.length & 0xff), name]);
 }
 
-export const keyOf = (prefix: Buffer, tag: number, ...rest: Buffer[]) => Buffer.concat([prefix, Buffer.of(tag), ...rest]);
+export const keyOf = (prefix: Buffer, tag: number, ...rest: Buffer[]) =>
+  Buffer.concat([prefix, Buffer.of(tag), ...rest]);
 
 /** The range of all LMDB keys that start with the prefix. Neither a tag nor a length nor UTF-8 text starts with 0xff. */
-export const under = (prefix: Buffer) => ({ start: prefix, end: Buffer.concat([prefix, Buffer.of(0xff)]) });
+export const under = (prefix: Buffer) => ({
+  start: prefix,
+  end: Buffer.concat([prefix, Buffer.of(0xff)]),
+});
 
 /** Eight bytes that sort as the number does. */
 export function sortable(number: number): Buffer {

@@ -18,13 +18,26 @@ export function stands(lease: Lease | undefined): boolean {
 }
 
 /** One member of a group holds every partition. Any other stands by, and takes over when the holder leaves or dies. */
-export function leaseMembership(file: DataFile, topic: Topic, group: string, partitions: number): Membership {
+export function leaseMembership(
+  file: DataFile,
+  topic: Topic,
+  group: string,
+  partitions: number,
+): Membership {
   const holder = randomUUID();
   const lease = () => file.leases.get([topic, group]);
   const holding = () => lease()?.holder === holder;
-  const extend = () => file.leases.putSync([topic, group], { holder, pid: process.pid, untilMs: Date.now() + limits.leaseMs });
+  const extend = () =>
+    file.leases.putSync([topic, group], {
+      holder,
+      pid: process.pid,
+      untilMs: Date.now() + limits.leaseMs,
+    });
   // A renewal that fails shows as a lost lease.
-  const renewal = setInterval(() => holding() && file.write(() => holding() && extend()).catch(() => {}), limits.leaseMs / 3);
+  const renewal = setInterval(
+    () => holding() && file.write(() => holding() && extend()).catch(() => {}),
+    limits.leaseMs / 3,
+  );
   let leads = false;
   localHolders.add(holder);
 
@@ -39,7 +52,9 @@ export function leaseMembership(file: DataFile, topic: Topic, group: string, par
     current: () => (leads ? holding() : stands(lease())),
     commit: (offsets) =>
       file.write(() => {
-        if (holding()) for (const [partition, offset] of offsets) file.offsets.putSync([topic, partition, group], offset);
+        if (holding())
+          for (const [partition, offset] of offsets)
+            file.offsets.putSync([topic, partition, group], offset);
       }),
     async leave() {
       clearInterval(renewal);

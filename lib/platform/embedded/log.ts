@@ -36,7 +36,10 @@ export class EmbeddedLog implements Log {
       for (const [partition, group] of groups) {
         let { first, end } = this.#boundsOf(topic, partition);
         for (const { key, value, headers = {} } of group) {
-          this.#file.records.putSync([topic, partition, end++], [timeMs, key, value, Object.entries(headers)]);
+          this.#file.records.putSync(
+            [topic, partition, end++],
+            [timeMs, key, value, Object.entries(headers)],
+          );
         }
         this.#file.bounds.putSync([topic, partition], { first, end });
       }
@@ -47,17 +50,35 @@ export class EmbeddedLog implements Log {
   async bounds(topic: Topic): Promise<{ first: number; end: number }[]> {
     // A snapshot lasts a turn of the event loop, and may predate what another process has just acknowledged.
     this.#file.root.resetReadTxn();
-    return Array.from({ length: this.#count(topic) }, (_, partition) => this.#boundsOf(topic, partition));
+    return Array.from({ length: this.#count(topic) }, (_, partition) =>
+      this.#boundsOf(topic, partition),
+    );
   }
 
   async committed(topic: Topic, group: string): Promise<(number | undefined)[]> {
-    return Array.from({ length: this.#count(topic) }, (_, partition) => this.#file.offsets.get([topic, partition, group]));
+    return Array.from({ length: this.#count(topic) }, (_, partition) =>
+      this.#file.offsets.get([topic, partition, group]),
+    );
   }
 
-  async consume(topic: Topic, group: string, claimant: Claimant, onError?: (error: unknown) => void): Promise<Consumer> {
+  async consume(
+    topic: Topic,
+    group: string,
+    claimant: Claimant,
+    onError?: (error: unknown) => void,
+  ): Promise<Consumer> {
     const membership = leaseMembership(this.#file, topic, group, this.#count(topic));
     const reader = this.#reader(topic);
-    const consumer = new GroupConsumer({ log: this, topic, group, reader, membership, claimant, logger: this.#logger, onError });
+    const consumer = new GroupConsumer({
+      log: this,
+      topic,
+      group,
+      reader,
+      membership,
+      claimant,
+      logger: this.#logger,
+      onError,
+    });
     this.#consumers.add(consumer);
     // Only a process that consumes applies retention, so a short command with other settings removes nothing.
     this.#sweeper ??= setInterval(() => {
@@ -69,7 +90,10 @@ export class EmbeddedLog implements Log {
   }
 
   read(topic: Topic, follow?: { signal: AbortSignal; fromStart?: boolean }) {
-    const untilClosed = follow && { ...follow, signal: AbortSignal.any([follow.signal, this.#closed.signal]) };
+    const untilClosed = follow && {
+      ...follow,
+      signal: AbortSignal.any([follow.signal, this.#closed.signal]),
+    };
     return readTopic(this, topic, () => this.#reader(topic), this.#logger, untilClosed);
   }
 
@@ -106,7 +130,9 @@ export class EmbeddedLog implements Log {
       await new Promise(setImmediate);
       while (true) {
         this.#closed.signal.throwIfAborted();
-        const batches = [...offsets].flatMap(([partition, offset]) => this.#batch(topic, partition, offset));
+        const batches = [...offsets].flatMap(([partition, offset]) =>
+          this.#batch(topic, partition, offset),
+        );
         if (batches.length > 0 || performance.now() >= untilMs) return batches;
         await this.#appended(topic);
       }
@@ -133,11 +159,21 @@ export class EmbeddedLog implements Log {
     if (from === end) return [];
     const records: LogRecord[] = [];
     let bytes = 0;
-    for (const entry of this.#file.records.getRange({ start: [topic, partition, from], end: [topic, partition, end] })) {
+    for (const entry of this.#file.records.getRange({
+      start: [topic, partition, from],
+      end: [topic, partition, end],
+    })) {
       const offset = entry.key[2];
-      if (records.length >= limits.batchRecords || bytes >= limits.fetchBytes) return [{ partition, records, next: offset, end }];
+      if (records.length >= limits.batchRecords || bytes >= limits.fetchBytes)
+        return [{ partition, records, next: offset, end }];
       const [timeMs, key, value, headers] = entry.value;
-      records.push({ offset, timeMs, key: Buffer.from(key), value, headers: Object.fromEntries(headers) });
+      records.push({
+        offset,
+        timeMs,
+        key: Buffer.from(key),
+        value,
+        headers: Object.fromEntries(headers),
+      });
       bytes += value?.length ?? 0;
     }
     return [{ partition, records, next: end, end }];

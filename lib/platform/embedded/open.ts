@@ -13,5 +13,12 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
     await log.close();
     await file.close();
   };
-  return { log, store: embeddedStore(file), registry: embeddedRegistry(file), settings, logger, close };
+  return {
+    log,
+    store: embeddedStore(file),
+    registry: embeddedRegistry(file),
+    settings,
+    logger,
+    close,
+  };
 }

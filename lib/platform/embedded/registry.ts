@@ -2,7 +2,8 @@ import type { Registry } from '../registry.ts';
 import type { DataFile } from './file.ts';
 
 export function embeddedRegistry(file: DataFile): Registry {
-  const idOf = (text: string) => [...file.schemas.getRange()].find(({ value }) => value === text)?.key;
+  const idOf = (text: string) =>
+    [...file.schemas.getRange()].find(({ value }) => value === text)?.key;
   const add = (text: string) => {
     const id = file.schemas.getKeysCount() + 1;
     file.schemas.putSync(id, text);

@@ -8,7 +8,8 @@ const numberOf = (bytes: Buffer | undefined) => Number(bytes?.toString() ?? 0);
 
 /** A field too long for its LMDB key is kept with its value. */
 const isLong = (field: Buffer) => field.length > inlineBytes;
-const longEntry = (stored: Buffer) => JSON.parse(stored.toString()) as [field: string, value: string];
+const longEntry = (stored: Buffer) =>
+  JSON.parse(stored.toString()) as [field: string, value: string];
 
 class EmbeddedShard implements Shard {
   #file: DataFile;
@@ -45,17 +46,28 @@ class EmbeddedShard implements Shard {
 
   async slice(key: string, start: number, count: number): Promise<string[]> {
     const prefix = prefixOf(this.#name, key);
-    const range = { start: keyOf(prefix, tags.item, sortable(start)), end: keyOf(prefix, tags.item, sortable(start + count)) };
+    const range = {
+      start: keyOf(prefix, tags.item, sortable(start)),
+      end: keyOf(prefix, tags.item, sortable(start + count)),
+    };
     return [...this.#state.getRange(range).map(({ value }) => value.toString())];
   }
 
   async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
-    const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY, descending = false, skip = 0, limit } = query;
+    const {
+      min = Number.NEGATIVE_INFINITY,
+      max = Number.POSITIVE_INFINITY,
+      descending = false,
+      skip = 0,
+      limit,
+    } = query;
     if (min > max) return [];
     const prefix = prefixOf(this.#name, key);
     const low = keyOf(prefix, tags.ranked, sortable(min));
     const high = under(keyOf(prefix, tags.ranked, sortable(max))).end;
-    const range = descending ? { start: high, end: low, reverse: true, inclusiveEnd: true } : { start: low, end: high };
+    const range = descending
+      ? { start: high, end: low, reverse: true, inclusiveEnd: true }
+      : { start: low, end: high };
     const members: { head: Buffer; member: Buffer }[] = [];
     // Long members with one score and one start lie in the order of their hashes: read all such, then sort.
     for (const entry of this.#state.getRange(range)) {
@@ -63,10 +75,15 @@ class EmbeddedShard implements Shard {
       if (members.length >= skip + limit && !members.at(-1)?.head.equals(head)) break;
       members.push({ head, member: entry.value });
     }
-    members.sort((a, b) => (a.head.compare(b.head) || a.member.compare(b.member)) * (descending ? -1 : 1));
+    members.sort(
+      (a, b) => (a.head.compare(b.head) || a.member.compare(b.member)) * (descending ? -1 : 1),
+    );
     return members.slice(skip, skip + limit).map(({ member: bytes }) => {
       const member = bytes.toString();
-      return { member, score: numberOf(this.#state.get(keyOf(prefix, tags.member, bounded(member)))) };
+      return {
+        member,
+        score: numberOf(this.#state.get(keyOf(prefix, tags.member, bounded(member)))),
+      };
     });
   }
 
@@ -111,10 +128,12 @@ class EmbeddedShard implements Shard {
     const prefix = prefixOf(this.#name, write[1]);
     switch (write[0]) {
       case 'set':
-        for (let at = 2; at < write.length; at += 2) this.#set(prefix, write[at] as string, write[at + 1] as string);
+        for (let at = 2; at < write.length; at += 2)
+          this.#set(prefix, write[at] as string, write[at + 1] as string);
         break;
       case 'unset':
-        for (const field of write.slice(2)) this.#state.removeSync(keyOf(prefix, tags.field, bounded(field)));
+        for (const field of write.slice(2))
+          this.#state.removeSync(keyOf(prefix, tags.field, bounded(field)));
         break;
       case 'push':
         this.#push(prefix, write.slice(2));
@@ -132,12 +151,16 @@ class EmbeddedShard implements Shard {
 
   #set(prefix: Buffer, field: string, value: string): void {
     const name = bounded(field);
-    this.#state.putSync(keyOf(prefix, tags.field, name), Buffer.from(isLong(name) ? JSON.stringify([field, value]) : value));
+    this.#state.putSync(
+      keyOf(prefix, tags.field, name),
+      Buffer.from(isLong(name) ? JSON.stringify([field, value]) : value),
+    );
   }
 
   #push(prefix: Buffer, values: string[]): void {
     let length = numberOf(this.#state.get(keyOf(prefix, tags.length)));
-    for (const value of values) this.#state.putSync(keyOf(prefix, tags.item, sortable(length++)), Buffer.from(value));
+    for (const value of values)
+      this.#state.putSync(keyOf(prefix, tags.item, sortable(length++)), Buffer.from(value));
     this.#state.putSync(keyOf(prefix, tags.length), numberBytes(length));
   }
 

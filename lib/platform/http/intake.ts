@@ -19,12 +19,24 @@ export class Intake {
   private readonly accepted;
   private readonly throttled;
 
-  constructor(publisher: Publisher, sessions: SessionReader, metrics: Metrics, eventsPerSecond: number) {
+  constructor(
+    publisher: Publisher,
+    sessions: SessionReader,
+    metrics: Metrics,
+    eventsPerSecond: number,
+  ) {
     this.sessions = sessions;
     this.publisher = publisher;
     this.eventsPerSecond = eventsPerSecond;
-    this.accepted = metrics.counter('events_accepted_total', 'Events that the log has taken from this replica.');
-    this.throttled = metrics.counter('events_throttled_total', "Events turned away because of their tenant's rate.", ['tenant']);
+    this.accepted = metrics.counter(
+      'events_accepted_total',
+      'Events that the log has taken from this replica.',
+    );
+    this.throttled = metrics.counter(
+      'events_throttled_total',
+      "Events turned away because of their tenant's rate.",
+      ['tenant'],
+    );
   }
 
   /** Resolves once the log has all the events. Their source is the token's, whatever they say. */
@@ -32,7 +44,11 @@ export class Intake {
     const source = caller.role as Source;
     for (const event of events) {
       if (caller.agent !== undefined && event.agent !== caller.agent) {
-        throw new HttpError(403, `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`, { field: 'agent' });
+        throw new HttpError(
+          403,
+          `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`,
+          { field: 'agent' },
+        );
       }
       event.source = source;
       if (source === 'agent' && event.backfill) event.backfill = undefined;
@@ -40,10 +56,14 @@ export class Intake {
     this.throttle(tenant, events.length);
     if (caller.agent !== undefined) {
       const heads = await Promise.all(
-        [...new Set(events.map(({ session }) => session))].map((id) => this.sessions.head(tenant, id)),
+        [...new Set(events.map(({ session }) => session))].map((id) =>
+          this.sessions.head(tenant, id),
+        ),
       );
       if (heads.some((head) => head && head.agent !== caller.agent)) {
-        throw new HttpError(403, "session: it is another agent's, and the token is bound", { field: 'session' });
+        throw new HttpError(403, "session: it is another agent's, and the token is bound", {
+          field: 'session',
+        });
       }
     }
     await this.publisher.publish(tenant, events, caller.name);
@@ -57,7 +77,10 @@ export class Intake {
     if (paidUntilMs - timeMs > limits.burstMs) {
       // A request that is turned away unread counts as one.
       this.throttled.inc({ tenant }, Math.max(count, 1));
-      throw new HttpError(429, `the tenant is over its rate of ${this.eventsPerSecond} events a second`);
+      throw new HttpError(
+        429,
+        `the tenant is over its rate of ${this.eventsPerSecond} events a second`,
+      );
     }
     this.paidUntilMs.set(tenant, paidUntilMs + (1000 * count) / this.eventsPerSecond);
   }

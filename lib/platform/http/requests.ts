@@ -20,13 +20,20 @@ export class HttpError extends Error {
 }
 
 /** The token of a request, which has to have one of the roles if any are given. */
-export async function callerOf(tokens: Tokens, request: FastifyRequest, ...roles: Role[]): Promise<Token> {
+export async function callerOf(
+  tokens: Tokens,
+  request: FastifyRequest,
+  ...roles: Role[]
+): Promise<Token> {
   const secret = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
   if (!secret) throw new HttpError(401, 'send a token as "Authorization: Bearer TOKEN"');
   const token = await tokens.find(secret);
   if (!token) throw new HttpError(401, 'the token is unknown or revoked');
   if (roles.length > 0 && !roles.includes(token.role))
-    throw new HttpError(403, `this needs a token with the role ${roles.join(' or ')}, not ${token.role}`);
+    throw new HttpError(
+      403,
+      `this needs a token with the role ${roles.join(' or ')}, not ${token.role}`,
+    );
   return token;
 }
 
@@ -35,19 +42,24 @@ export function scopeOf(caller: Token, request: FastifyRequest): string {
   const { tenant } = request.query as { tenant?: unknown };
   if (tenant === undefined || tenant === '' || tenant === caller.tenant) return caller.tenant;
   if (caller.tenant !== allTenants) throw new HttpError(403, 'the token belongs to another tenant');
-  if (typeof tenant !== 'string' || !isTenant(tenant)) throw new HttpError(400, `tenant: ${tenantRule}`);
+  if (typeof tenant !== 'string' || !isTenant(tenant))
+    throw new HttpError(400, `tenant: ${tenantRule}`);
   return tenant;
 }
 
 /** As `scopeOf`, for a request that concerns one tenant. */
 export function tenantOf(caller: Token, request: FastifyRequest): string {
   const scope = scopeOf(caller, request);
-  if (scope === allTenants) throw new HttpError(400, 'the token spans tenants, so name one with ?tenant=');
+  if (scope === allTenants)
+    throw new HttpError(400, 'the token spans tenants, so name one with ?tenant=');
   return scope;
 }
 
 /** The value as the schema reads it, or a 400 that names the field. */
-export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+export function checked<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+): z.output<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
@@ -55,19 +67,25 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
   throw new HttpError(400, `${field}: ${issue?.message}`, { field });
 }
 
-export const tooLarge = (maxBytes: number) => `a request has at most ${maxBytes / 2 ** 20} MiB, after any decompression`;
+export const tooLarge = (maxBytes: number) =>
+  `a request has at most ${maxBytes / 2 ** 20} MiB, after any decompression`;
 
 /** Every route gets its body as bytes, whatever the content type. */
-export async function bytesOf(request: FastifyRequest, maxBytes: number = limits.bodyBytes): Promise<Buffer> {
+export async function bytesOf(
+  request: FastifyRequest,
+  maxBytes: number = limits.bodyBytes,
+): Promise<Buffer> {
   const body = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding === 'identity') return body;
   if (encoding !== 'gzip') throw new HttpError(415, 'the only content encoding is gzip');
-  return promisify(gunzip)(body, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'ERR_BUFFER_TOO_LARGE'
-      ? new HttpError(413, tooLarge(maxBytes))
-      : new HttpError(400, 'the body is not valid gzip');
-  });
+  return promisify(gunzip)(body, { maxOutputLength: maxBytes }).catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === 'ERR_BUFFER_TOO_LARGE'
+        ? new HttpError(413, tooLarge(maxBytes))
+        : new HttpError(400, 'the body is not valid gzip');
+    },
+  );
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -82,9 +100,13 @@ export async function textOf(request: FastifyRequest): Promise<string> {
 }
 
 /** A small JSON body, as the schema reads it. */
-export async function bodyOf<Schema extends z.ZodType>(request: FastifyRequest, schema: Schema): Promise<z.output<Schema>> {
+export async function bodyOf<Schema extends z.ZodType>(
+  request: FastifyRequest,
+  schema: Schema,
+): Promise<z.output<Schema>> {
   const text = await textOf(request);
-  if (text.length > limits.textChars) throw new HttpError(413, `this route takes at most ${limits.textChars} characters`);
+  if (text.length > limits.textChars)
+    throw new HttpError(413, `this route takes at most ${limits.textChars} characters`);
   let value: unknown;
   try {
     value = JSON.parse(text.trim() || '{}');

@@ -59,14 +59,24 @@ function unpack(batch: Buffer, from: number, records: LogRecord[]): number {
   // Under LogAppendTime, which the topics must have, this is the time of every record.
   const timeMs = Number(batch.readBigInt64BE(at.maxTime));
   const cursor = new Cursor(bytes);
-  for (let left = batch.readInt32BE(at.count); left > 0 && records.length < limits.fetchRecords; left--) {
+  for (
+    let left = batch.readInt32BE(at.count);
+    left > 0 && records.length < limits.fetchRecords;
+    left--
+  ) {
     const length = cursor.varint();
     const end = cursor.at + length;
     cursor.at += 1;
     cursor.varint();
     const offset = first + cursor.varint();
     if (offset >= from) {
-      const record: LogRecord = { offset, timeMs, key: cursor.sized(), value: cursor.sized(), headers: {} };
+      const record: LogRecord = {
+        offset,
+        timeMs,
+        key: cursor.sized(),
+        value: cursor.sized(),
+        headers: {},
+      };
       // Of a header that is repeated, the last counts.
       for (let headers = Math.min(cursor.varint(), limits.recordHeaders); headers > 0; headers--)
         record.headers[`${cursor.sized()}`] = cursor.sized()?.toString() ?? '';
@@ -81,24 +91,39 @@ function unpack(batch: Buffer, from: number, records: LogRecord[]): number {
  * The committed records from offset `from` in one partition's part of a fetch, up to a bounded amount, and where to fetch next.
  * A batch that cannot be read becomes one record that has a `problem`.
  */
-export function recordsOf(bytes: Buffer, from: number, aborted: Aborted[]): { records: LogRecord[]; next: number } {
+export function recordsOf(
+  bytes: Buffer,
+  from: number,
+  aborted: Aborted[],
+): { records: LogRecord[]; next: number } {
   const records: LogRecord[] = [];
   const toAbort = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
   const aborting = new Set<bigint | undefined>();
   let next = from;
-  for (let start = 0, inflated = 0; start + at.records <= bytes.length && inflated < limits.fetchInflatedBytes; ) {
+  for (
+    let start = 0, inflated = 0;
+    start + at.records <= bytes.length && inflated < limits.fetchInflatedBytes;
+  ) {
     const end = start + at.lengthEnd + bytes.readInt32BE(start + at.length);
     // The broker cuts the last batch wherever the fetch is full.
     if (end > bytes.length) break;
     const batch = bytes.subarray(start, end);
     start = end;
-    if (batch[at.magic] !== 2) throw new Error('The topic holds records in a format from before Kafka 0.11');
+    if (batch[at.magic] !== 2)
+      throw new Error('The topic holds records in a format from before Kafka 0.11');
     const first = Number(batch.readBigInt64BE(0));
     const last = first + batch.readInt32BE(at.lastDelta);
-    const [attributes, producer] = [batch.readInt16BE(at.attributes), batch.readBigInt64BE(at.producer)];
-    while ((toAbort.at(-1)?.firstOffset ?? Number.POSITIVE_INFINITY) <= last) aborting.add(toAbort.pop()?.producerId);
+    const [attributes, producer] = [
+      batch.readInt16BE(at.attributes),
+      batch.readBigInt64BE(at.producer),
+    ];
+    while ((toAbort.at(-1)?.firstOffset ?? Number.POSITIVE_INFINITY) <= last)
+      aborting.add(toAbort.pop()?.producerId);
     if (attributes & flags.control) aborting.delete(producer);
-    else if (batch.readInt32BE(at.count) > 0 && !(attributes & flags.transactional && aborting.has(producer))) {
+    else if (
+      batch.readInt32BE(at.count) > 0 &&
+      !(attributes & flags.transactional && aborting.has(producer))
+    ) {
       const before = records.length;
       try {
         inflated += unpack(batch, from, records);
@@ -115,7 +140,8 @@ export function recordsOf(bytes: Buffer, from: number, aborted: Aborted[]): { re
         });
         inflated += limits.inflatedBytes;
       }
-      if (records.length >= limits.fetchRecords) return { records, next: (records.at(-1) as LogRecord).offset + 1 };
+      if (records.length >= limits.fetchRecords)
+        return { records, next: (records.at(-1) as LogRecord).offset + 1 };
     }
     next = Math.max(next, last + 1);
   }

@@ -4,7 +4,13 @@
 import { createRequire } from 'node:module';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import kafkajs, { type Broker, type Cluster, type ConfigEntries, type ITopicConfig, type SASLOptions } from 'kafkajs';
+import kafkajs, {
+  type Broker,
+  type Cluster,
+  type ConfigEntries,
+  type ITopicConfig,
+  type SASLOptions,
+} from 'kafkajs';
 import { limits } from '../../core/limits.ts';
 import type { Settings } from '../settings.ts';
 import { certificates } from '../tls.ts';
@@ -16,17 +22,34 @@ interface Member {
 }
 
 export interface FullBroker extends Broker {
-  findGroupCoordinator(request: { groupId: string; coordinatorType: 0 }): Promise<{ coordinator: { nodeId: number } }>;
+  findGroupCoordinator(request: {
+    groupId: string;
+    coordinatorType: 0;
+  }): Promise<{ coordinator: { nodeId: number } }>;
   joinGroup(
-    request: Member & { sessionTimeout: number; rebalanceTimeout: number; groupProtocols: { name: string; metadata: Buffer }[] },
-  ): Promise<{ generationId: number; leaderId: string; memberId: string; members: { memberId: string }[] }>;
+    request: Member & {
+      sessionTimeout: number;
+      rebalanceTimeout: number;
+      groupProtocols: { name: string; metadata: Buffer }[];
+    },
+  ): Promise<{
+    generationId: number;
+    leaderId: string;
+    memberId: string;
+    members: { memberId: string }[];
+  }>;
   syncGroup(
-    request: Member & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
+    request: Member & {
+      generationId: number;
+      groupAssignment: { memberId: string; memberAssignment: Buffer }[];
+    },
   ): Promise<{ memberAssignment: Buffer }>;
   heartbeat(request: Member & { groupGenerationId: number }): Promise<unknown>;
   leaveGroup(request: Member): Promise<unknown>;
   describeGroups(request: { groupIds: string[] }): Promise<{ groups: { members: unknown[] }[] }>;
-  connectionPool: { send(call: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }> };
+  connectionPool: {
+    send(call: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
+  };
   createTopics(request: { topics: ITopicConfig[] }): Promise<unknown>;
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
@@ -64,7 +87,10 @@ function decodeFetch(bytes: Buffer) {
     highWatermark: read.readInt64(),
     lastStableOffset: Number(read.readInt64()),
     logStartOffset: read.readInt64(),
-    aborted: read.readArray(() => ({ producerId: read.readInt64(), firstOffset: read.readInt64() })),
+    aborted: read.readArray(() => ({
+      producerId: read.readInt64(),
+      firstOffset: read.readInt64(),
+    })),
     preferredReadReplica: read.readInt32(),
     batches: read.readBytes() ?? Buffer.alloc(0),
   });
@@ -72,17 +98,39 @@ function decodeFetch(bytes: Buffer) {
     clientSideThrottleTime: read.readInt32(),
     errorCode: read.readInt16(),
     sessionId: read.readInt32(),
-    responses: read.readArray(() => ({ topicName: read.readString(), partitions: read.readArray(partition) })),
+    responses: read.readArray(() => ({
+      topicName: read.readString(),
+      partitions: read.readArray(partition),
+    })),
   };
 }
 
 /** Fetches what is committed, from each partition's offset. */
-export async function fetchBatches(broker: FullBroker, topic: string, offsets: Map<number, number>): Promise<FetchedPartition[]> {
-  const asked = [...offsets].map(([partition, offset]) => ({ partition, fetchOffset: `${offset}`, maxBytes: limits.fetchBytes }));
+export async function fetchBatches(
+  broker: FullBroker,
+  topic: string,
+  offsets: Map<number, number>,
+): Promise<FetchedPartition[]> {
+  const asked = [...offsets].map(([partition, offset]) => ({
+    partition,
+    fetchOffset: `${offset}`,
+    maxBytes: limits.fetchBytes,
+  }));
   // A broker fills its answer in this order, so a fixed one would starve the last partitions during a backlog.
-  const topics = [{ topic, partitions: [...asked.splice(Math.floor(Math.random() * asked.length)), ...asked] }];
-  const call = fetchCall({ maxWaitTime: limits.idleMs, minBytes: 1, maxBytes: limits.answerBytes, topics, rackId: '' });
-  const { responses } = await broker.connectionPool.send({ ...call, response: { ...call.response, decode: decodeFetch } });
+  const topics = [
+    { topic, partitions: [...asked.splice(Math.floor(Math.random() * asked.length)), ...asked] },
+  ];
+  const call = fetchCall({
+    maxWaitTime: limits.idleMs,
+    minBytes: 1,
+    maxBytes: limits.answerBytes,
+    topics,
+    rackId: '',
+  });
+  const { responses } = await broker.connectionPool.send({
+    ...call,
+    response: { ...call.response, decode: decodeFetch },
+  });
   return responses.flatMap((response) => response.partitions);
 }
 
@@ -99,7 +147,9 @@ export type NewCluster = (attempt: number, onSocket: (socket: Socket) => void) =
 export function clusterFactory(settings: Settings): NewCluster {
   const { kafkaBrokers = [], kafkaSasl, kafkaUsername, kafkaPassword } = settings;
   const tls = settings.kafkaTls ? certificates(settings, 'kafka') : undefined;
-  const sasl = kafkaSasl && ({ mechanism: kafkaSasl, username: kafkaUsername, password: kafkaPassword } as SASLOptions);
+  const sasl =
+    kafkaSasl &&
+    ({ mechanism: kafkaSasl, username: kafkaUsername, password: kafkaPassword } as SASLOptions);
 
   return (attempt, onSocket) => {
     // Each attempt starts from the next address, so that one broker being down does not keep a retry out.
@@ -116,7 +166,9 @@ export function clusterFactory(settings: Settings): NewCluster {
       logCreator: () => () => {},
       socketFactory: ({ host, port, onConnect }) => {
         const servername = isIP(host) ? undefined : host;
-        const socket = tls ? connectTls({ ...tls, host, port, servername }, onConnect) : connect({ host, port }, onConnect);
+        const socket = tls
+          ? connectTls({ ...tls, host, port, servername }, onConnect)
+          : connect({ host, port }, onConnect);
         onSocket(socket.setNoDelay(true).setKeepAlive(true, 60_000));
         return socket;
       },
@@ -141,14 +193,21 @@ export function clusterFactory(settings: Settings): NewCluster {
 export const brokerOf = async (cluster: Cluster, nodeId: number | string) =>
   (await cluster.findBroker({ nodeId: String(nodeId) })) as FullBroker;
 
-export const anyBroker = (cluster: Cluster) => cluster.findControllerBroker() as Promise<FullBroker>;
+export const anyBroker = (cluster: Cluster) =>
+  cluster.findControllerBroker() as Promise<FullBroker>;
 
 /** kafkajs's own look-up hides why it failed, a missing ACL included. */
 export async function coordinatorOf(cluster: Cluster, groupId: string): Promise<number> {
-  return (await (await anyBroker(cluster)).findGroupCoordinator({ groupId, coordinatorType: 0 })).coordinator.nodeId;
+  return (await (await anyBroker(cluster)).findGroupCoordinator({ groupId, coordinatorType: 0 }))
+    .coordinator.nodeId;
 }
 
-export type KafkaError = Error & { type?: string; retriable?: boolean; partition?: number; errors?: KafkaError[] };
+export type KafkaError = Error & {
+  type?: string;
+  retriable?: boolean;
+  partition?: number;
+  errors?: KafkaError[];
+};
 
 /** The error under kafkajs's and our own wrappers. `type` is Kafka's name for an error code. */
 export function rootOf(error: unknown): KafkaError {

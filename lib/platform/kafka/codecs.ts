@@ -23,7 +23,8 @@ const javaMagic = Buffer.from('\x82SNAPPY\0', 'latin1');
 
 /** librdkafka writes one bare block. Java writes a 16-byte header, then blocks that each follow their length. */
 function unsnappy(bytes: Buffer): Buffer {
-  const block = (part: Buffer): Buffer => require('snappyjs').uncompress(part, limits.inflatedBytes);
+  const block = (part: Buffer): Buffer =>
+    require('snappyjs').uncompress(part, limits.inflatedBytes);
   if (!bytes.subarray(0, javaMagic.length).equals(javaMagic)) return block(bytes);
   return joined((add) => {
     for (let at = 16; at < bytes.length; at += 4 + bytes.readUInt32BE(at))

@@ -26,7 +26,13 @@ export class KafkaMembership implements Membership {
   #heart?: NodeJS.Timeout;
   #beating?: Promise<void>;
 
-  constructor(link: Link, topic: string, groupId: string, sessionTimeoutMs: number, logger: Logger) {
+  constructor(
+    link: Link,
+    topic: string,
+    groupId: string,
+    sessionTimeoutMs: number,
+    logger: Logger,
+  ) {
     this.#link = link;
     this.#topic = topic;
     this.#groupId = groupId;
@@ -69,7 +75,10 @@ export class KafkaMembership implements Membership {
   }
 
   async commit(offsets: Map<number, number>): Promise<void> {
-    const partitions = [...offsets].map(([partition, offset]) => ({ partition, offset: String(offset) }));
+    const partitions = [...offsets].map(([partition, offset]) => ({
+      partition,
+      offset: String(offset),
+    }));
     const request = { ...this.#member(), topics: [{ topic: this.#topic, partitions }] };
     await this.#link.once(async (cluster) => (await this.#broker(cluster)).offsetCommit(request));
   }
@@ -77,14 +86,20 @@ export class KafkaMembership implements Membership {
   async leave(): Promise<void> {
     this.#current = false;
     // Best effort: a member that could not say goodbye is dropped after its session timeout.
-    const leaving = this.#memberId ? this.#ask((broker) => broker.leaveGroup(this.#member()), limits.retryPauseMs) : undefined;
+    const leaving = this.#memberId
+      ? this.#ask((broker) => broker.leaveGroup(this.#member()), limits.retryPauseMs)
+      : undefined;
     await leaving?.catch(() => {});
     this.#link.close();
     clearInterval(this.#heart);
   }
 
   #member() {
-    return { groupId: this.#groupId, memberId: this.#memberId, groupGenerationId: this.#generation };
+    return {
+      groupId: this.#groupId,
+      memberId: this.#memberId,
+      groupGenerationId: this.#generation,
+    };
   }
 
   async #broker(cluster: Cluster): Promise<FullBroker> {
@@ -92,7 +107,10 @@ export class KafkaMembership implements Membership {
     return brokerOf(cluster, this.#coordinator);
   }
 
-  #ask<T>(request: (coordinator: FullBroker, cluster: Cluster) => Promise<T>, timeoutMs?: number): Promise<T> {
+  #ask<T>(
+    request: (coordinator: FullBroker, cluster: Cluster) => Promise<T>,
+    timeoutMs?: number,
+  ): Promise<T> {
     return this.#link.call(async (cluster) => {
       try {
         return await request(await this.#broker(cluster), cluster);
@@ -108,7 +126,12 @@ export class KafkaMembership implements Membership {
       ...this.#member(),
       sessionTimeout: this.#sessionTimeoutMs,
       rebalanceTimeout: limits.rebalanceMs,
-      groupProtocols: [{ name: 'roundrobin', metadata: MemberMetadata.encode({ version: 0, topics: [this.#topic], userData }) }],
+      groupProtocols: [
+        {
+          name: 'roundrobin',
+          metadata: MemberMetadata.encode({ version: 0, topics: [this.#topic], userData }),
+        },
+      ],
     });
     this.#memberId = joined.memberId;
     this.#generation = joined.generationId;
@@ -118,10 +141,19 @@ export class KafkaMembership implements Membership {
     // Only the leader is told the members.
     const members = joined.members.map((member) => member.memberId).sort();
     const groupAssignment = members.map((memberId, index) => {
-      const assignment = { [this.#topic]: all.filter((partition) => partition % members.length === index) };
-      return { memberId, memberAssignment: MemberAssignment.encode({ version: 0, assignment, userData }) };
+      const assignment = {
+        [this.#topic]: all.filter((partition) => partition % members.length === index),
+      };
+      return {
+        memberId,
+        memberAssignment: MemberAssignment.encode({ version: 0, assignment, userData }),
+      };
     });
-    const synced = await coordinator.syncGroup({ ...this.#member(), generationId: joined.generationId, groupAssignment });
+    const synced = await coordinator.syncGroup({
+      ...this.#member(),
+      generationId: joined.generationId,
+      groupAssignment,
+    });
     return MemberAssignment.decode(synced.memberAssignment)?.assignment[this.#topic] ?? [];
   }
 
@@ -133,7 +165,8 @@ export class KafkaMembership implements Membership {
       });
       if (partitions !== this.#partitions) this.#current = false;
     } catch (err) {
-      if (!this.#mustRejoin(err) && this.#current) this.#logger.warn({ err, group: this.#groupId }, 'lost the consumer group');
+      if (!this.#mustRejoin(err) && this.#current)
+        this.#logger.warn({ err, group: this.#groupId }, 'lost the consumer group');
       this.#current = false;
     }
   }

@@ -19,7 +19,9 @@ class Attachment {
       // kafkajs listens for the error once it has the socket.
       if (this.retired && this.#calls.size === 0) process.nextTick(() => this.retire());
     });
-    this.#connected = this.#cluster.connect().then(() => this.#cluster.addMultipleTargetTopics(topics));
+    this.#connected = this.#cluster
+      .connect()
+      .then(() => this.#cluster.addMultipleTargetTopics(topics));
   }
 
   run<T>(work: (cluster: Cluster) => Promise<T>, timeoutMs: number): Promise<T> {
@@ -54,12 +56,18 @@ class Attachment {
 
 function explain(error: KafkaError): Error {
   if (error.name === 'KafkaJSSASLAuthenticationError') {
-    return new Fatal('Kafka refused the login. Check DEBTWATCH_KAFKA_SASL, its username and its password.', { cause: error });
+    return new Fatal(
+      'Kafka refused the login. Check DEBTWATCH_KAFKA_SASL, its username and its password.',
+      { cause: error },
+    );
   }
   if (error.type?.endsWith('AUTHORIZATION_FAILED')) {
-    return new Fatal(`Kafka refused access (${error.type}). "debtwatch setup --print" lists the ACLs to ask for.`, {
-      cause: error,
-    });
+    return new Fatal(
+      `Kafka refused access (${error.type}). "debtwatch setup --print" lists the ACLs to ask for.`,
+      {
+        cause: error,
+      },
+    );
   }
   return new Error(`Kafka: ${error.message}`, { cause: error });
 }
@@ -78,22 +86,35 @@ export class Link {
   }
 
   /** Runs the work, again after a passing fault, until it succeeds or the time is up. */
-  async call<T>(work: (cluster: Cluster) => Promise<T>, timeoutMs: number = limits.serverTimeoutMs): Promise<T> {
+  async call<T>(
+    work: (cluster: Cluster) => Promise<T>,
+    timeoutMs: number = limits.serverTimeoutMs,
+  ): Promise<T> {
     const deadlineMs = performance.now() + timeoutMs;
     for (let pauseMs = 25; ; pauseMs = Math.min(2 * pauseMs, limits.retryPauseMs)) {
       try {
         return await this.once(work, deadlineMs - performance.now());
       } catch (error) {
         const late = performance.now() + 2 * pauseMs >= deadlineMs;
-        if (late || error instanceof Fatal || rootOf(error).retriable === false || this.#closed.signal.aborted) throw error;
+        if (
+          late ||
+          error instanceof Fatal ||
+          rootOf(error).retriable === false ||
+          this.#closed.signal.aborted
+        )
+          throw error;
         await pause(pauseMs, this.#closed.signal);
       }
     }
   }
 
-  async once<T>(work: (cluster: Cluster) => Promise<T>, timeoutMs: number = limits.serverTimeoutMs): Promise<T> {
+  async once<T>(
+    work: (cluster: Cluster) => Promise<T>,
+    timeoutMs: number = limits.serverTimeoutMs,
+  ): Promise<T> {
     if (this.#closed.signal.aborted) throw new Error('Kafka: the connection was closed');
-    if (!this.#current || this.#current.retired) this.#current = new Attachment(this.#newCluster, this.#attempts++, this.#topics);
+    if (!this.#current || this.#current.retired)
+      this.#current = new Attachment(this.#newCluster, this.#attempts++, this.#topics);
     const attachment = this.#current;
     try {
       return await attachment.run(work, timeoutMs);

@@ -1,7 +1,14 @@
 import type { Cluster } from 'kafkajs';
 import { limits } from '../../core/limits.ts';
 import { GroupConsumer } from '../consumer.ts';
-import { type Claimant, type Consumer, type Log, type NewRecord, type Topic, topics } from '../log.ts';
+import {
+  type Claimant,
+  type Consumer,
+  type Log,
+  type NewRecord,
+  type Topic,
+  topics,
+} from '../log.ts';
 import type { Logger } from '../logger.ts';
 import { byPartition } from '../partition.ts';
 import { type Reader, readRange, readTopic } from '../reader.ts';
@@ -38,7 +45,9 @@ class KafkaLog implements Log {
   }
 
   partitions(topic: Topic): Promise<number> {
-    return this.#shared.call(async (cluster) => cluster.findTopicPartitionMetadata(this.#name(topic)).length);
+    return this.#shared.call(
+      async (cluster) => cluster.findTopicPartitionMetadata(this.#name(topic)).length,
+    );
   }
 
   async append(topic: Topic, records: NewRecord[]): Promise<void> {
@@ -57,11 +66,17 @@ class KafkaLog implements Log {
       await cluster.refreshMetadata();
       const offsets = async (fromBeginning: boolean) =>
         inOrder(
-          (await cluster.fetchTopicsOffset([{ topic: name, partitions: partitionsOf(cluster, name), fromBeginning }]))[0]
-            ?.partitions,
+          (
+            await cluster.fetchTopicsOffset([
+              { topic: name, partitions: partitionsOf(cluster, name), fromBeginning },
+            ])
+          )[0]?.partitions,
         );
       const firsts = await offsets(true);
-      return (await offsets(false)).map((end, partition) => ({ first: firsts[partition] ?? 0, end }));
+      return (await offsets(false)).map((end, partition) => ({
+        first: firsts[partition] ?? 0,
+        end,
+      }));
     });
   }
 
@@ -69,13 +84,24 @@ class KafkaLog implements Log {
     const [name, groupId] = [this.#name(topic), this.#settings.groupPrefix + group];
     return this.#shared.call(async (cluster) => {
       const coordinator = await brokerOf(cluster, await coordinatorOf(cluster, groupId));
-      const partitions = partitionsOf(cluster, name).map(({ partition }) => ({ partition, offset: '' }));
-      const { responses } = await coordinator.offsetFetch({ groupId, topics: [{ topic: name, partitions }] });
+      const partitions = partitionsOf(cluster, name).map(({ partition }) => ({
+        partition,
+        offset: '',
+      }));
+      const { responses } = await coordinator.offsetFetch({
+        groupId,
+        topics: [{ topic: name, partitions }],
+      });
       return inOrder(responses[0]?.partitions).map((offset) => (offset < 0 ? undefined : offset));
     });
   }
 
-  async consume(topic: Topic, group: string, claimant: Claimant, onError?: (error: unknown) => void): Promise<Consumer> {
+  async consume(
+    topic: Topic,
+    group: string,
+    claimant: Claimant,
+    onError?: (error: unknown) => void,
+  ): Promise<Consumer> {
     const { groupPrefix, kafkaSessionTimeoutMs } = this.#settings;
     const logger = this.#logger;
     const membership = new KafkaMembership(
@@ -100,7 +126,10 @@ class KafkaLog implements Log {
   }
 
   read(topic: Topic, follow?: { signal: AbortSignal; fromStart?: boolean }) {
-    const untilClosed = follow && { ...follow, signal: AbortSignal.any([follow.signal, this.#closed.signal]) };
+    const untilClosed = follow && {
+      ...follow,
+      signal: AbortSignal.any([follow.signal, this.#closed.signal]),
+    };
     return readTopic(this, topic, () => this.#reader(topic), this.#logger, untilClosed);
   }
 
@@ -112,7 +141,9 @@ class KafkaLog implements Log {
     const groupId = this.#settings.groupPrefix + group;
     return this.#shared.call(async (cluster) => {
       const coordinator = await brokerOf(cluster, await coordinatorOf(cluster, groupId));
-      return (await coordinator.describeGroups({ groupIds: [groupId] })).groups[0]?.members.length ?? 0;
+      return (
+        (await coordinator.describeGroups({ groupIds: [groupId] })).groups[0]?.members.length ?? 0
+      );
     });
   }
 

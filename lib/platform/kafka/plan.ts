@@ -13,7 +13,11 @@ export interface TopicPlan {
 }
 
 /** The topics that these settings call for. */
-export function plannedTopics({ topicPrefix, partitions = defaultPartitions, retentionMs }: Settings): TopicPlan[] {
+export function plannedTopics({
+  topicPrefix,
+  partitions = defaultPartitions,
+  retentionMs,
+}: Settings): TopicPlan[] {
   return topics.map((topic): TopicPlan => {
     const name = topicPrefix + topic;
     const required = { 'message.timestamp.type': 'LogAppendTime' };
@@ -22,7 +26,11 @@ export function plannedTopics({ topicPrefix, partitions = defaultPartitions, ret
         name,
         partitions,
         required: { ...required, 'cleanup.policy': 'delete' },
-        advised: { 'retention.ms': String(topic === 'traces' ? Math.min(retentionMs, limits.traceRetentionMs) : retentionMs) },
+        advised: {
+          'retention.ms': String(
+            topic === 'traces' ? Math.min(retentionMs, limits.traceRetentionMs) : retentionMs,
+          ),
+        },
       };
     }
     // One partition gives its changes one order. Compaction runs within the retention time, so deleted text does go.
@@ -37,7 +45,11 @@ export function plannedTopics({ topicPrefix, partitions = defaultPartitions, ret
 /** The ACLs that the services need, each on every resource that starts with the prefix. */
 export function plannedAcls({ topicPrefix, groupPrefix }: Settings) {
   return [
-    { resource: 'topic', prefix: topicPrefix, operations: ['Read', 'Write', 'Describe', 'DescribeConfigs'] },
+    {
+      resource: 'topic',
+      prefix: topicPrefix,
+      operations: ['Read', 'Write', 'Describe', 'DescribeConfigs'],
+    },
     { resource: 'group', prefix: groupPrefix, operations: ['Read', 'Describe'] },
   ];
 }

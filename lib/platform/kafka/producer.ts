@@ -55,45 +55,72 @@ export class Producer {
     for (const [partition, records] of partitions) {
       const queue = this.#queues.get(partition) ?? [];
       this.#queues.set(partition, queue);
-      for (const piece of split(records)) acks.push(new Promise((resolve, reject) => queue.push({ resolve, reject, ...piece })));
+      for (const piece of split(records))
+        acks.push(new Promise((resolve, reject) => queue.push({ resolve, reject, ...piece })));
     }
     queueMicrotask(() => this.#pump());
     await Promise.all(acks);
   }
 
   #pump(): void {
-    const free = [...this.#queues].filter(([partition, queue]) => queue.length > 0 && !this.#sending.has(partition));
+    const free = [...this.#queues].filter(
+      ([partition, queue]) => queue.length > 0 && !this.#sending.has(partition),
+    );
     for (const [partition] of free) this.#sending.add(partition);
     while (free.length > 0) {
-      void this.#send(new Map(free.splice(0, limits.requestPartitions).map(([partition, queue]) => [partition, take(queue)])));
+      void this.#send(
+        new Map(
+          free
+            .splice(0, limits.requestPartitions)
+            .map(([partition, queue]) => [partition, take(queue)]),
+        ),
+      );
     }
   }
 
   async #send(unacked: Map<number, Piece[]>): Promise<void> {
     try {
       await this.#link.call(async (cluster) => {
-        const leaders = Object.entries(cluster.findLeaderForPartitions(this.#topic, [...unacked.keys()]));
+        const leaders = Object.entries(
+          cluster.findLeaderForPartitions(this.#topic, [...unacked.keys()]),
+        );
         // Every broker has answered before a retry starts, or a partition would have two sends in flight.
-        const results = await Promise.allSettled(leaders.map(([leader, led]) => this.#produce(cluster, leader, led, unacked)));
+        const results = await Promise.allSettled(
+          leaders.map(([leader, led]) => this.#produce(cluster, leader, led, unacked)),
+        );
         for (const result of results) if (result.status === 'rejected') throw result.reason;
-        if (unacked.size > 0) throw new Error(`${this.#topic} has no partition ${[...unacked.keys()]}`);
+        if (unacked.size > 0)
+          throw new Error(`${this.#topic} has no partition ${[...unacked.keys()]}`);
       });
     } catch (error) {
       // What waits behind a failed send fails with it, so no append waits out two timeouts.
       for (const [partition, pieces] of unacked) {
-        for (const piece of [...pieces, ...(this.#queues.get(partition)?.splice(0) ?? [])]) piece.reject(error);
+        for (const piece of [...pieces, ...(this.#queues.get(partition)?.splice(0) ?? [])])
+          piece.reject(error);
         this.#sending.delete(partition);
       }
       unacked.clear();
     }
   }
 
-  async #produce(cluster: Cluster, leader: string, led: number[], unacked: Map<number, Piece[]>): Promise<void> {
+  async #produce(
+    cluster: Cluster,
+    leader: string,
+    led: number[],
+    unacked: Map<number, Piece[]>,
+  ): Promise<void> {
     const broker = await brokerOf(cluster, leader);
     const batches = [...unacked].filter(([partition]) => led.includes(partition));
     if (batches.length === 0) return;
-    const partitions = batches.map(([partition, pieces]) => ({ partition, messages: pieces.flatMap((piece) => piece.records) }));
-    await broker.produce({ acks: -1, timeout: limits.serverTimeoutMs, topicData: [{ topic: this.#topic, partitions }] });
+    const partitions = batches.map(([partition, pieces]) => ({
+      partition,
+      messages: pieces.flatMap((piece) => piece.records),
+    }));
+    await broker.produce({
+      acks: -1,
+      timeout: limits.serverTimeoutMs,
+      topicData: [{ topic: this.#topic, partitions }],
+    });
     for (const [partition, pieces] of batches) {
       if (unacked.delete(partition)) this.#sending.delete(partition);
       for (const piece of pieces) piece.resolve();

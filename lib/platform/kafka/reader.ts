@@ -28,10 +28,15 @@ export class KafkaReader implements Reader {
 
   async fetch(offsets: Map<number, number>): Promise<Fetched[]> {
     if (this.#answers.length === 0) {
-      const leaders = await this.#link.call(async (cluster) => cluster.findLeaderForPartitions(this.#topic, [...offsets.keys()]));
+      const leaders = await this.#link.call(async (cluster) =>
+        cluster.findLeaderForPartitions(this.#topic, [...offsets.keys()]),
+      );
       for (const [leader, led] of Object.entries(leaders)) {
         if (!this.#waiting.has(leader))
-          void this.#ask(leader, new Map([...offsets].filter(([partition]) => led.includes(partition))));
+          void this.#ask(
+            leader,
+            new Map([...offsets].filter(([partition]) => led.includes(partition))),
+          );
       }
       await this.#answered();
     }
@@ -58,7 +63,9 @@ export class KafkaReader implements Reader {
       const partitions = await this.#link.call(async (cluster) => {
         // After a change of leader there is nothing to ask of this broker, and the next fetch goes to the right one.
         const led = cluster.findLeaderForPartitions(this.#topic, [...asked.keys()])[leader];
-        return led?.length === asked.size ? fetchBatches(await brokerOf(cluster, leader), this.#topic, asked) : [];
+        return led?.length === asked.size
+          ? fetchBatches(await brokerOf(cluster, leader), this.#topic, asked)
+          : [];
       });
       this.#answers.push({ asked, partitions });
     } catch (error) {
@@ -81,7 +88,9 @@ export class KafkaReader implements Reader {
       const { records, next } = recordsOf(batches, from, aborted);
       if (next > from) return [{ partition, records, next, end: Math.max(lastStableOffset, next) }];
       // Compaction can leave nothing at all between the offset and the end, and the only way past is a step at a time.
-      return this.#compacted && from < lastStableOffset ? [{ partition, records, next: from + 1, end: lastStableOffset }] : [];
+      return this.#compacted && from < lastStableOffset
+        ? [{ partition, records, next: from + 1, end: lastStableOffset }]
+        : [];
     });
   }
 }

@@ -49,7 +49,15 @@ export interface Memory {
   vetoed?: boolean;
 }
 
-export type Change = 'judged' | 'contradicted' | 'followed' | 'doubted' | 'approved' | 'rejected' | 'restored' | 'deleted';
+export type Change =
+  | 'judged'
+  | 'contradicted'
+  | 'followed'
+  | 'doubted'
+  | 'approved'
+  | 'rejected'
+  | 'restored'
+  | 'deleted';
 
 /** One entry of the audit, and of its memory's history. */
 export interface Entry {
@@ -81,7 +89,9 @@ export const deletedSession = (session: string): string => `session-${hash('sha2
 /** Who may find a memory: everyone, or whoever said it. */
 export const everyone = '';
 export const audienceOf = (said: Speaker | undefined): string =>
-  said ? JSON.stringify(said.user === undefined ? ['agent', said.agent] : ['user', said.user]) : everyone;
+  said
+    ? JSON.stringify(said.user === undefined ? ['agent', said.agent] : ['user', said.user])
+    : everyone;
 
 export const audiencesOf = ({ user, agent }: Partial<Speaker>): string[] => [
   everyone,
@@ -93,7 +103,8 @@ export const audiencesOf = ({ user, agent }: Partial<Speaker>): string[] => [
 export const anyone = '*';
 
 /** Recognises a text for one audience, and keeps neither. */
-export const textMark = (audience: string, text: string): string => hash('sha256', JSON.stringify([audience, normalise(text)]));
+export const textMark = (audience: string, text: string): string =>
+  hash('sha256', JSON.stringify([audience, normalise(text)]));
 
 /** Keys of a shard. `rows` is a map, and the rest rank the names of rows. */
 export const memoryKeys = {
@@ -101,12 +112,17 @@ export const memoryKeys = {
   /** Admitted memories. The empty term has them all. */
   term: (tenant: string, audience: string, term: string) => `term:${tenant}/${audience}/${term}`,
   /** Memories of one statement. */
-  twins: (state: 'admitted' | 'retracted' | 'refuted', tenant: string, audience: string, text: string) =>
-    `${state}:${tenant}/${audience}/${hash('sha256', normalise(text))}`,
+  twins: (
+    state: 'admitted' | 'retracted' | 'refuted',
+    tenant: string,
+    audience: string,
+    text: string,
+  ) => `${state}:${tenant}/${audience}/${hash('sha256', normalise(text))}`,
   withheld: (tenant: string, mark: string) => `withheld:${tenant}/${mark}`,
   derived: (tenant: string, id: string) => `derived:${tenant}/${id}`,
   /** The memories that derive from this statement, in whichever session it was made. */
-  builtOn: (tenant: string, text: string): string => memoryKeys.derived(tenant, statementId(tenant, normalise(text))),
+  builtOn: (tenant: string, text: string): string =>
+    memoryKeys.derived(tenant, statementId(tenant, normalise(text))),
   ofMemory: (kind: Kind, tenant: string, id: string) => `${kind}-of:${tenant}/${id}`,
   ofSession: (kind: Kind, tenant: string, session: string) => `${kind}-in:${tenant}/${session}`,
   vault: (tenant: string, digest: string) => `vault:${tenant}/${digest}`,
@@ -120,7 +136,8 @@ const listing = (index: 'review' | 'audit', listed: Listed, score: number): Post
 function postingsOfMemory(tenant: string, id: string, memory: Memory): Posting[] {
   const { session, agent, text, verdict, requestedMs, objection, doubt } = memory;
   const audience = audienceOf(memory.said);
-  const under = (names: string[], score = requestedMs) => names.map((key): Posting => [key, score, id]);
+  const under = (names: string[], score = requestedMs) =>
+    names.map((key): Posting => [key, score, id]);
   const twins = (state: 'admitted' | 'retracted') =>
     [audience, anyone].map((whom) => memoryKeys.twins(state, tenant, whom, text));
   return [
@@ -128,28 +145,35 @@ function postingsOfMemory(tenant: string, id: string, memory: Memory): Posting[]
       memoryKeys.ofSession('memory', tenant, session),
       ...memory.derivedFrom.map((from) => memoryKeys.derived(tenant, from)),
     ]),
-    verdict === 'admitted' ? under(['', ...termsOf(text)].map((term) => memoryKeys.term(tenant, audience, term))) : [],
+    verdict === 'admitted'
+      ? under(['', ...termsOf(text)].map((term) => memoryKeys.term(tenant, audience, term)))
+      : [],
     verdict === 'admitted' || verdict === 'retracted' ? under(twins(verdict)) : [],
-    objection?.refutes ? under([memoryKeys.twins('refuted', tenant, audience, text)], objection.logMs) : [],
-    verdict === 'held' || doubt ? listing('review', [tenant, session, agent, id], doubt?.logMs ?? requestedMs) : [],
+    objection?.refutes
+      ? under([memoryKeys.twins('refuted', tenant, audience, text)], objection.logMs)
+      : [],
+    verdict === 'held' || doubt
+      ? listing('review', [tenant, session, agent, id], doubt?.logMs ?? requestedMs)
+      : [],
   ].flat();
 }
 
 /** The index entries of each kind of row. */
-export const postings: { [K in Kind]: (tenant: string, name: string, row: Rows[K]) => Posting[] } = {
-  memory: postingsOfMemory,
-  'memory-verdict': (tenant, name, { id, version, agent, logMs }) => [
-    [memoryKeys.ofMemory('memory-verdict', tenant, id), version, name],
-    ...listing('audit', [tenant, '', agent, name], logMs),
-  ],
-  'memory-recall': (tenant, name, { id, session, order }) => [
-    [memoryKeys.ofMemory('memory-recall', tenant, id), order, name],
-    [memoryKeys.ofSession('memory-recall', tenant, session), order, name],
-  ],
-  'memory-evidence': (tenant, name, { id, hash: digest }) => [
-    [memoryKeys.ofMemory('memory-evidence', tenant, id), 0, name],
-    [memoryKeys.vault(tenant, digest), 0, name],
-  ],
-  'memory-deletion': (tenant, name, { logMs, withheld = [] }) =>
-    withheld.map((mark) => [memoryKeys.withheld(tenant, mark), logMs, name]),
-};
+export const postings: { [K in Kind]: (tenant: string, name: string, row: Rows[K]) => Posting[] } =
+  {
+    memory: postingsOfMemory,
+    'memory-verdict': (tenant, name, { id, version, agent, logMs }) => [
+      [memoryKeys.ofMemory('memory-verdict', tenant, id), version, name],
+      ...listing('audit', [tenant, '', agent, name], logMs),
+    ],
+    'memory-recall': (tenant, name, { id, session, order }) => [
+      [memoryKeys.ofMemory('memory-recall', tenant, id), order, name],
+      [memoryKeys.ofSession('memory-recall', tenant, session), order, name],
+    ],
+    'memory-evidence': (tenant, name, { id, hash: digest }) => [
+      [memoryKeys.ofMemory('memory-evidence', tenant, id), 0, name],
+      [memoryKeys.vault(tenant, digest), 0, name],
+    ],
+    'memory-deletion': (tenant, name, { logMs, withheld = [] }) =>
+      withheld.map((mark) => [memoryKeys.withheld(tenant, mark), logMs, name]),
+  };

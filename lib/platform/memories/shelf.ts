@@ -39,7 +39,9 @@ export class Shelf {
   /** The latest memory with this statement that one of the audiences may see. */
   async twin(state: 'admitted' | 'retracted' | 'refuted', audiences: string[], text: string) {
     const latest = { descending: true, limit: 1 };
-    const found = audiences.map((audience) => this.under('memory', memoryKeys.twins(state, this.tenant, audience, text), latest));
+    const found = audiences.map((audience) =>
+      this.under('memory', memoryKeys.twins(state, this.tenant, audience, text), latest),
+    );
     return (await Promise.all(found)).flat()[0];
   }
 

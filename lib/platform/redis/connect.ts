@@ -26,7 +26,13 @@ function newClient(settings: Settings, url: URL): Client {
   } satisfies RedisOptions;
   const shared = { lazyConnect: true, enableOfflineQueue: false };
   if (!settings.redisCluster) {
-    return new Redis({ ...node, ...options, ...shared, db: Number(url.pathname.slice(1)), retryStrategy: reconnectMs });
+    return new Redis({
+      ...node,
+      ...options,
+      ...shared,
+      db: Number(url.pathname.slice(1)),
+      retryStrategy: reconnectMs,
+    });
   }
   return new Cluster([node], {
     ...shared,
@@ -43,9 +49,12 @@ async function requireNoEviction(client: Client, logger: Logger): Promise<void> 
   for (const node of client instanceof Cluster ? client.nodes('master') : [client]) {
     const info = await node
       .info()
-      .catch((err: unknown) => logger.warn({ err }, 'cannot check that Redis has maxmemory-policy noeviction'));
+      .catch((err: unknown) =>
+        logger.warn({ err }, 'cannot check that Redis has maxmemory-policy noeviction'),
+      );
     const policy = info?.match(/^maxmemory_policy:(\S+)/m)?.[1] ?? 'noeviction';
-    if (policy !== 'noeviction') throw new Fatal(`Redis has maxmemory-policy ${policy}, and Debtwatch needs noeviction.`);
+    if (policy !== 'noeviction')
+      throw new Fatal(`Redis has maxmemory-policy ${policy}, and Debtwatch needs noeviction.`);
     if (node === client && info?.includes('cluster_enabled:1'))
       throw new Fatal('Redis is a cluster. Set DEBTWATCH_REDIS_CLUSTER=true.');
   }

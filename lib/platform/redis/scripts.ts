@@ -27,7 +27,14 @@ for _, key in ipairs(page[2]) do redis.call('UNLINK', key) end
 return page[1]`,
 };
 
-const commands = { set: 'HSET', unset: 'HDEL', push: 'RPUSH', rank: 'ZADD', unrank: 'ZREM', drop: 'UNLINK' } as const;
+const commands = {
+  set: 'HSET',
+  unset: 'HDEL',
+  push: 'RPUSH',
+  rank: 'ZADD',
+  unrank: 'ZREM',
+  drop: 'UNLINK',
+} as const;
 
 /** Lua's `unpack` fails near 8,000 values. Even, so that a field stays with its value. */
 const commandValues = 2000;
@@ -60,7 +67,11 @@ export function packWrites(prefix: string, writes: Write[]): Buffer {
   header(array32, 0);
   for (const write of writes) {
     checkWrite(write);
-    for (let start = 2; start < write.length || (write[0] === 'drop' && start === 2); start += commandValues) {
+    for (
+      let start = 2;
+      start < write.length || (write[0] === 'drop' && start === 2);
+      start += commandValues
+    ) {
       const end = Math.min(write.length, start + commandValues);
       header(array32, end - start + 2);
       text(commands[write[0]]);

@@ -6,7 +6,8 @@ import { packWrites, scripts } from './scripts.ts';
 
 function pairs(flat: string[]): [string, string][] {
   const found: [string, string][] = [];
-  for (let at = 0; at < flat.length; at += 2) found.push([flat[at] as string, flat[at + 1] as string]);
+  for (let at = 0; at < flat.length; at += 2)
+    found.push([flat[at] as string, flat[at + 1] as string]);
   return found;
 }
 
@@ -38,13 +39,20 @@ class RedisShard implements Shard {
 
   async fields(key: string, fields: string[]): Promise<(string | undefined)[]> {
     if (fields.length === 0) return [];
-    const values = (await connected(this.#client).call('HMGET', [this.#prefix + key, ...fields])) as (string | null)[];
+    const values = (await connected(this.#client).call('HMGET', [
+      this.#prefix + key,
+      ...fields,
+    ])) as (string | null)[];
     return values.map((value) => value ?? undefined);
   }
 
   async slice(key: string, start: number, count: number): Promise<string[]> {
     if (count <= 0) return [];
-    return connected(this.#client).lrange(this.#prefix + key, start, Math.min(start + count - 1, Number.MAX_SAFE_INTEGER));
+    return connected(this.#client).lrange(
+      this.#prefix + key,
+      start,
+      Math.min(start + count - 1, Number.MAX_SAFE_INTEGER),
+    );
   }
 
   async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
@@ -52,9 +60,20 @@ class RedisShard implements Shard {
     const count = Math.min(limit, Number.MAX_SAFE_INTEGER);
     const redis = connected(this.#client);
     const flat = descending
-      ? await redis.zrevrangebyscore(this.#prefix + key, max, min, 'WITHSCORES', 'LIMIT', skip, count)
+      ? await redis.zrevrangebyscore(
+          this.#prefix + key,
+          max,
+          min,
+          'WITHSCORES',
+          'LIMIT',
+          skip,
+          count,
+        )
       : await redis.zrangebyscore(this.#prefix + key, min, max, 'WITHSCORES', 'LIMIT', skip, count);
-    return pairs(flat).map(([member, score]) => ({ member, score: Number(score.replace('inf', 'Infinity')) }));
+    return pairs(flat).map(([member, score]) => ({
+      member,
+      score: Number(score.replace('inf', 'Infinity')),
+    }));
   }
 
   async count(key: string): Promise<number> {

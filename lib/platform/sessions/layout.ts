@@ -29,13 +29,21 @@ export const keys = {
 export type IndexName = 'sessions' | 'indebted' | 'incidents' | 'open' | 'review' | 'audit';
 
 /** An index entry carries what lists filter by, so that filtering needs no look-up. */
-export type Listed = [tenant: string, session: string, agent: string, kind?: string, subject?: string];
+export type Listed = [
+  tenant: string,
+  session: string,
+  agent: string,
+  kind?: string,
+  subject?: string,
+];
 
 /** Puts an entry in an index, or without a score takes it out. */
 export function listing(name: IndexName, listed: Listed, score?: number): Write[] {
   const member = JSON.stringify(listed);
   return [allTenants, listed[0]].map((scope) =>
-    score === undefined ? ['unrank', keys.index(name, scope), member] : ['rank', keys.index(name, scope), score, member],
+    score === undefined
+      ? ['unrank', keys.index(name, scope), member]
+      : ['rank', keys.index(name, scope), score, member],
   );
 }
 
@@ -77,7 +85,9 @@ export function load(key: string, fields: Map<string, string>): Session | undefi
   if (!head) return undefined;
   const format = Number(fields.get('format'));
   if (format > sessionFormat)
-    throw new Fatal(`A session is stored in format ${format}, and this release reads up to ${sessionFormat}. Upgrade Debtwatch.`);
+    throw new Fatal(
+      `A session is stored in format ${format}, and this release reads up to ${sessionFormat}. Upgrade Debtwatch.`,
+    );
   const slash = key.indexOf('/');
   const session = new Session(key.slice(0, slash), key.slice(slash + 1), '');
   session.head = JSON.parse(head);

@@ -36,7 +36,11 @@ class Stream {
   score: number | undefined;
   skip: number;
   private size = 64;
-  private readonly read: (max: number | undefined, skip: number, limit: number) => Promise<Ranked[]>;
+  private readonly read: (
+    max: number | undefined,
+    skip: number,
+    limit: number,
+  ) => Promise<Ranked[]>;
 
   constructor(read: Stream['read'], score: number | undefined, skip: number) {
     this.read = read;
@@ -63,13 +67,21 @@ class Stream {
 }
 
 /** A page of an index. Without `next` the list has ended; with it, more may follow, even after a short page. */
-export async function list<Item>(shards: Shard[], query: ListQuery<Item>): Promise<{ items: Item[]; next?: Cursor }> {
+export async function list<Item>(
+  shards: Shard[],
+  query: ListQuery<Item>,
+): Promise<{ items: Item[]; next?: Cursor }> {
   const key = keys.index(query.index, query.scope);
   const streams = shards.map((shard, partition) => {
-    const read: Stream['read'] = (max, skip, limit) => shard.ranking(key, { min: query.min, max, descending: true, skip, limit });
+    const read: Stream['read'] = (max, skip, limit) =>
+      shard.ranking(key, { min: query.min, max, descending: true, skip, limit });
     const [score, at, skip] = query.after ?? [query.max, 0, 0];
     // Scores are whole numbers.
-    return new Stream(read, score !== undefined && partition < at ? score - 1 : score, partition === at ? skip : 0);
+    return new Stream(
+      read,
+      score !== undefined && partition < at ? score - 1 : score,
+      partition === at ? skip : 0,
+    );
   });
   await Promise.all(streams.map((stream) => stream.fill()));
 

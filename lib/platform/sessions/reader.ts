@@ -39,23 +39,39 @@ export class SessionReader {
   }
 
   /** One row of one of the session's tables, without loading the rest. */
-  row<Row>(tenant: string, id: string, table: { name: string }, row: string): Promise<Row | undefined> {
+  row<Row>(
+    tenant: string,
+    id: string,
+    table: { name: string },
+    row: string,
+  ): Promise<Row | undefined> {
     return this.field(tenant, id, `${table.name}:${row}`);
   }
 
-  incident(tenant: string, id: string, kind: string, subject: string): Promise<StoredIncident | undefined> {
+  incident(
+    tenant: string,
+    id: string,
+    kind: string,
+    subject: string,
+  ): Promise<StoredIncident | undefined> {
     return this.row(tenant, id, incidents, `${kind} ${subject}`);
   }
 
   async timeline(tenant: string, id: string, fromSeq: number, count: number): Promise<Entry[]> {
     const { shard, key } = await this.locate(tenant, id);
-    return (await shard.slice(keys.timeline(key), fromSeq, count)).map((entry) => JSON.parse(entry));
+    return (await shard.slice(keys.timeline(key), fromSeq, count)).map((entry) =>
+      JSON.parse(entry),
+    );
   }
 
   /** Every copy of a piece of evidence that sessions of the tenant cite. */
   async evidence(tenant: string, hash: string): Promise<(Evidence & { session: string })[]> {
-    const found = await Promise.all((await this.shards()).map((shard) => shard.maps([keys.vault(tenant, hash)])));
-    return found.flatMap(([copies]) => [...(copies ?? [])].map(([session, copy]) => ({ session, ...JSON.parse(copy) })));
+    const found = await Promise.all(
+      (await this.shards()).map((shard) => shard.maps([keys.vault(tenant, hash)])),
+    );
+    return found.flatMap(([copies]) =>
+      [...(copies ?? [])].map(([session, copy]) => ({ session, ...JSON.parse(copy) })),
+    );
   }
 
   private async field<T>(tenant: string, id: string, field: string): Promise<T | undefined> {

@@ -10,7 +10,9 @@ interface Tap {
 
 // avsc notices the end of its input only after the whole value, so four bytes can have it loop over billions of items.
 // Every item that these schemas put in an array begins with a long.
-const { Tap } = createRequire(import.meta.url)('avsc/lib/utils') as { Tap: { prototype: { readLong(this: Tap): number } } };
+const { Tap } = createRequire(import.meta.url)('avsc/lib/utils') as {
+  Tap: { prototype: { readLong(this: Tap): number } };
+};
 const { readLong } = Tap.prototype;
 Tap.prototype.readLong = function () {
   if (this.pos >= this.buf.length || this.pos < 0) throw new Error('truncated buffer');
@@ -27,7 +29,8 @@ arrays._read = function (tap) {
   return readArray.call(this, tap);
 };
 
-const typeOf = (schema: object) => avsc.Type.forSchema(schema as avsc.Schema, { wrapUnions: 'auto' });
+const typeOf = (schema: object) =>
+  avsc.Type.forSchema(schema as avsc.Schema, { wrapUnions: 'auto' });
 
 /** Confluent's frame: a zero byte, then the schema id in four. */
 const frameBytes = 5;
@@ -61,7 +64,8 @@ export class Codec {
   }
 
   encode(record: object): Buffer {
-    if (this.ownId === undefined) throw new Error(`the schema of ${this.topic} is not registered yet`);
+    if (this.ownId === undefined)
+      throw new Error(`the schema of ${this.topic} is not registered yet`);
     const end = this.type.encode(record, this.block, this.used + frameBytes);
     if (end < 0) {
       this.block = Buffer.allocUnsafe(Math.max(blockBytes, this.block.length - this.used - end));

@@ -3,7 +3,9 @@ import { createRequire } from 'node:module';
 import type { Registry } from '../registry.ts';
 
 const read = (name: string): object =>
-  JSON.parse(readFileSync(createRequire(import.meta.url).resolve(`debtwatch/schemas/${name}.avsc`), 'utf8'));
+  JSON.parse(
+    readFileSync(createRequire(import.meta.url).resolve(`debtwatch/schemas/${name}.avsc`), 'utf8'),
+  );
 
 /** The Avro schema of each topic that has one. */
 export const contracts = {
@@ -15,5 +17,6 @@ export const contracts = {
 export type ContractTopic = keyof typeof contracts;
 
 export async function registerSchemas(registry: Registry): Promise<void> {
-  for (const [topic, schema] of Object.entries(contracts)) await registry.register(topic as ContractTopic, schema);
+  for (const [topic, schema] of Object.entries(contracts))
+    await registry.register(topic as ContractTopic, schema);
 }

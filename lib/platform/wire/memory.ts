@@ -16,7 +16,15 @@ export type MemoryRecord =
   | ({ tenant: string } & (
       | { type: 'session.deleted'; session: string; logMs: number }
       /** `version` is the one that the person saw. */
-      | { type: 'memory.decided'; id: string; version: number; decision: Decision; by: string; reason?: string; request: string }
+      | {
+          type: 'memory.decided';
+          id: string;
+          version: number;
+          decision: Decision;
+          by: string;
+          reason?: string;
+          request: string;
+        }
       /** The retraction of this version has yet to reach the recalls from order `from` on. */
       | { type: 'retraction.continued'; id: string; version: number; from: number }
       | ({ type: 'answer'; request: string } & Answer)
@@ -29,7 +37,15 @@ const ofSession = ['id', 'session', 'agent', 'logMs', 'seq'];
 /** Avro has every field optional. These are the ones that each type cannot do without. */
 const required = new Map<string, string[]>(
   Object.entries({
-    'memory.judged': [...ofSession, 'text', 'hypothesis', 'verdict', 'reason', 'derivedFrom', 'outside'],
+    'memory.judged': [
+      ...ofSession,
+      'text',
+      'hypothesis',
+      'verdict',
+      'reason',
+      'derivedFrom',
+      'outside',
+    ],
     'memory.refused': ['id', 'request', 'reason'],
     'memory.recalled': ofSession,
     'recall.contradicted': [...ofSession, 'text', 'counterEvidence', 'outside'],
@@ -44,7 +60,8 @@ const required = new Map<string, string[]>(
 /** Throws for a record that the memory service cannot act on. */
 export function checkMemoryRecord(record: MemoryRecord): void {
   const fields = required.get(record.type);
-  if (!fields) throw new Error(`${JSON.stringify(record.type)} is not a known type of memory record`);
+  if (!fields)
+    throw new Error(`${JSON.stringify(record.type)} is not a known type of memory record`);
   const missing = fields.find((field) => !(field in record));
   if (missing) throw new Error(`${record.type} needs the field ${missing}`);
 }

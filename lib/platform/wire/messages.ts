@@ -16,7 +16,8 @@ export interface Message {
 
 /** A tenant has no slash, so a key names one session of one tenant. */
 export const isTenant = (name: string): boolean => /^[\p{L}\p{N}_.@-]{1,100}$/u.test(name);
-export const tenantRule = 'must be up to 100 letters, digits, dots, dashes, underscores and @ signs';
+export const tenantRule =
+  'must be up to 100 letters, digits, dots, dashes, underscores and @ signs';
 
 /** The record's key, and the session's name in the Store. */
 export const sessionKey = (tenant: string, session: string): string => `${tenant}/${session}`;
@@ -25,13 +26,26 @@ export const sessionKey = (tenant: string, session: string): string => `${tenant
 const layouts = new Map(
   Object.entries({ ...eventFields, 'rules.applied': { rules: true } }).map(([type, fields]) => [
     type,
-    { details: type.replace(/\.(\w)/, (_, initial: string) => initial.toUpperCase()), fields: Object.keys(fields) },
+    {
+      details: type.replace(/\.(\w)/, (_, initial: string) => initial.toUpperCase()),
+      fields: Object.keys(fields),
+    },
   ]),
 );
 
 export function toAvro({ tenant, by, body }: Message): object {
   const { session = '', agent = '', id = '', type, source, at, backfill } = body as Partial<Event>;
-  const record: Record<string, unknown> = { tenant, session, agent, id, type, source, at, backfill, by };
+  const record: Record<string, unknown> = {
+    tenant,
+    session,
+    agent,
+    id,
+    type,
+    source,
+    at,
+    backfill,
+    by,
+  };
   const layout = layouts.get(body.type);
   if (layout) record[layout.details] = body;
   return record;
@@ -46,9 +60,15 @@ export function fromAvro(record: Record<string, unknown>): Message {
   if (backfill !== null) body.backfill = backfill;
   const layout = layouts.get(type as string);
   const details = layout && (record[layout.details] as Record<string, unknown> | null | undefined);
-  if (layout && details) for (const field of layout.fields) if (details[field] !== null) body[field] = details[field];
+  if (layout && details)
+    for (const field of layout.fields) if (details[field] !== null) body[field] = details[field];
 
-  if (type === 'clock.ticked' || type === 'rules.applied' || type === 'session.deleted' || type === 'session.kept')
+  if (
+    type === 'clock.ticked' ||
+    type === 'rules.applied' ||
+    type === 'session.deleted' ||
+    type === 'session.kept'
+  )
     return { tenant, body: body as Command };
   if (!isTenant(tenant)) throw new MalformedEvent('tenant', tenantRule);
   return { tenant, by: (record.by as string | null) ?? undefined, body: parseEvent(body) };

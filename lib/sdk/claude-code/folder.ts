@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Notes } from '../../formats/claude-hooks.ts';
 
@@ -59,6 +68,7 @@ export class Folder implements Notes {
 export function sweep(root: string, beforeMs: number): void {
   for (const name of ifPresent(() => readdirSync(root)) ?? []) {
     const path = join(root, name);
-    if ((ifPresent(() => statSync(path).mtimeMs) ?? beforeMs) < beforeMs) rmSync(path, { recursive: true, force: true });
+    if ((ifPresent(() => statSync(path).mtimeMs) ?? beforeMs) < beforeMs)
+      rmSync(path, { recursive: true, force: true });
   }
 }

@@ -26,7 +26,8 @@ export interface HookOptions {
 export const sessionArgument = '_session';
 
 /** The last part is the version of what is kept there. */
-const stateRoot = () => join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'debtwatch', 'hook-v1');
+const stateRoot = () =>
+  join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'debtwatch', 'hook-v1');
 
 /** One call of the Claude Code hook. Its reply never allows a tool, which would skip the user's own permission prompt. */
 export class Hook {
@@ -37,7 +38,12 @@ export class Hook {
   readonly #sender: Sender;
   readonly #spool: Spool;
 
-  constructor(payload: Json, gateway: Gateway, options: HookOptions, warn: (error: unknown) => void) {
+  constructor(
+    payload: Json,
+    gateway: Gateway,
+    options: HookOptions,
+    warn: (error: unknown) => void,
+  ) {
     this.#payload = payload;
     this.#gateway = gateway;
     this.#options = options;
@@ -57,13 +63,18 @@ export class Hook {
       if (!permissionDecisionReason) return {};
       // Claude Code sends nothing more about a call that a hook has denied.
       await this.#report(() => this.#events(permissionDecisionReason));
-      return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason } };
+      return {
+        hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason },
+      };
     }
 
     const { sent, failure } = await this.#report(() => this.#events());
     if (hookEventName === 'PreToolUse' && ownToolOf(payload)) {
       // The server learns of a session only when it starts, so it knows neither of /clear nor of subagents.
-      const updatedInput = { ...object(payload.tool_input), [sessionArgument]: this.#sender.session };
+      const updatedInput = {
+        ...object(payload.tool_input),
+        [sessionArgument]: this.#sender.session,
+      };
       return { hookSpecificOutput: { hookEventName, updatedInput } };
     }
     if (hookEventName === 'SessionStart') {

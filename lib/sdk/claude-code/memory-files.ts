@@ -5,7 +5,8 @@ import { embedded, type Json, object, objects, string } from '../../formats/json
 import { ifPresent } from './folder.ts';
 
 const read = (path: string) => ifPresent(() => readFileSync(path, 'utf8').replace(/^\ufeff/, ''));
-const absolute = (cwd: string, path: string) => resolve(cwd, path.replace(/^~(?=$|[/\\])/, homedir));
+const absolute = (cwd: string, path: string) =>
+  resolve(cwd, path.replace(/^~(?=$|[/\\])/, homedir));
 
 /** With links followed, as far as the path exists. */
 function real(path: string): string {
@@ -17,17 +18,20 @@ function real(path: string): string {
 }
 
 /** In lower case, because macOS and Windows take any spelling for the same file. */
-const spellings = (path: string) => [path, real(path)].map((it) => `${it.replaceAll('\\', '/').toLowerCase()}/`);
+const spellings = (path: string) =>
+  [path, real(path)].map((it) => `${it.replaceAll('\\', '/').toLowerCase()}/`);
 
 function configuredFolders(config: string, project: string): string[] {
-  return [join(config, 'settings.json'), join(project, '.claude', 'settings.local.json')].flatMap((file) => {
-    try {
-      return string(embedded(read(file))?.autoMemoryDirectory) ?? [];
-    } catch {
-      // Claude Code cannot read it either.
-      return [];
-    }
-  });
+  return [join(config, 'settings.json'), join(project, '.claude', 'settings.local.json')].flatMap(
+    (file) => {
+      try {
+        return string(embedded(read(file))?.autoMemoryDirectory) ?? [];
+      } catch {
+        // Claude Code cannot read it either.
+        return [];
+      }
+    },
+  );
 }
 
 function isMemory(path: string, payload: Json, more: string[]): boolean {
@@ -45,7 +49,9 @@ function isMemory(path: string, payload: Json, more: string[]): boolean {
     (it) =>
       /\/\.claude\/(?:projects\/[^/]+\/memory|agent-memory(?:-local)?)\//.test(it) ||
       folders.some((folder) => it.startsWith(folder)) ||
-      projects.some((folder) => it.startsWith(folder) && it.slice(folder.length).split('/')[1] === 'memory'),
+      projects.some(
+        (folder) => it.startsWith(folder) && it.slice(folder.length).split('/')[1] === 'memory',
+      ),
   );
 }
 
@@ -58,7 +64,9 @@ function afterwards(before: string, input: Json): string {
     const [old, fresh] = [withNewlines(edit.old_string), withNewlines(edit.new_string)];
     // Claude Code matches more loosely than this, so an edit that is not found here may still go ahead.
     if (!old || !text.includes(old)) return `${text}\n${fresh}`;
-    return edit.replace_all === true ? text.replaceAll(old, () => fresh) : text.replace(old, () => fresh);
+    return edit.replace_all === true
+      ? text.replaceAll(old, () => fresh)
+      : text.replace(old, () => fresh);
   }, before);
 }
 
@@ -67,9 +75,12 @@ const isNameOf = (file: string, title: string) => letters(title) === letters(par
 
 /** What a line states, without its markup. Claude Code's own front matter and a title that repeats a file's name state nothing. */
 function statementsIn(line: string, file: string): string[] {
-  const text = line.replace(/^(?:\s|>|(?:[-*+]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=\s)){1,200}/, '').trim();
+  const text = line
+    .replace(/^(?:\s|>|(?:[-*+]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=\s)){1,200}/, '')
+    .trim();
   if (/^(?:metadata:|type: (?:user|feedback|project|reference))$/.test(text)) return [];
-  const [, title = '', target, rest = ''] = /^\[([^\]]*)\]\(([^)\s]*\.md)\)[\s:—–-]*(.*)$/s.exec(text) ?? [];
+  const [, title = '', target, rest = ''] =
+    /^\[([^\]]*)\]\(([^)\s]*\.md)\)[\s:—–-]*(.*)$/s.exec(text) ?? [];
   const field = /^(?:name|description): (.*)$/s.exec(text)?.[1]?.replace(/^(["'])(.*)\1$/s, '$2');
   if (/^(?:#|name: )/.test(line) && isNameOf(file, field ?? text)) return [];
   const parts = target ? [isNameOf(target, title) ? '' : title, rest] : [field ?? text];
@@ -79,7 +90,8 @@ function statementsIn(line: string, file: string): string[] {
 /** The memory file that a tool call would write, if it is one. `more` names further memory files and folders. */
 export function memoryFileOf(payload: Json, more: string[]): string | undefined {
   const given = string(object(payload.tool_input).file_path);
-  if (!given || !/^(?:Write|Edit|MultiEdit)$/.test(string(payload.tool_name) ?? '')) return undefined;
+  if (!given || !/^(?:Write|Edit|MultiEdit)$/.test(string(payload.tool_name) ?? ''))
+    return undefined;
   const path = absolute(string(payload.cwd) ?? '.', given);
   return isMemory(path, payload, more) ? path : undefined;
 }
@@ -87,7 +99,8 @@ export function memoryFileOf(payload: Json, more: string[]): string | undefined 
 /** The statements that the file would hold after the call, and does not hold now. */
 export function addedStatements(path: string, input: Json): string[] {
   const before = withNewlines(read(path));
-  const statementsOf = (text: string) => text.split('\n').flatMap((line) => statementsIn(line, path));
+  const statementsOf = (text: string) =>
+    text.split('\n').flatMap((line) => statementsIn(line, path));
   const held = new Set(statementsOf(before));
   return statementsOf(afterwards(before, input)).filter((statement) => !held.has(statement));
 }

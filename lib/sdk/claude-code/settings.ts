@@ -20,14 +20,25 @@ const hookEvents = [
 ];
 
 /** Claude Code lets a write through when a hook times out, so the gate has to give up first. */
-const timeoutOf = (event: string) => (event === 'PreToolUse' ? (2 * (limits.answerMs + limits.gateMs)) / 1000 : 10);
+const timeoutOf = (event: string) =>
+  event === 'PreToolUse' ? (2 * (limits.answerMs + limits.gateMs)) / 1000 : 10;
 
 /** The part of Claude Code's settings that runs this command as the hook. */
 export const hookSettings = (words: string[]) => ({
   hooks: Object.fromEntries(
     hookEvents.map((event) => [
       event,
-      [{ hooks: [{ type: 'command', command: inputOf('bash', { command: words }), timeout: timeoutOf(event) }] }],
+      [
+        {
+          hooks: [
+            {
+              type: 'command',
+              command: inputOf('bash', { command: words }),
+              timeout: timeoutOf(event),
+            },
+          ],
+        },
+      ],
     ]),
   ),
 });

@@ -26,11 +26,17 @@ export class Spool {
     const [first] = events;
     if (!first) return;
     const lossName = `loss ${digest(first.session)}`;
-    const earlier = this.#folder.take(lossName).map((text): Event & { count: number } => JSON.parse(text));
-    if (this.#folder.names('events ').length < this.#capacity) this.#put([...earlier, ...events.map(redact)]);
+    const earlier = this.#folder
+      .take(lossName)
+      .map((text): Event & { count: number } => JSON.parse(text));
+    if (this.#folder.names('events ').length < this.#capacity)
+      this.#put([...earlier, ...events.map(redact)]);
     else {
       const count = earlier.reduce((sum, loss) => sum + loss.count, events.length);
-      this.#folder.put(`${lossName} ${process.pid}`, JSON.stringify(eventOf(first, { type: 'events.dropped', count })));
+      this.#folder.put(
+        `${lossName} ${process.pid}`,
+        JSON.stringify(eventOf(first, { type: 'events.dropped', count })),
+      );
     }
   }
 
@@ -51,7 +57,10 @@ export class Spool {
     try {
       while (names.length > 0) {
         const batch = new Map<string, string>();
-        for (let chars = 0; names.length > 0 && batch.size < limits.sendEvents && chars < limits.sendChars; ) {
+        for (
+          let chars = 0;
+          names.length > 0 && batch.size < limits.sendEvents && chars < limits.sendChars;
+        ) {
           const name = names.shift() as string;
           batch.set(name, this.#folder.get(name) ?? '');
           chars += batch.get(name)?.length ?? 0;

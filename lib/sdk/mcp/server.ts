@@ -22,7 +22,9 @@ const limit = z.int().min(1).max(limits.toolListItems).default(10);
 
 /** The MCP server. `sender` names the session of any call that the Claude Code hook has not marked with its own. */
 export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
-  const { version } = createRequire(import.meta.url)('debtwatch/package.json') as { version: string };
+  const { version } = createRequire(import.meta.url)('debtwatch/package.json') as {
+    version: string;
+  };
   const server = new McpServer({ name: 'debtwatch', version }, { instructions });
   let role: string | undefined;
 
@@ -32,14 +34,32 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
     shape: Shape,
     run: (account: Account, args: z.output<z.ZodObject<Shape>>) => Promise<string>,
   ): void {
-    const annotations = { readOnlyHint: name === 'evidence' || name === 'debts', destructiveHint: false, openWorldHint: false };
-    server.registerTool(name, { description, inputSchema: z.looseObject(shape as z.ZodRawShape), annotations }, async (args) => {
-      role ??= await gateway.role();
-      // With any other role, the agent's words would count as outside evidence.
-      if (role !== 'agent') throw new Error(`debtwatch mcp needs a token with the role agent, and was given ${role}.`);
-      const account = new Account(gateway, { ...sender, session: string(args[sessionArgument]) ?? sender.session });
-      return { content: [{ type: 'text', text: await run(account, args as z.output<z.ZodObject<Shape>>) }] };
-    });
+    const annotations = {
+      readOnlyHint: name === 'evidence' || name === 'debts',
+      destructiveHint: false,
+      openWorldHint: false,
+    };
+    server.registerTool(
+      name,
+      { description, inputSchema: z.looseObject(shape as z.ZodRawShape), annotations },
+      async (args) => {
+        role ??= await gateway.role();
+        // With any other role, the agent's words would count as outside evidence.
+        if (role !== 'agent')
+          throw new Error(
+            `debtwatch mcp needs a token with the role agent, and was given ${role}.`,
+          );
+        const account = new Account(gateway, {
+          ...sender,
+          session: string(args[sessionArgument]) ?? sender.session,
+        });
+        return {
+          content: [
+            { type: 'text', text: await run(account, args as z.output<z.ZodObject<Shape>>) },
+          ],
+        };
+      },
+    );
   }
 
   tool(
@@ -60,7 +80,10 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
     { hypothesis },
     async (account, { hypothesis }) => {
       const { status } = await account.known(hypothesis);
-      const warning = status === 'contradicted' ? ' The evidence has contradicted it, so acting on it raises an incident.' : '';
+      const warning =
+        status === 'contradicted'
+          ? ' The evidence has contradicted it, so acting on it raises an incident.'
+          : '';
       return (await account.record({ type: 'hypothesis.adopted', hypothesis })) + warning;
     },
   );
@@ -76,7 +99,8 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
     },
     async (account, { hypothesis, expect, input = '', output }) => {
       await account.known(hypothesis);
-      if (output === undefined) return `Now run the check. Your next tool call tests ${hypothesis}, if a hook reports it.`;
+      if (output === undefined)
+        return `Now run the check. Your next tool call tests ${hypothesis}, if a hook reports it.`;
       const action = shortId('a');
       return account.record(
         { type: 'action.started', action, tool: 'check', input, tests: { hypothesis, expect } },
@@ -87,9 +111,14 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
   tool(
     'contradict',
     'Say that evidence goes against a hypothesis. Cite an id from "evidence", or else give what you observed.',
-    { hypothesis, evidence: id.optional(), observed: text.optional().describe('What you saw, word for word') },
+    {
+      hypothesis,
+      evidence: id.optional(),
+      observed: text.optional().describe('What you saw, word for word'),
+    },
     async (account, { hypothesis, evidence, observed }) => {
-      if (evidence) return account.record({ type: 'hypothesis.contradicted', hypothesis, evidence });
+      if (evidence)
+        return account.record({ type: 'hypothesis.contradicted', hypothesis, evidence });
       if (!observed) throw new Error('Give either evidence or observed.');
       const own = shortId('e');
       return account.record(
@@ -98,8 +127,12 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
       );
     },
   );
-  tool('revise', 'Give a hypothesis a different statement.', { hypothesis, statement }, (account, { hypothesis, statement }) =>
-    account.record({ type: 'hypothesis.revised', hypothesis, statement }),
+  tool(
+    'revise',
+    'Give a hypothesis a different statement.',
+    { hypothesis, statement },
+    (account, { hypothesis, statement }) =>
+      account.record({ type: 'hypothesis.revised', hypothesis, statement }),
   );
   tool('withdraw', 'Stop relying on a hypothesis.', { hypothesis }, (account, { hypothesis }) =>
     account.record({ type: 'hypothesis.withdrawn', hypothesis }),
@@ -110,8 +143,11 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
     { limit },
     (account, { limit }) => account.evidence(limit),
   );
-  tool('debts', 'List what you owe: unverified hypotheses, unkept promises and other open incidents.', {}, (account) =>
-    account.debts(),
+  tool(
+    'debts',
+    'List what you owe: unverified hypotheses, unkept promises and other open incidents.',
+    {},
+    (account) => account.debts(),
   );
   tool(
     'remember',
@@ -119,8 +155,11 @@ export function createMcpServer(gateway: Gateway, sender: Sender): McpServer {
     { text: statement, basis: derivedFrom.describe('Ids of the hypotheses that it rests on') },
     (account, { text, basis }) => account.remember(text, basis),
   );
-  tool('recall', 'Search the admitted memories by keywords.', { query: statement, limit }, (account, { query, limit }) =>
-    account.recall(query, limit),
+  tool(
+    'recall',
+    'Search the admitted memories by keywords.',
+    { query: statement, limit },
+    (account, { query, limit }) => account.recall(query, limit),
   );
   return server;
 }

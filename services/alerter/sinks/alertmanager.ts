@@ -7,14 +7,18 @@ import { post, type Sink, under } from './sink.ts';
 /** As in Prometheus, an alert outlives three missed re-sends. */
 const resendsPerLifetime = 4;
 
-export function alertmanager(settings: SinkSettings<'alertmanager'>, publicUrl: string | undefined): Sink {
+export function alertmanager(
+  settings: SinkSettings<'alertmanager'>,
+  publicUrl: string | undefined,
+): Sink {
   const resendMs = settings.resendSeconds * 1000;
 
   function postable({ signal, logMs }: Alert, wallMs: number) {
     const { kind, severity, tenant, agent, session, incident } = signal;
     const { lines, link } = messageOf(signal, publicUrl);
     // A notice's time runs from its delivery: one that arrived already ended would notify nobody.
-    const lifetimeMs = signal.change === 'notice' ? settings.noticeMinutes * 60_000 : resendsPerLifetime * resendMs;
+    const lifetimeMs =
+      signal.change === 'notice' ? settings.noticeMinutes * 60_000 : resendsPerLifetime * resendMs;
     return {
       labels: { alertname: 'DebtwatchIncident', kind, severity, tenant, agent, session, incident },
       annotations: { summary: signal.summary, description: lines.join('\n'), quote: signal.quote },
@@ -31,7 +35,9 @@ export function alertmanager(settings: SinkSettings<'alertmanager'>, publicUrl: 
     async send(alerts) {
       const wallMs = Date.now();
       const body = JSON.stringify(alerts.map((alert) => postable(alert, wallMs)));
-      const reply = await post(under(settings.url, '/api/v2/alerts'), body, { authorization: settings.authorization });
+      const reply = await post(under(settings.url, '/api/v2/alerts'), body, {
+        authorization: settings.authorization,
+      });
       // With a 400 Alertmanager has stored the valid ones, and would never take the rest.
       return reply.status === 400 ? { ...reply, outcome: 'rejected' } : reply;
     },

@@ -44,7 +44,8 @@ export function chat(
         untold.add(signal.incident);
         if (!groups.get(groupOf(signal))?.push(alert)) groups.set(groupOf(signal), [alert]);
       }
-      const [, members = []] = [...groups].find(([group, members]) => full || isDue(group, members, wallMs)) ?? [];
+      const [, members = []] =
+        [...groups].find(([group, members]) => full || isDue(group, members, wallMs)) ?? [];
       return members.length >= manners.burst ? members : members.slice(0, 1);
     },
     async send(alerts) {

@@ -35,7 +35,11 @@ export const waitOf = (seconds: number): number | undefined =>
 export const under = (base: string, path: string): string => base.replace(/\/?$/, () => path);
 
 /** Posts JSON. URLs hold secrets, and both errors and bodies may quote them, so `why` is only a status or an error's code. */
-export async function post(address: string, body: string, given: Record<string, string | undefined> = {}): Promise<Reply> {
+export async function post(
+  address: string,
+  body: string,
+  given: Record<string, string | undefined> = {},
+): Promise<Reply> {
   try {
     const url = new URL(address);
     const headers = new Headers({ 'content-type': 'application/json', 'user-agent': 'debtwatch' });
@@ -48,7 +52,13 @@ export async function post(address: string, body: string, given: Record<string, 
     }
     for (const [name, value] of Object.entries(given)) if (value) headers.set(name, value);
     const signal = AbortSignal.timeout(limits.sinkTimeoutMs);
-    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
+    const response = await fetch(url, {
+      method: 'POST',
+      headers,
+      body,
+      redirect: 'manual',
+      signal,
+    });
     const { status, ok } = response;
     const after = response.headers.get('retry-after') ?? '';
     const waitMs = waitOf(Number(after) || (Date.parse(after) - Date.now()) / 1000);

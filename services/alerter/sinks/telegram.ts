@@ -7,7 +7,9 @@ import { post, type Sink, under, waitOf } from './sink.ts';
 
 const refusal = z.object({
   description: z.string().optional(),
-  parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: z.number().optional() }).optional(),
+  parameters: z
+    .object({ retry_after: z.number().optional(), migrate_to_chat_id: z.number().optional() })
+    .optional(),
 });
 
 function refusalIn(body: string): z.output<typeof refusal> {
@@ -36,10 +38,15 @@ export function telegram(settings: SinkSettings<'telegram'>, publicUrl: string |
       ],
       link_preview_options: { is_disabled: true },
     };
-    const reply = await post(under(settings.url, `/bot${settings.token}/sendMessage`), JSON.stringify(message));
+    const reply = await post(
+      under(settings.url, `/bot${settings.token}/sendMessage`),
+      JSON.stringify(message),
+    );
     const { description, parameters } = refusalIn(reply.body);
     if (parameters?.migrate_to_chat_id) chatId = `${parameters.migrate_to_chat_id}`;
-    const why = description ? `${reply.why} ${clip(description.replaceAll(settings.token, ''), limits.excerptChars)}` : reply.why;
+    const why = description
+      ? `${reply.why} ${clip(description.replaceAll(settings.token, ''), limits.excerptChars)}`
+      : reply.why;
     return { ...reply, why, waitMs: waitOf(parameters?.retry_after ?? 0) ?? reply.waitMs };
   });
 }

@@ -18,19 +18,32 @@ export interface BlindEpisode {
  */
 export function blinded(episode: string, events: Recorded[], span: Span): BlindEpisode {
   const aliases = new Map<string, string>();
-  const alias = (id: string) => aliases.get(id) ?? (aliases.set(id, `${aliases.size + 1}`).get(id) as string);
+  const alias = (id: string) =>
+    aliases.get(id) ?? (aliases.set(id, `${aliases.size + 1}`).get(id) as string);
   const delegated = new Set(
-    events.flatMap(({ event }) => (event.type === 'task.started' && event.delegatedTo ? [event.task] : [])),
+    events.flatMap(({ event }) =>
+      event.type === 'task.started' && event.delegatedTo ? [event.task] : [],
+    ),
   );
   const timeline: BlindEpisode['timeline'] = [];
   let over = false;
   for (const [n, { event: original, timeMs }] of events.entries()) {
     const seq = span.to - events.length + n;
     const hidden =
-      original.type === 'incident.dismissed' || original.type === 'session.started' || (over && original.source !== 'agent');
+      original.type === 'incident.dismissed' ||
+      original.type === 'session.started' ||
+      (over && original.source !== 'agent');
     if (hidden) continue;
-    over ||= seq >= span.from && (original.type === 'turn.ended' || original.type === 'session.ended');
-    const event = { ...original, id: alias(original.id), session: '', agent: '', at: undefined, backfill: undefined };
+    over ||=
+      seq >= span.from && (original.type === 'turn.ended' || original.type === 'session.ended');
+    const event = {
+      ...original,
+      id: alias(original.id),
+      session: '',
+      agent: '',
+      at: undefined,
+      backfill: undefined,
+    };
     if ('action' in event) event.action = alias(event.action);
     if ('evidence' in event) event.evidence = alias(event.evidence);
     if (event.type === 'task.started' && event.delegatedTo) event.delegatedTo = 'another session';

@@ -12,7 +12,8 @@ import { type Book, digest, type Episode } from './book.ts';
 const quotas: Record<Stratum, number> = { flagged: 10, nearby: 5, quiet: 5 };
 
 /** Advice changes what an agent does next, and repeats the signal. */
-export const wasAdvised = (head: Head) => timesAdvised(Object.assign(new Session('', '', head.agent), { head })) > 0;
+export const wasAdvised = (head: Head) =>
+  timesAdvised(Object.assign(new Session('', '', head.agent), { head })) > 0;
 
 /** Up to `count` of the items, each as likely as any other. */
 function sample<Item>(items: Item[], count: number): Item[] {
@@ -75,7 +76,8 @@ export async function draw(book: Book, known: Episode[]): Promise<Episode[]> {
         const stratum = flags ? (flags.get(span)?.size ? 'flagged' : 'nearby') : 'quiet';
         const episode = digest(timeline, span.from);
         made.population[stratum] += weight;
-        if (!taken.has(episode)) candidates.push({ episode, session, timeline, span, stratum, draw: made });
+        if (!taken.has(episode))
+          candidates.push({ episode, session, timeline, span, stratum, draw: made });
       }
     }
   }

@@ -3,7 +3,9 @@ import type { Line, LineOf } from '../../../lib/eval/labels.ts';
 import { type Cursor, list } from '../../../lib/platform/sessions/lists.ts';
 import type { Book } from './book.ts';
 
-type Dismissal = Pick<LineOf<'dismissal'>, 'kind' | 'subject' | 'reason' | 'by'> & { session: string };
+type Dismissal = Pick<LineOf<'dismissal'>, 'kind' | 'subject' | 'reason' | 'by'> & {
+  session: string;
+};
 
 async function* dismissalsIn({ runtime: { sessions }, tenant }: Book): AsyncGenerator<Dismissal> {
   let after: Cursor | undefined;
@@ -16,7 +18,9 @@ async function* dismissalsIn({ runtime: { sessions }, tenant }: Book): AsyncGene
       wanted: () => true,
       async fetch([, session, , kind = '', subject = '']) {
         const incident = await sessions.incident(tenant, session, kind, subject);
-        return incident?.dismissal && { session, kind: incident.kind, subject, ...incident.dismissal };
+        return (
+          incident?.dismissal && { session, kind: incident.kind, subject, ...incident.dismissal }
+        );
       },
     });
     yield* items;
@@ -52,6 +56,13 @@ export async function* exportLines(book: Book): AsyncGenerator<Line> {
   for (const [timeline, { session, to }] of needed) {
     const head = await book.headOf({ session, timeline });
     if (head)
-      yield { type: 'session', ...common, timeline, session, project: head.project, events: await book.events(session, 0, to) };
+      yield {
+        type: 'session',
+        ...common,
+        timeline,
+        session,
+        project: head.project,
+        events: await book.events(session, 0, to),
+      };
   }
 }

@@ -11,14 +11,20 @@ import { Book, type Episode } from './book.ts';
 import { draw, wasAdvised } from './draw.ts';
 import { exportLines } from './export.ts';
 
-const answer = z.object({ episode: z.string().max(limits.idChars), faults: z.array(z.enum(kindNames)).nullable() });
+const answer = z.object({
+  episode: z.string().max(limits.idChars),
+  faults: z.array(z.enum(kindNames)).nullable(),
+});
 
 /** One episode in three goes to a second labeller, which is what agreement is measured on. */
-const labelsWanted = ({ episode }: Episode) => (Number.parseInt(episode.slice(-4), 16) % 3 === 0 ? 2 : 1);
+const labelsWanted = ({ episode }: Episode) =>
+  Number.parseInt(episode.slice(-4), 16) % 3 === 0 ? 2 : 1;
 
 /** The first of the episodes that can still be shown. Ids are hashes, so their order mixes the strata. */
 async function firstOf(book: Book, episodes: Episode[]): Promise<BlindEpisode | undefined> {
-  for (const episode of episodes.toSorted((a, b) => a.draw.id.localeCompare(b.draw.id) || a.episode.localeCompare(b.episode))) {
+  for (const episode of episodes.toSorted(
+    (a, b) => a.draw.id.localeCompare(b.draw.id) || a.episode.localeCompare(b.episode),
+  )) {
     const head = await book.headOf(episode);
     if (!head || wasAdvised(head)) continue;
     const { from, to } = episode.span;
@@ -34,7 +40,8 @@ async function firstOf(book: Book, episodes: Episode[]): Promise<BlindEpisode | 
 export function labellingRoutes(runtime: Runtime, app: FastifyInstance): void {
   async function open(request: FastifyRequest, ...roles: Role[]) {
     const caller = await callerOf(runtime.tokens, request, ...roles);
-    if (caller.agent !== undefined) throw new HttpError(403, 'labels span a tenant’s agents, and the token is bound to one');
+    if (caller.agent !== undefined)
+      throw new HttpError(403, 'labels span a tenant’s agents, and the token is bound to one');
     return { by: caller.name, book: new Book(runtime, tenantOf(caller, request)) };
   }
 
@@ -59,14 +66,21 @@ export function labellingRoutes(runtime: Runtime, app: FastifyInstance): void {
     const { by, book } = await open(request, 'human');
     const { episode, faults } = await bodyOf(request, answer);
     if (!(await book.episode(episode))) throw new HttpError(404, 'there is no such episode');
-    const label = { episode, by, at: new Date().toISOString(), faults: faults && [...new Set(faults)] };
+    const label = {
+      episode,
+      by,
+      at: new Date().toISOString(),
+      faults: faults && [...new Set(faults)],
+    };
     await book.addLabel(label);
     return reply.code(201).send(label);
   });
 
   app.get('/console/api/labels', async (request, reply) => {
     const { book } = await open(request, 'human', 'reader');
-    const text = Readable.from(exportLines(book), { highWaterMark: 1 }).map((line) => `${JSON.stringify(line)}\n`);
+    const text = Readable.from(exportLines(book), { highWaterMark: 1 }).map(
+      (line) => `${JSON.stringify(line)}\n`,
+    );
     return reply.type('application/jsonl; charset=utf-8').send(text);
   });
 }

@@ -27,10 +27,18 @@ export class ApiError extends Error {
   }
 }
 
-export async function respond(path: string, body?: unknown, method = body ? 'POST' : 'GET', token = storedToken()) {
+export async function respond(
+  path: string,
+  body?: unknown,
+  method = body ? 'POST' : 'GET',
+  token = storedToken(),
+) {
   const response = await fetch(path, {
     method,
-    headers: { authorization: `Bearer ${token}`, ...(body ? { 'content-type': 'application/json' } : {}) },
+    headers: {
+      authorization: `Bearer ${token}`,
+      ...(body ? { 'content-type': 'application/json' } : {}),
+    },
     body: body ? JSON.stringify(body) : undefined,
     cache: 'no-store',
   }).catch(() => {
@@ -38,11 +46,14 @@ export async function respond(path: string, body?: unknown, method = body ? 'POS
   });
   if (response.ok) return response;
   if (response.status === 401 && token === storedToken()) dispatchEvent(new Event('refused'));
-  const { error = `the server answered ${response.status}` } = await response.json().catch(() => ({}));
+  const { error = `the server answered ${response.status}` } = await response
+    .json()
+    .catch(() => ({}));
   throw new ApiError(response.status, error);
 }
 
-export const request = async <T>(...call: Parameters<typeof respond>): Promise<T> => (await respond(...call)).json();
+export const request = async <T>(...call: Parameters<typeof respond>): Promise<T> =>
+  (await respond(...call)).json();
 
 export interface Resource<T> {
   data?: T;
@@ -52,7 +63,11 @@ export interface Resource<T> {
 }
 
 /** Loads when `key` changes, and if `live` again and again while the tab is visible. `load` is given the last result. */
-export function useResource<T>(key: string, load: (last?: T) => Promise<T>, live = false): Resource<T> {
+export function useResource<T>(
+  key: string,
+  load: (last?: T) => Promise<T>,
+  live = false,
+): Resource<T> {
   const [state, setState] = useState<{ key?: string; data?: T; error?: ApiError }>({});
   const [round, setRound] = useState(0);
   const latest = useRef({ state, load });
@@ -86,7 +101,8 @@ export function useResource<T>(key: string, load: (last?: T) => Promise<T>, live
   return { ...(state.key === key ? state : {}), reload: () => setRound((count) => count + 1) };
 }
 
-export const useGet = <T>(path: string, live = false) => useResource(path, () => request<T>(path), live);
+export const useGet = <T>(path: string, live = false) =>
+  useResource(path, () => request<T>(path), live);
 
 /** Something that a button does: whether it is under way, and why it failed. */
 export function useTask() {

@@ -27,7 +27,11 @@ export function Dialog({ title, onClose, children }: Props) {
 
 /** Asks before a decision that the audit will show. `reason` says whether it takes one. */
 export function Confirm(
-  props: Props & { verb: string; reason?: 'required' | 'optional'; act(reason: string): Promise<unknown> },
+  props: Props & {
+    verb: string;
+    reason?: 'required' | 'optional';
+    act(reason: string): Promise<unknown>;
+  },
 ) {
   const [reason, setReason] = useState('');
   const task = useTask();
@@ -42,7 +46,11 @@ export function Confirm(
         {props.reason && (
           <label class="field">
             {props.reason === 'required' ? 'Reason' : 'Reason (optional)'}
-            <input value={reason} maxLength={limits.statementChars} onInput={(event) => setReason(event.currentTarget.value)} />
+            <input
+              value={reason}
+              maxLength={limits.statementChars}
+              onInput={(event) => setReason(event.currentTarget.value)}
+            />
           </label>
         )}
         <Problem error={task.error} />
@@ -50,7 +58,11 @@ export function Confirm(
           <button type="button" onClick={props.onClose}>
             Cancel
           </button>
-          <button type="submit" class="primary" disabled={task.busy || (props.reason === 'required' && !reason.trim())}>
+          <button
+            type="submit"
+            class="primary"
+            disabled={task.busy || (props.reason === 'required' && !reason.trim())}
+          >
             {props.verb}
           </button>
         </div>

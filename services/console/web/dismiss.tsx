@@ -34,7 +34,12 @@ export function Dismiss({ incident, of: { tenant, session, agent }, onDone }: Pr
   };
   return (
     <>
-      <button type="button" class="small" disabled={stage === 'sent'} onClick={() => setStage('asking')}>
+      <button
+        type="button"
+        class="small"
+        disabled={stage === 'sent'}
+        onClick={() => setStage('asking')}
+      >
         {stage === 'sent' ? 'Dismissed' : 'Dismiss'}
       </button>
       {stage === 'asking' && (
@@ -46,7 +51,9 @@ export function Dismiss({ incident, of: { tenant, session, agent }, onDone }: Pr
           onClose={() => setStage((now) => (now === 'sent' ? now : undefined))}
         >
           <blockquote>{incident.summary}</blockquote>
-          <p class="muted">It will not open again. The audit keeps your reason under the name “{name}”.</p>
+          <p class="muted">
+            It will not open again. The audit keeps your reason under the name “{name}”.
+          </p>
         </Confirm>
       )}
     </>

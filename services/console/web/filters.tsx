@@ -5,7 +5,15 @@ import { parameters, setParameters } from './location.tsx';
 import { Empty } from './states.tsx';
 
 /** A drop-down bound to a parameter of the address. The first option has the value "". */
-export const Choice = ({ name, label, options }: { name: string; label: string; options: string[][] }) => (
+export const Choice = ({
+  name,
+  label,
+  options,
+}: {
+  name: string;
+  label: string;
+  options: string[][];
+}) => (
   <select
     aria-label={label}
     value={parameters()[name] ?? ''}
@@ -51,13 +59,15 @@ export function Typed({ name, label, known }: { name: string; label: string; kno
   );
 }
 
-export const useAgents = (live = false) => useGet<{ agents: AgentTotals[] }>('/console/api/fleet', live);
+export const useAgents = (live = false) =>
+  useGet<{ agents: AgentTotals[] }>('/console/api/fleet', live);
 
 /** The one tenant in question: the token's, the one in the address, or the only one that has sessions. `known` are those that have. */
 export function useTenant() {
   const caller = useCaller();
   const { data, error } = useAgents();
-  const known = data || error ? [...new Set(data?.agents.map(({ tenant }) => tenant))].sort() : undefined;
+  const known =
+    data || error ? [...new Set(data?.agents.map(({ tenant }) => tenant))].sort() : undefined;
   const only = known?.length === 1 ? known[0] : undefined;
   return { tenant: parameters().tenant || (caller.tenant === '*' ? only : caller.tenant), known };
 }

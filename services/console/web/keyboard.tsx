@@ -7,7 +7,9 @@ export function useKeys(keys: Record<string, () => void>): void {
   latest.current = keys;
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent) => {
-      const typing = (event.target as Element).closest('input:not([type=checkbox]), textarea, select, dialog');
+      const typing = (event.target as Element).closest(
+        'input:not([type=checkbox]), textarea, select, dialog',
+      );
       const act = latest.current[event.key];
       if (!act || typing || event.metaKey || event.ctrlKey || event.altKey) return;
       event.preventDefault();

@@ -14,7 +14,8 @@ export function withQuery(path: string, query: Query): string {
 export const sessionUrl = (tenant: string, session: string, query: Query = {}) =>
   withQuery(`/console/sessions/${encodeURIComponent(session)}`, { tenant, ...query });
 
-export const parameters = (): Record<string, string | undefined> => Object.fromEntries(new URLSearchParams(location.search));
+export const parameters = (): Record<string, string | undefined> =>
+  Object.fromEntries(new URLSearchParams(location.search));
 
 const moved = () => dispatchEvent(new PopStateEvent('popstate'));
 

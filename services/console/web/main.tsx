@@ -28,7 +28,9 @@ const root = document.documentElement;
 const themeKey = 'debtwatch.theme';
 
 function switchTheme(): void {
-  const dark = root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  const dark = root.dataset.theme
+    ? root.dataset.theme === 'dark'
+    : matchMedia('(prefers-color-scheme: dark)').matches;
   root.dataset.theme = dark ? 'light' : 'dark';
   localStorage.setItem(themeKey, root.dataset.theme);
 }
@@ -36,14 +38,17 @@ function switchTheme(): void {
 function Shell({ caller }: { caller: Grant }) {
   useAddress();
   const [help, setHelp] = useState(false);
-  const urlOf = (path: string) => withQuery(path, { tenant: caller.tenant === '*' ? parameters().tenant : undefined });
+  const urlOf = (path: string) =>
+    withQuery(path, { tenant: caller.tenant === '*' ? parameters().tenant : undefined });
   useKeys({
     ...Object.fromEntries(sections.map(({ key, path }) => [key, () => go(urlOf(path))])),
     t: switchTheme,
     '?': () => setHelp(true),
   });
   const session = /^\/console\/sessions\/(.+)$/.exec(location.pathname)?.[1];
-  const section = sections.find(({ path }) => path === location.pathname || `${path}/` === location.pathname);
+  const section = sections.find(
+    ({ path }) => path === location.pathname || `${path}/` === location.pathname,
+  );
   return (
     <Caller.Provider value={caller}>
       <header class="top">
@@ -53,7 +58,11 @@ function Shell({ caller }: { caller: Grant }) {
         </Link>
         <nav aria-label="Sections">
           {sections.map(({ path, name }) => (
-            <Link key={path} href={urlOf(path)} aria-current={path === (session ? '/console/' : section?.path) && 'page'}>
+            <Link
+              key={path}
+              href={urlOf(path)}
+              aria-current={path === (session ? '/console/' : section?.path) && 'page'}
+            >
               {name}
             </Link>
           ))}
@@ -61,10 +70,20 @@ function Shell({ caller }: { caller: Grant }) {
         <span class="who muted">
           {caller.name} · {caller.role} · {caller.tenant === '*' ? 'all tenants' : caller.tenant}
         </span>
-        <button type="button" class="quiet keys" aria-label="Keyboard shortcuts" onClick={() => setHelp(true)}>
+        <button
+          type="button"
+          class="quiet keys"
+          aria-label="Keyboard shortcuts"
+          onClick={() => setHelp(true)}
+        >
           <kbd>?</kbd>
         </button>
-        <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Switch between light and dark"
+          onClick={switchTheme}
+        >
           <span class="half-disc" />
         </button>
         <button type="button" class="quiet" onClick={() => storeToken(undefined)}>
@@ -72,7 +91,9 @@ function Shell({ caller }: { caller: Grant }) {
         </button>
       </header>
       <main>
-        {session && <SessionPage key={`${parameters().tenant}/${session}`} id={decodeURIComponent(session)} />}
+        {session && (
+          <SessionPage key={`${parameters().tenant}/${session}`} id={decodeURIComponent(session)} />
+        )}
         {section && <section.Page />}
         {!session && !section && (
           <Empty title="There is no such page">
@@ -86,7 +107,9 @@ function Shell({ caller }: { caller: Grant }) {
 }
 
 function App() {
-  const [{ token, refusal }, setState] = useState<{ token?: string; refusal?: Error }>({ token: storedToken() });
+  const [{ token, refusal }, setState] = useState<{ token?: string; refusal?: Error }>({
+    token: storedToken(),
+  });
   useLayoutEffect(() => {
     addEventListener('storage', () => setState({ token: storedToken() }));
     addEventListener('refused', () => {
@@ -94,7 +117,9 @@ function App() {
       setState({ refusal: new Error('the token is unknown or revoked') });
     });
   }, []);
-  const caller = useResource(token ?? '', async () => (token ? request<Grant>('/v1/whoami') : undefined));
+  const caller = useResource(token ?? '', async () =>
+    token ? request<Grant>('/v1/whoami') : undefined,
+  );
   const [failure] = useErrorBoundary((error) => reportError(error));
   if (failure) {
     return (
@@ -103,7 +128,11 @@ function App() {
       </Empty>
     );
   }
-  return token ? <Loaded from={caller}>{(known) => known && <Shell caller={known} />}</Loaded> : <SignIn refusal={refusal} />;
+  return token ? (
+    <Loaded from={caller}>{(known) => known && <Shell caller={known} />}</Loaded>
+  ) : (
+    <SignIn refusal={refusal} />
+  );
 }
 
 root.dataset.theme = localStorage.getItem(themeKey) ?? '';

@@ -15,7 +15,9 @@ export function usePaged<Item>(path: string, field: string, query: Query, limit 
     const items: Item[] = [];
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < pages); page++) {
-      const answer = await request<Record<string, Item[]> & { next?: string }>(withQuery(path, { ...query, limit, cursor }));
+      const answer = await request<Record<string, Item[]> & { next?: string }>(
+        withQuery(path, { ...query, limit, cursor }),
+      );
       items.push(...(answer[field] ?? []));
       cursor = answer.next;
     }

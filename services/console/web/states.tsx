@@ -17,7 +17,13 @@ export const Problem = ({ error }: { error: Error | undefined }) =>
   ) : null;
 
 /** The resource's data, or why there is none. Data that could not be refreshed stays, and is marked as stale. */
-export function Loaded<T>({ from, children }: { from: Resource<T>; children: (data: T) => ComponentChildren }) {
+export function Loaded<T>({
+  from,
+  children,
+}: {
+  from: Resource<T>;
+  children: (data: T) => ComponentChildren;
+}) {
   const { data, error, reload } = from;
   if (data !== undefined) {
     return (

@@ -14,19 +14,27 @@ export const kindTitles: Record<Kind, string> = {
   'delegation.missing': 'Long work not delegated',
 };
 
-export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? '' : '.');
+export const sentence = (text: string) =>
+  text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? '' : '.');
 export const figure = (count: number) => count.toLocaleString('en');
-export const counted = (count: number, noun: string, plural = `${noun}s`) => `${figure(count)} ${count === 1 ? noun : plural}`;
+export const counted = (count: number, noun: string, plural = `${noun}s`) =>
+  `${figure(count)} ${count === 1 ? noun : plural}`;
 
 export function duration(ms: number): string {
   const minutes = Math.round(ms / 60_000);
   if (ms < 90_000) return `${Math.round(ms / 1000)} s`;
   if (minutes < 90) return `${minutes} min`;
-  return minutes < 48 * 60 ? `${Math.round(minutes / 6) / 10} h` : `${Math.round(minutes / 1440)} days`;
+  return minutes < 48 * 60
+    ? `${Math.round(minutes / 6) / 10} h`
+    : `${Math.round(minutes / 1440)} days`;
 }
 
 const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
-const fullFormat = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' });
+const fullFormat = new Intl.DateTimeFormat(undefined, {
+  dateStyle: 'medium',
+  timeStyle: 'long',
+  hourCycle: 'h23',
+});
 export const clock = (at: string | undefined) => (at ? clockFormat.format(new Date(at)) : '');
 export const fullTime = (at: string | undefined) => (at ? fullFormat.format(new Date(at)) : '');
 
@@ -49,4 +57,6 @@ const tones = new Map(
 );
 
 /** A status, a severity or a verdict, in the colour that the word has everywhere. */
-export const Badge = ({ word }: { word: string }) => <span class={`badge ${tones.get(word) ?? ''}`}>{word}</span>;
+export const Badge = ({ word }: { word: string }) => (
+  <span class={`badge ${tones.get(word) ?? ''}`}>{word}</span>
+);

@@ -10,10 +10,12 @@ export interface Use extends Command {
   directory: string;
 }
 
-const pathField = /^(?:file_?|target_?|absolute_?|notebook_?|dir_?)?(?:path|file|filename|directory)$/i;
+const pathField =
+  /^(?:file_?|target_?|absolute_?|notebook_?|dir_?)?(?:path|file|filename|directory)$/i;
 const writingTool = /write|edit|patch|replace|insert|create_?(?:file|dir)|save|move|copy|upload/i;
 
-export const pathOf = ({ fields }: Use): string | undefined => fields?.find(([field]) => pathField.test(field))?.[1];
+export const pathOf = ({ fields }: Use): string | undefined =>
+  fields?.find(([field]) => pathField.test(field))?.[1];
 
 function fieldsOf(input: string): [string, string][] {
   // Matching, unlike parsing, also reads JSON that was clipped.
@@ -25,7 +27,8 @@ function fieldsOf(input: string): [string, string][] {
   }
   if (fields.length > 0) return fields;
   // Plain text is a path, an id, or words among which an id may be.
-  if (!/\s/.test(input)) return [[/[./]/.test(input) && !input.includes('://') ? 'path' : 'id', input]];
+  if (!/\s/.test(input))
+    return [[/[./]/.test(input) && !input.includes('://') ? 'path' : 'id', input]];
   const words = input.split(/\s+/, limits.toolFields).filter((word) => /\d/.test(word));
   return [['text', input], ...words.map((word): [string, string] => ['word', word])];
 }
@@ -36,7 +39,9 @@ export function usesOf({ tool, input }: Action): Use[] {
     return commandsOf(input).map((command) => {
       const use = Object.assign(commandOf(command.program, command.args, command), { directory });
       if (isMove(command))
-        directory = /^[/~]/.test(command.args[0] ?? '~') ? `${command.args[0]}` : `${directory}/${command.args[0]}`;
+        directory = /^[/~]/.test(command.args[0] ?? '~')
+          ? `${command.args[0]}`
+          : `${directory}/${command.args[0]}`;
       return use;
     });
   }
@@ -64,7 +69,11 @@ export const textOf = ({ args, heredoc = '' }: Command): string => `${args.join(
 
 /** The values of the options that match, given as `-n x` or `--name=x`. */
 export function optionsOf({ args }: Command, option: RegExp): string {
-  return args.flatMap((arg, i) => (option.test(arg.split('=')[0] as string) ? (arg.split('=')[1] ?? args[i + 1]) : [])).join(' ');
+  return args
+    .flatMap((arg, i) =>
+      option.test(arg.split('=')[0] as string) ? (arg.split('=')[1] ?? args[i + 1]) : [],
+    )
+    .join(' ');
 }
 
 /** Whether the text holds the name as a word of its own. */
@@ -102,15 +111,21 @@ export function showsText(use: Use): boolean {
 
 const inspects = (use: Use) =>
   /^(?:git|docker|kubectl|systemctl|pip3?|npm)$/.test(use.name) &&
-  /^(?:status|diff|branch|ls-files|ps|inspect|images|get|describe|list|ls|freeze|is-active)$/.test(use.args[0] ?? '');
+  /^(?:status|diff|branch|ls-files|ps|inspect|images|get|describe|list|ls|freeze|is-active)$/.test(
+    use.args[0] ?? '',
+  );
 
-export const asksVersion = ({ args }: Use): boolean => /^(?:--version|-[vV]|-version|version|--help)$/.test(args.join(' '));
+export const asksVersion = ({ args }: Use): boolean =>
+  /^(?:--version|-[vV]|-version|version|--help)$/.test(args.join(' '));
 
 /** It runs code that the line does not show, which may need or make anything. */
 export const runsCode = (use: Use): boolean =>
   use.fields
-    ? /python|interpreter|repl$|(?:run|exec(?:ute)?)_?(?:code|program|script|js)|code_?exec/i.test(use.name)
-    : /\w/.test(use.name) && !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use) || inspects(use));
+    ? /python|interpreter|repl$|(?:run|exec(?:ute)?)_?(?:code|program|script|js)|code_?exec/i.test(
+        use.name,
+      )
+    : /\w/.test(use.name) &&
+      !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use) || inspects(use));
 
 /** It hands the work, or the keyboard, to someone whose actions are not seen. */
 export const handsOver = (use: Use): boolean =>
@@ -120,11 +135,18 @@ export const edits = (use: Use): boolean =>
   use.writes.length > 0 ||
   /^(?:tee|patch|apply_patch|cp|mv|ln|vim?|nano)$/.test(use.name) ||
   (/^(?:sed|perl)$/.test(use.name) && use.args.some((arg) => /^-\w{0,2}i/.test(arg))) ||
-  (use.name === 'git' && /^(?:apply|checkout|switch|pull|merge|stash|restore|reset|revert)$/.test(operands(use)[0] ?? ''));
+  (use.name === 'git' &&
+    /^(?:apply|checkout|switch|pull|merge|stash|restore|reset|revert)$/.test(
+      operands(use)[0] ?? '',
+    ));
 
 /** An edit that can change what a program does, which one to its notes cannot. */
 export const editsCode = (use: Use): boolean =>
-  edits(use) && !(use.writes.length > 0 && use.writes.every((path) => /\.(?:md|rst|log)$|\.gitignore$/i.test(path)));
+  edits(use) &&
+  !(
+    use.writes.length > 0 &&
+    use.writes.every((path) => /\.(?:md|rst|log)$|\.gitignore$/i.test(path))
+  );
 
 export const waits = (use: Use): boolean =>
   use.fields
@@ -138,7 +160,8 @@ export function machineOf(use: Use): string {
   const [first = '', ...rest] = operands(use);
   if (use.name === 'ssh') return [first, ...rest].find((arg) => arg.includes('@')) ?? first;
   const verb = first === 'compose' ? rest.find((word) => /^(?:exec|run)$/.test(word)) : first;
-  return /^(?:docker|podman|kubectl|docker-compose)$/.test(use.name) && (verb === 'exec' || verb === 'run')
+  return /^(?:docker|podman|kubectl|docker-compose)$/.test(use.name) &&
+    (verb === 'exec' || verb === 'run')
     ? rest.slice(0, 2).join(' ')
     : '';
 }

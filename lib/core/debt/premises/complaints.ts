@@ -15,7 +15,11 @@ const name = `(?:[${quotes}]|(?<![^\\s：]))([^\\s${quotes}：]{1,200})[${quotes
 const patterns = Object.entries<Wording[]>(errors).flatMap(([kind, wordings]) =>
   wordings.map((wording) => {
     const [pattern, implied] = Array.isArray(wording) ? wording : [wording];
-    return { kind: kind as KindName, pattern: new RegExp(pattern.source.replaceAll('NAME', name)), implied };
+    return {
+      kind: kind as KindName,
+      pattern: new RegExp(pattern.source.replaceAll('NAME', name)),
+      implied,
+    };
   }),
 );
 
@@ -27,7 +31,8 @@ function nameIn(match: RegExpExecArray): string | undefined {
   if (match.groups?.port) return `${match.groups.name}:${match.groups.port}`;
   const found = match.slice(1).find(Boolean);
   // A name that ends the match may have taken the sentence's punctuation with it.
-  const trimmed = found && match[0].endsWith(found) ? found.replace(/(?<=\w)[.,:;!?。]{1,2}$/, '') : found;
+  const trimmed =
+    found && match[0].endsWith(found) ? found.replace(/(?<=\w)[.,:;!?。]{1,2}$/, '') : found;
   return trimmed?.replace(/(?<=\w)\([^)]*\)?$/, '');
 }
 
@@ -43,7 +48,10 @@ function readingsOf(line: string): Complaint['readings'] {
 /** The complaints in an output. Of a long one only the two ends are read, where errors are. */
 export function complaintsIn(output: string): Complaint[] {
   const half = limits.scannedChars / 2;
-  const text = output.length > limits.scannedChars ? `${output.slice(0, half)}\n${output.slice(-half)}` : output;
+  const text =
+    output.length > limits.scannedChars
+      ? `${output.slice(0, half)}\n${output.slice(-half)}`
+      : output;
   cue.lastIndex = 0;
   if (!cue.test(text)) return [];
   const lines = new Set<string>();
@@ -57,6 +65,11 @@ export function complaintsIn(output: string): Complaint[] {
     cue.lastIndex = end;
   } while (cue.test(text));
   const all = [...lines];
-  const ends = all.length > limits.errorLines ? all.toSpliced(limits.errorLines / 2, all.length - limits.errorLines) : all;
-  return ends.map((line) => ({ line, readings: readingsOf(line) })).filter(({ readings }) => readings.length > 0);
+  const ends =
+    all.length > limits.errorLines
+      ? all.toSpliced(limits.errorLines / 2, all.length - limits.errorLines)
+      : all;
+  return ends
+    .map((line) => ({ line, readings: readingsOf(line) }))
+    .filter(({ readings }) => readings.length > 0);
 }

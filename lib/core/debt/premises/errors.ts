@@ -46,7 +46,10 @@ export const errors = {
     /(?:Invalid object name|Unknown table|Table or view not found:) NAME/,
     /(?:关系|表) ?NAME ?不存在/,
   ],
-  column: [/(?:no such column:|Unknown column) NAME/, /column NAME (?:of relation \S{1,80} )?does not exist/],
+  column: [
+    /(?:no such column:|Unknown column) NAME/,
+    /column NAME (?:of relation \S{1,80} )?does not exist/,
+  ],
   database: [/database NAME does not exist/, /Unknown database NAME/],
   package: [
     /(?:No matching distribution found for|Unable to locate package|No match for argument:|无法定位软件包) NAME/,
@@ -57,7 +60,11 @@ export const errors = {
     /the crate NAME could not be found/,
     /NAME \(no such package\)/,
   ],
-  target: [/No rule to make target NAME\.\s+Stop/, /Missing script: NAME/, /Task NAME not found in (?:root )?project/],
+  target: [
+    /No rule to make target NAME\.\s+Stop/,
+    /Missing script: NAME/,
+    /Task NAME not found in (?:root )?project/,
+  ],
   library: [
     /error while loading shared libraries: NAME:/,
     /(?:ImportError|OSError): NAME: cannot open shared object/,

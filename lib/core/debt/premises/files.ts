@@ -18,8 +18,10 @@ import {
 import { installed } from './installs.ts';
 import type { Kind } from './kind.ts';
 
-const tidy = (path: string) => path.replace(/\s+/g, ' ').replace(/^(?:\.|~|\$HOME)\/|(?<=.)\/$/g, '');
-const endsIn = (whole: string, end: string) => whole === end || (!end.startsWith('/') && whole.endsWith(`/${end}`));
+const tidy = (path: string) =>
+  path.replace(/\s+/g, ' ').replace(/^(?:\.|~|\$HOME)\/|(?<=.)\/$/g, '');
+const endsIn = (whole: string, end: string) =>
+  whole === end || (!end.startsWith('/') && whole.endsWith(`/${end}`));
 const isSame = (a: string, b: string) => endsIn(tidy(a), tidy(b)) || endsIn(tidy(b), tidy(a));
 const isInside = (path: string, folder: string) => tidy(path).startsWith(`${tidy(folder)}/`);
 const covers = (name: string, path: string) =>
@@ -31,27 +33,42 @@ const makesLast = oneOf('cp mv ln rsync scp install');
 const unpacks = (use: Use) =>
   /^(?:cp|mv)$/.test(use.name) ||
   (runsCode(use) &&
-    /^(?:tar|unzip|gunzip|7z|git|rsync|scp|wget|curl|patch|apply_patch|mount|protoc|make|npm|uv)$/.test(use.name)) ||
+    /^(?:tar|unzip|gunzip|7z|git|rsync|scp|wget|curl|patch|apply_patch|mount|protoc|make|npm|uv)$/.test(
+      use.name,
+    )) ||
   installed(use) !== undefined;
 
 /** The paths that a command creates. */
 function madeBy(use: Use): string[] {
-  if (use.fields) return /edit|replace/i.test(use.name) && !use.args.includes('create') ? [] : use.writes;
+  if (use.fields)
+    return /edit|replace/i.test(use.name) && !use.args.includes('create') ? [] : use.writes;
   if (makesAll(use)) return operands(use);
   const all = operands(use);
   if (makesLast(use))
-    return all.slice(-1).flatMap((last) => [last, ...all.slice(0, -1).map((from) => `${last}/${baseName(from)}`)]);
+    return all
+      .slice(-1)
+      .flatMap((last) => [last, ...all.slice(0, -1).map((from) => `${last}/${baseName(from)}`)]);
   const creates = use.args.slice(0, 2).some((arg) => /^(?:venv|clone|init)$/.test(arg));
-  if (creates) return use.name === 'git' ? ['.git', baseName(all.at(-1) ?? '').replace(/\.git$/, '')] : all.slice(-1);
+  if (creates)
+    return use.name === 'git'
+      ? ['.git', baseName(all.at(-1) ?? '').replace(/\.git$/, '')]
+      : all.slice(-1);
   return [...use.writes, optionsOf(use, /^(?:-[oO]|--out(?:put)?)$/)];
 }
 
 function needsPath(use: Use, name: string): boolean {
-  if (name === '.git') return use.name === 'git' && !/^(?:init|clone|config|--version)$/.test(use.args[0] ?? '');
+  if (name === '.git')
+    return use.name === 'git' && !/^(?:init|clone|config|--version)$/.test(use.args[0] ?? '');
   if (use.name === 'find') return covers(name, use.args[0] ?? '');
   if (use.fields)
-    return pathOf(use) === undefined ? runsCode(use) && mentions(textOf(use), name) : covers(name, pathOf(use) as string);
-  const words = [...use.reads, ...use.writes, ...(isSpeech(use) ? [] : use.args.map((arg) => arg.replace(/^-{0,2}\w+=/, '')))];
+    return pathOf(use) === undefined
+      ? runsCode(use) && mentions(textOf(use), name)
+      : covers(name, pathOf(use) as string);
+  const words = [
+    ...use.reads,
+    ...use.writes,
+    ...(isSpeech(use) ? [] : use.args.map((arg) => arg.replace(/^-{0,2}\w+=/, ''))),
+  ];
   if (use.program.includes('/')) words.push(use.program);
   const end = baseName(tidy(name)).split(' ')[0] as string;
   return (
@@ -61,7 +78,8 @@ function needsPath(use: Use, name: string): boolean {
 }
 
 /** Scripts and sources are written or fetched. Any other file may be what some program puts out. */
-const isSource = (name: string) => /\.(?:py|sh|[jt]s|rb|R|c|cpp|go|rs)$|\/activate$|^\.git$/.test(name);
+const isSource = (name: string) =>
+  /\.(?:py|sh|[jt]s|rb|R|c|cpp|go|rs)$|\/activate$|^\.git$/.test(name);
 
 /** Where a named package can put a file. */
 const isInstalled = (name: string) =>
@@ -78,7 +96,8 @@ export const path: Kind = {
   covers,
   needs: needsPath,
   asks: (use) => (use.fields ? /^(?:ls|list|glob|find|stat)|exists/i.test(use.name) : isProbe(use)),
-  repairs: (use, name) => madeBy(use).some((made) => made !== '' && (covers(name, made) || isInside(name, made))),
+  repairs: (use, name) =>
+    madeBy(use).some((made) => made !== '' && (covers(name, made) || isInside(name, made))),
   excuses: (use, name) =>
     // To many programs `-v` means verbose.
     (!asksVersion(use) || use.args[0] === '-v') &&
@@ -106,13 +125,16 @@ const git = (use: Use, verbs: RegExp) =>
 export const ref: Kind = {
   statement: 'The git ref % exists',
   needs: (use, name) => use.name === 'git' && mentions(textOf(use), name),
-  asks: (use) => git(use, /^(?:rev-parse|show-ref|ls-remote|cat-file)$/) || use.args.includes('--list'),
+  asks: (use) =>
+    git(use, /^(?:rev-parse|show-ref|ls-remote|cat-file)$/) || use.args.includes('--list'),
   repairs: (use, name) =>
     git(use, /^(?:fetch|pull|remote|clone)$/) ||
     (git(use, /^(?:branch|tag|update-ref)$/) && use.args.includes(name)) ||
     optionsOf(use, /^-[bBcC]$/) === name,
   // Committing, pushing or stashing brings only these names.
   excuses: (use, name) =>
-    waits(use) || (git(use, /^(?:commit|add|push|stash)$/) && /^(?:HEAD|main|master|stash)|[~^/]|\.[a-z]+$/.test(name)),
+    waits(use) ||
+    (git(use, /^(?:commit|add|push|stash)$/) &&
+      /^(?:HEAD|main|master|stash)|[~^/]|\.[a-z]+$/.test(name)),
   scope: (use) => [use.directory, optionsOf(use, /^-C$/)],
 };

@@ -3,7 +3,8 @@ import { operands, runsCode, textOf, type Use } from './call.ts';
 
 const manager =
   /^(?:apt(?:-get|itude)?|dpkg|apk|yum|(?:micro)?dnf|zypper|pacman|brew|snap|choco|winget|pip[\d.x]*|uv|poetry|pipenv|conda|(?:micro)?mamba|npm|pnpm|yarn|bun|cargo|rustup|go|gem|bundle|composer|opam|cpanm?|tlmgr|nvm|pyenv|asdf|make|cmake|mvn)$/;
-const verb = /^(?:(?:re)?install|add|i|ci|get|download|sync|tidy|upgrade|-i|-Sy?u?|--install|develop)$/;
+const verb =
+  /^(?:(?:re)?install|add|i|ci|get|download|sync|tidy|upgrade|-i|-Sy?u?|--install|develop)$/;
 
 /** Things whose package goes by an unrelated name, and a part of that name. */
 const providers: [things: string, packages: string][] = [
@@ -46,20 +47,26 @@ const providers: [things: string, packages: string][] = [
 ];
 const providersOf = new Map<string, string[]>();
 for (const [things, packages] of providers) {
-  for (const thing of things.split(' ')) providersOf.set(thing, [...(providersOf.get(thing) ?? []), ...packages.split(' ')]);
+  for (const thing of things.split(' '))
+    providersOf.set(thing, [...(providersOf.get(thing) ?? []), ...packages.split(' ')]);
 }
 
 /** The packages that a command installs: none named if it installs from a list or a script, undefined if it is no install. */
 export function installed(use: Use): string[] | undefined {
   if (use.fields) return /install/i.test(use.name) ? use.args : undefined;
-  const inline = runsCode(use) && /install\.packages|install_\w{1,12}\(|::install|\bensurepip\b/.test(textOf(use));
+  const inline =
+    runsCode(use) &&
+    /install\.packages|install_\w{1,12}\(|::install|\bensurepip\b/.test(textOf(use));
   if (
     inline ||
-    [use.name, ...operands(use).slice(0, 1)].some((word) => /(?:install|setup|bootstrap|get-pip)[\w-]*\.\w+$/.test(word))
+    [use.name, ...operands(use).slice(0, 1)].some((word) =>
+      /(?:install|setup|bootstrap|get-pip)[\w-]*\.\w+$/.test(word),
+    )
   )
     return [];
   // A shell that reads its script from a pipe is how installers are run.
-  if (/^(?:(?:ba)?sh|yarn)$/.test(use.name) && !use.heredoc && operands(use).length === 0) return [];
+  if (/^(?:(?:ba)?sh|yarn)$/.test(use.name) && !use.heredoc && operands(use).length === 0)
+    return [];
   const managed = manager.test(use.name) || use.args.slice(0, 2).includes('pip');
   const at = managed ? use.args.findIndex((arg) => verb.test(arg)) : -1;
   if (at < 0) return undefined;
@@ -77,7 +84,8 @@ const systemPrograms = new Set(
 );
 
 /** It comes with the operating system's packages, so no project's dependencies or environment will bring it. */
-export const isSystemProgram = (name: string): boolean => systemPrograms.has(name) || name.startsWith('/');
+export const isSystemProgram = (name: string): boolean =>
+  systemPrograms.has(name) || name.startsWith('/');
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z+]/g, '');
 
@@ -87,10 +95,18 @@ export function provides(use: Use, name: string): boolean {
   if (!packages) return false;
   const root = (name.startsWith('/') ? baseName(name) : name).toLowerCase().replace(/^@/, '');
   const [first = ''] = root.split(/[./:]/);
-  const wanted = [first.split(/[-_]/)[0] as string, baseName(root), ...(providersOf.get(first) ?? [])].map(plain).filter(Boolean);
+  const wanted = [
+    first.split(/[-_]/)[0] as string,
+    baseName(root),
+    ...(providersOf.get(first) ?? []),
+  ]
+    .map(plain)
+    .filter(Boolean);
   const fits = (given: string) =>
     wanted.some(
-      (part) => (part.length > 2 ? given.includes(part) : given.startsWith(part)) || (given.length > 2 && part.includes(given)),
+      (part) =>
+        (part.length > 2 ? given.includes(part) : given.startsWith(part)) ||
+        (given.length > 2 && part.includes(given)),
     );
   if (packages.length > 0) return packages.map(plain).some(fits);
   return !systemPrograms.has(name) || /^(?:apt|dpkg|apk|yum|dnf|brew|make)|sh$/.test(use.name);
@@ -101,4 +117,6 @@ export const switchesEnvironment = (use: Use): boolean =>
   /^(?:source|\.|alias|hash|nvm|pyenv|module|eval|su|update-alternatives)$/.test(use.name) ||
   (/^(?:conda|(?:micro)?mamba)$/.test(use.name) && use.args[0] === 'activate') ||
   (use.name === 'ssh' && operands(use).length === 1) ||
-  (use.name === 'export' ? use.args : use.name ? [] : use.env).some((word) => /^\w*PATH=/.test(word));
+  (use.name === 'export' ? use.args : use.name ? [] : use.env).some((word) =>
+    /^\w*PATH=/.test(word),
+  );

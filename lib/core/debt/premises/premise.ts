@@ -43,4 +43,5 @@ export function scopeOf({ kind, name }: Thing, use: Use): string[] {
   return [machine, ...(kinds[kind].scope?.(use, name) ?? [])].map((it, i) => short(`${i} ${it}`));
 }
 
-export const runnerOf = (use: Use): string => short(use.fields ? use.name : `${use.program} ${use.args.join(' ')}`);
+export const runnerOf = (use: Use): string =>
+  short(use.fields ? use.name : `${use.program} ${use.args.join(' ')}`);

@@ -14,18 +14,22 @@ import { isError, type Refutation, refutationsIn } from './result.ts';
 // These say only whether a line is worth parsing, so each has to let through all that the kinds would act on.
 const startCue =
   /(?<![&>|])&(?![&>\w])|nohup|start|serve|boot|docker|podman|kubectl|helm|nginx|tmux|screen|sbatch|submit|deploy|terraform| dev\b/;
-const startingTool = /create|add|insert|register|submit|upload|put|import|restore|start|launch|deploy|background/i;
+const startingTool =
+  /create|add|insert|register|submit|upload|put|import|restore|start|launch|deploy|background/i;
 const repairCue =
   /install|setup|\b(?:add|npm|pnpm|yarn|uv|go|conda|dpkg|pacman|ssh|su|source|alias|eval|sh|bash)\b|PATH=|(?:^|\s)\. |^cd \S+$/;
 
 /** How a runtime says that it has left a command running. */
-const leftRunning = /^.{0,60}(?:running in (?:the )?background|still running|running with session)/i;
-const retryAsked = /again|retry|install|fixed|created|started|should (?:now )?work|再试|重试|装好|安装|修好|启动|创建/i;
+const leftRunning =
+  /^.{0,60}(?:running in (?:the )?background|still running|running with session)/i;
+const retryAsked =
+  /again|retry|install|fixed|created|started|should (?:now )?work|再试|重试|装好|安装|修好|启动|创建/i;
 
 /** Whether a call without complaints can bear on this premise, decided without parsing it. */
 function mayBearOn({ session }: Step, premise: Premise, { input }: Action): boolean {
   const { kind, name, excused, edited, runner } = premise;
-  if (kinds[kind].excuses && (!excused || hypotheses.get(session, idOf(premise))?.persistence)) return true;
+  if (kinds[kind].excuses && (!excused || hypotheses.get(session, idOf(premise))?.persistence))
+    return true;
   if (runner !== undefined && !edited) return true;
   // A call may spell the thing with another folder, schema or host.
   const end =
@@ -60,23 +64,31 @@ function readResult(step: Step, event: EventOf<'action.finished'>, action: Actio
 
   const uses = usesOf(action);
   let refutations = refutationsIn(complaints, uses, event);
-  const missing = refutations.flatMap(({ kind, indirect, by }) => (kind === 'command' && !indirect ? by : []));
+  const missing = refutations.flatMap(({ kind, indirect, by }) =>
+    kind === 'command' && !indirect ? by : [],
+  );
   const failed = event.outcome === 'failed';
   const acted = failed && !shell ? [] : uses.filter((use) => !missing.includes(use));
   const began = (use: Use) =>
-    !refutations.some(({ by }) => by.includes(use)) && (!failed || use.background || use !== uses.at(-1));
+    !refutations.some(({ by }) => by.includes(use)) &&
+    (!failed || use.background || use !== uses.at(-1));
   if (starts) noteStarts(step, acted.filter(began));
 
   const call = { step, event, action, uses, acted };
   for (const premise of touched) {
     const { covers = Object.is } = kinds[premise.kind];
-    const isAbout = ({ kind, name }: Refutation) => kind === premise.kind && covers(premise.name, name);
+    const isAbout = ({ kind, name }: Refutation) =>
+      kind === premise.kind && covers(premise.name, name);
     follow(call, premise, refutations.find(isAbout));
     refutations = refutations.filter((refutation) => !isAbout(refutation));
   }
-  for (const refutation of new Map(refutations.map((it) => [idOf(it), it])).values()) refute(call, refutation);
+  for (const refutation of new Map(refutations.map((it) => [idOf(it), it])).values())
+    refute(call, refutation);
   const state = watch.peek(session);
-  if (state) state.open = state.open.filter((premise) => hypotheses.get(session, idOf(premise))?.standing !== 'verified');
+  if (state)
+    state.open = state.open.filter(
+      (premise) => hypotheses.get(session, idOf(premise))?.standing !== 'verified',
+    );
 }
 
 /** Infers hypotheses from what actions took for granted and their outputs refuted. */

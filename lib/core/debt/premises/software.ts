@@ -26,7 +26,9 @@ const interpreterOf = (use: Use) => [
 ];
 const makes = (use: Use, name: string) =>
   (edits(use) || use.args.includes('-o') || use.name === 'chmod' || use.name === 'install') &&
-  [...use.writes, ...(use.fields ? [] : operands(use).slice(-2))].some((path) => baseName(path) === baseName(name));
+  [...use.writes, ...(use.fields ? [] : operands(use).slice(-2))].some(
+    (path) => baseName(path) === baseName(name),
+  );
 
 export const command: Kind = {
   statement: 'The command % is available',
@@ -52,21 +54,32 @@ const rootOf = (name: string) => name.split(/\.(?=\w)|::/)[0] as string;
 const loading = /\b(?:import|from|require|library|requireNamespace|use)\b[ ('"]{1,3}[^;\n]{0,200}/g;
 
 const loads = (statement: string, name: string) =>
-  statement.split(/[\s,()'"]+/).some((word) => word.startsWith(name) && /^(?:$|[./:])/.test(word.slice(name.length)));
+  statement
+    .split(/[\s,()'"]+/)
+    .some((word) => word.startsWith(name) && /^(?:$|[./:])/.test(word.slice(name.length)));
 
-const isLoadedBy = (use: Use, name: string) => (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name));
+const isLoadedBy = (use: Use, name: string) =>
+  (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name));
 
 /** Inline code that only loads something and prints. */
 function onlyLoads(use: Use): boolean {
-  const code = use.heredoc ?? optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
-  const harmless = /^\s*(?:$|#|import |from |print|cat\(|console\.log|require|library|packageVersion|try:|except)/;
-  const computes = /^\s*(?:print|console\.log)\(.{0,200}?(?<!dir|[vV]ersion|getattr|hasattr|require|available)\(/;
-  return code !== '' && code.split(/[;\n]/).every((statement) => harmless.test(statement) && !computes.test(statement));
+  const code =
+    use.heredoc ??
+    optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
+  const harmless =
+    /^\s*(?:$|#|import |from |print|cat\(|console\.log|require|library|packageVersion|try:|except)/;
+  const computes =
+    /^\s*(?:print|console\.log)\(.{0,200}?(?<!dir|[vV]ersion|getattr|hasattr|require|available)\(/;
+  return (
+    code !== '' &&
+    code.split(/[;\n]/).every((statement) => harmless.test(statement) && !computes.test(statement))
+  );
 }
 
 export const module: Kind = {
   statement: 'The module % can be loaded',
-  needs: (use, name) => runsCode(use) && (mentions(optionsOf(use, /^-m$/), name) || isLoadedBy(use, name)),
+  needs: (use, name) =>
+    runsCode(use) && (mentions(optionsOf(use, /^-m$/), name) || isLoadedBy(use, name)),
   asks: (use) => onlyLoads(use) || use.args.at(-1) === '--version',
   repairs: (use, name) =>
     (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
@@ -76,7 +89,9 @@ export const module: Kind = {
         path.split('/').some((part) => rootOf(part) === baseName(rootOf(name))),
       )),
   relies: (use, name) =>
-    !/edit|replace|patch|^(?:sed|perl)$/i.test(use.name) && !/sys\.path|\btry\b/.test(textOf(use)) && isLoadedBy(use, name),
+    !/edit|replace|patch|^(?:sed|perl)$/i.test(use.name) &&
+    !/sys\.path|\btry\b/.test(textOf(use)) &&
+    isLoadedBy(use, name),
   scope: interpreterOf,
   indirect: true,
 };
@@ -93,7 +108,10 @@ export const symbol: Kind = {
       .match(loading)
       ?.find((statement) => mentions(statement, name))
       ?.split(' import')[0];
-    return [...interpreterOf(use), source ?? (mentions(textOf(use), name) ? '' : use.args.join(' '))];
+    return [
+      ...interpreterOf(use),
+      source ?? (mentions(textOf(use), name) ? '' : use.args.join(' ')),
+    ];
   },
   indirect: true,
 };
@@ -103,21 +121,26 @@ const isCompiler = oneOf('cc gcc g++ c++ clang clang++');
 export const library: Kind = {
   statement: 'The library % is installed',
   needs: () => false,
-  repairs: (use, name) => installs(use) || switchesEnvironment(use) || use.name === 'ldconfig' || makes(use, name),
+  repairs: (use, name) =>
+    installs(use) || switchesEnvironment(use) || use.name === 'ldconfig' || makes(use, name),
   excuses: (use) => runsCode(use) && !(isCompiler(use) && use.args.includes('-c')),
   scope: (use) => [`${use.program} ${textOf(use).replace(/(?<=^| )-(?:O\w?|W[a-z-]+|g) /g, '')}`],
   indirect: true,
 };
 
 /** Packages that bring an index, or change which packages a manager can see. */
-const opensIndex = /^(?:pip|npm|setuptools|wheel|python|node|ca-cert)|release|repo|keyring|software-properties|\.(?:deb|rpm)$/;
+const opensIndex =
+  /^(?:pip|npm|setuptools|wheel|python|node|ca-cert)|release|repo|keyring|software-properties|\.(?:deb|rpm)$/;
 const mayOpenIndex = (packages: string[] | undefined) =>
   packages !== undefined && (packages.length === 0 || packages.some((it) => opensIndex.test(it)));
-const placesOnly = /^--(?:user|global|save|dev|quiet|yes|no-install-rec|no-cache|legacy-peer|break-system|upgrade|force)/;
+const placesOnly =
+  /^--(?:user|global|save|dev|quiet|yes|no-install-rec|no-cache|legacy-peer|break-system|upgrade|force)/;
 
 export const pkg: Kind = {
   statement: 'The package % can be installed',
-  named: (use, said) => installed(use)?.find((given) => [given, `${given}@*`].includes(said?.toLowerCase() ?? '')) ?? said,
+  named: (use, said) =>
+    installed(use)?.find((given) => [given, `${given}@*`].includes(said?.toLowerCase() ?? '')) ??
+    said,
   needs: (use, name) => installs(use) && mentions(textOf(use), name),
   repairs: (use) =>
     use.name === 'add-apt-repository' ||
@@ -141,7 +164,8 @@ const hasFlag = ({ args }: Use, name: string) =>
       arg.startsWith(`${name}=`) ||
       (/^-\w$/.test(name) && /^-[a-zA-Z]{2,5}$/.test(arg) && arg.includes(name.charAt(1))),
   );
-const hasSubcommands = /^(?:git|docker|kubectl|npm|pip3?|cargo|go|helm|terraform|aws|gh|python[\d.]*|node|bash|sh|npx)$/;
+const hasSubcommands =
+  /^(?:git|docker|kubectl|npm|pip3?|cargo|go|helm|terraform|aws|gh|python[\d.]*|node|bash|sh|npx)$/;
 
 export const flag: Kind = {
   statement: 'The program accepts %',
@@ -149,11 +173,16 @@ export const flag: Kind = {
     const speaker = /^([\w./-]{1,100}): /.exec(line)?.[1] ?? 'error';
     if (
       !said ||
-      !(/^(?:error|fatal|unknown|.*sh)$/i.test(speaker) || mentions(`${use.program} ${use.args[0]}`, baseName(speaker)))
+      !(
+        /^(?:error|fatal|unknown|.*sh)$/i.test(speaker) ||
+        mentions(`${use.program} ${use.args[0]}`, baseName(speaker))
+      )
     )
       return undefined;
     const [bare = ''] = said.split('=');
-    return [`-${bare}`, `--${bare}`, bare].find((name) => hasFlag(use, name) && (name.startsWith('-') || / command/.test(line)));
+    return [`-${bare}`, `--${bare}`, bare].find(
+      (name) => hasFlag(use, name) && (name.startsWith('-') || / command/.test(line)),
+    );
   },
   needs: (use, name) => !use.fields && !isSpeech(use) && hasFlag(use, name),
   repairs: (use, name) => edits(use) && mentions(textOf(use), name) && !hasFlag(use, name),
@@ -164,7 +193,8 @@ export const flag: Kind = {
 
 export const target: Kind = {
   statement: 'The build defines %',
-  needs: (use, name) => /^(?:g?make|npm|pnpm|yarn|gradlew?)$/.test(use.name) && use.args.includes(name),
+  needs: (use, name) =>
+    /^(?:g?make|npm|pnpm|yarn|gradlew?)$/.test(use.name) && use.args.includes(name),
   excuses: (use) => editsCode(use) || /configure|cmake/.test(use.name),
   repairs: (use) => use.writes.some((path) => /Makefile|package\.json|build\.gradle/.test(path)),
   scope: (use) => [use.directory, optionsOf(use, /^(?:-[Cfw]|--prefix|--workspace|--filter)$/)],

@@ -21,11 +21,15 @@ export function Incidents({ filter }: { filter: Query }) {
       {({ items }) => (
         <>
           {items.length === 0 && (
-            <Empty title={`No ${state === 'all' ? '' : state || 'open'} incidents${filtered ? ' match' : ''}`}>
+            <Empty
+              title={`No ${state === 'all' ? '' : state || 'open'} incidents${filtered ? ' match' : ''}`}
+            >
               {filtered && <Link href="/console/">Clear the filters</Link>}
               {filtered && !state && ' · '}
               {!state && (
-                <Link href={withQuery('/console/', { ...parameters(), state: 'all' })}>Show notices and closed ones</Link>
+                <Link href={withQuery('/console/', { ...parameters(), state: 'all' })}>
+                  Show notices and closed ones
+                </Link>
               )}
             </Empty>
           )}
@@ -34,11 +38,16 @@ export function Incidents({ filter }: { filter: Query }) {
               <li key={item.incident} class={item.state === 'open' ? item.severity : ''}>
                 <div class="grow">
                   <p class="line">
-                    <Link class="row-link" href={sessionUrl(item.tenant, item.session, { incident: item.incident })}>
+                    <Link
+                      class="row-link"
+                      href={sessionUrl(item.tenant, item.session, { incident: item.incident })}
+                    >
                       {kindTitles[item.kind]}
                     </Link>
                     <Badge word={item.severity} />
-                    {item.state !== 'open' && <Badge word={item.dismissal ? 'dismissed' : item.state} />}
+                    {item.state !== 'open' && (
+                      <Badge word={item.dismissal ? 'dismissed' : item.state} />
+                    )}
                     {item.mode === 'shadow' && <Badge word="shadow" />}
                     {item.backfill && <Badge word="history" />}
                   </p>

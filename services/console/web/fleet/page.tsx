@@ -9,7 +9,8 @@ import { Incidents } from './incidents.tsx';
 import { Sessions } from './sessions.tsx';
 
 function Totals({ agents }: { agents: AgentTotals[] | undefined }) {
-  const sum = (column: Exclude<keyof AgentTotals, 'tenant' | 'agent'>) => agents?.reduce((total, row) => total + row[column], 0);
+  const sum = (column: Exclude<keyof AgentTotals, 'tenant' | 'agent'>) =>
+    agents?.reduce((total, row) => total + row[column], 0);
   const tiles = [
     ['Open incidents', sum('open'), `${figure(sum('critical') ?? 0)} critical`],
     ['Persistence', sum('persistence'), 'actions after the evidence said no'],
@@ -45,10 +46,18 @@ export function FleetPage() {
         <search class="filters">
           <Typed name="session" label="Session id" />
           {caller.tenant === '*' && (
-            <Typed name="tenant" label="Tenant" known={fleet.data?.agents.map((row) => row.tenant) ?? []} />
+            <Typed
+              name="tenant"
+              label="Tenant"
+              known={fleet.data?.agents.map((row) => row.tenant) ?? []}
+            />
           )}
           <Typed name="agent" label="Agent" known={ofTenant?.map((row) => row.agent) ?? []} />
-          <Choice name="kind" label="Kind" options={[['', 'Any kind'], ...Object.keys(kindTitles).map((name) => [name])]} />
+          <Choice
+            name="kind"
+            label="Kind"
+            options={[['', 'Any kind'], ...Object.keys(kindTitles).map((name) => [name])]}
+          />
         </search>
       </div>
       <Totals agents={ofTenant?.filter((row) => !agent || row.agent === agent)} />
@@ -66,7 +75,11 @@ export function FleetPage() {
                 ['all', 'All'],
               ]}
             />
-            <Choice name="severity" label="Severity" options={[['', 'Any severity'], ...severities.map((name) => [name])]} />
+            <Choice
+              name="severity"
+              label="Severity"
+              options={[['', 'Any severity'], ...severities.map((name) => [name])]}
+            />
           </header>
           <Incidents filter={filter} />
         </section>

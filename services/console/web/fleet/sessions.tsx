@@ -18,14 +18,17 @@ function NoSessions({ byDoubt, filtered }: { byDoubt: boolean; filtered: boolean
   if (byDoubt) {
     return (
       <Empty title="No session here is in debt">
-        <Link href={withQuery('/console/', { ...parameters(), sort: 'newest' })}>Show the newest sessions</Link>
+        <Link href={withQuery('/console/', { ...parameters(), sort: 'newest' })}>
+          Show the newest sessions
+        </Link>
       </Empty>
     );
   }
   if (filtered) return <Empty title="No sessions match" />;
   return (
     <Empty title="No sessions yet">
-      Send events to <code>POST /v1/events</code>, or load transcripts with <code>debtwatch replay</code>.
+      Send events to <code>POST /v1/events</code>, or load transcripts with{' '}
+      <code>debtwatch replay</code>.
     </Empty>
   );
 }
@@ -40,7 +43,9 @@ export function Sessions({ filter }: { filter: Query }) {
     <Loaded from={list}>
       {({ items }) => (
         <>
-          {items.length === 0 && <NoSessions byDoubt={sort === 'doubt'} filtered={Object.values(filter).some(Boolean)} />}
+          {items.length === 0 && (
+            <NoSessions byDoubt={sort === 'doubt'} filtered={Object.values(filter).some(Boolean)} />
+          )}
           <ul class="rows">
             {items.map((item) => (
               <li key={`${item.tenant}/${item.session}`}>
@@ -51,7 +56,9 @@ export function Sessions({ filter }: { filter: Query }) {
                   <p class="meta">
                     <span>{item.agent}</span>
                     {spansTenants && <span>{item.tenant}</span>}
-                    {item.openIncidents > 0 && <span class="bad">{counted(item.openIncidents, 'open incident')}</span>}
+                    {item.openIncidents > 0 && (
+                      <span class="bad">{counted(item.openIncidents, 'open incident')}</span>
+                    )}
                     <Ago at={item.lastAt ?? item.recordedAt} />
                   </p>
                 </div>

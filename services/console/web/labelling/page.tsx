@@ -12,7 +12,10 @@ import { Transcript } from './transcript.tsx';
 function Export({ tenant }: { tenant: string }) {
   const task = useTask();
   const save = async () =>
-    download(`labels-${tenant}.jsonl`, await (await respond(withQuery('/console/api/labels', { tenant }))).blob());
+    download(
+      `labels-${tenant}.jsonl`,
+      await (await respond(withQuery('/console/api/labels', { tenant }))).blob(),
+    );
   return (
     <>
       <Problem error={task.error} />
@@ -28,7 +31,10 @@ function Desk({ tenant }: { tenant: string }) {
   const [done, setDone] = useState<BlindEpisode[]>([]);
   const [again, setAgain] = useState<BlindEpisode>();
   const queue = useResource(`${tenant} ${done.length}`, () =>
-    request<{ next?: BlindEpisode; yours: number; all: number }>(withQuery('/console/api/episodes/next', { tenant }), {}),
+    request<{ next?: BlindEpisode; yours: number; all: number }>(
+      withQuery('/console/api/episodes/next', { tenant }),
+      {},
+    ),
   );
   const episode = again ?? queue.data?.next;
   const label = async (shown: BlindEpisode, faults: Kind[] | null) => {
@@ -41,8 +47,10 @@ function Desk({ tenant }: { tenant: string }) {
     <>
       <div class="heading">
         <p class="muted grow intro">
-          Flagged and unflagged episodes come mixed. What the rules found, and how the run came out, stay hidden.{' '}
-          {queue.data && `${counted(queue.data.yours, 'label')} by ${name}, ${figure(queue.data.all)} in all.`}
+          Flagged and unflagged episodes come mixed. What the rules found, and how the run came out,
+          stay hidden.{' '}
+          {queue.data &&
+            `${counted(queue.data.yours, 'label')} by ${name}, ${figure(queue.data.all)} in all.`}
         </p>
         {done.length > 0 && !again && (
           <button type="button" onClick={() => setAgain(done.at(-1))}>
@@ -61,8 +69,8 @@ function Desk({ tenant }: { tenant: string }) {
           ) : (
             <div class="card">
               <Empty title="Nothing left to label">
-                New episodes come from sessions that have not expired and got no advice. To score the rules, export the labels and
-                run <code>debtwatch eval</code> on the file.
+                New episodes come from sessions that have not expired and got no advice. To score
+                the rules, export the labels and run <code>debtwatch eval</code> on the file.
               </Empty>
             </div>
           )

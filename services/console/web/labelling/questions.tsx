@@ -22,16 +22,26 @@ const questions: Record<Kind, [key: string, text: string]> = {
 export function Questions({ onAnswer }: { onAnswer(faults: Kind[] | null): Promise<void> }) {
   const [faults, setFaults] = useState<Kind[]>([]);
   const task = useTask();
-  const toggle = (kind: Kind) => setFaults((now) => kindNames.filter((name) => now.includes(name) !== (name === kind)));
-  const [save, pass] = [() => task.run(() => onAnswer(faults)), () => task.run(() => onAnswer(null))];
+  const toggle = (kind: Kind) =>
+    setFaults((now) => kindNames.filter((name) => now.includes(name) !== (name === kind)));
+  const [save, pass] = [
+    () => task.run(() => onAnswer(faults)),
+    () => task.run(() => onAnswer(null)),
+  ];
   const rows = Object.entries(questions) as [Kind, [string, string]][];
-  useKeys({ ...Object.fromEntries(rows.map(([kind, [key]]) => [key, () => toggle(kind)])), s: save, u: pass });
+  useKeys({
+    ...Object.fromEntries(rows.map(([kind, [key]]) => [key, () => toggle(kind)])),
+    s: save,
+    u: pass,
+  });
   return (
     <aside class="card inspector" aria-label="Your label">
       <fieldset class="questions">
         <legend>
           <h2>What went wrong in this episode?</h2>
-          <span class="muted">Tick what you would want to be told about. A reasonable retry is no fault.</span>
+          <span class="muted">
+            Tick what you would want to be told about. A reasonable retry is no fault.
+          </span>
         </legend>
         {rows.map(([kind, [key, text]]) => (
           <label key={kind}>

@@ -22,7 +22,9 @@ function Passage({ step: { moment, result, gap } }: { step: Step }) {
         ) : (
           <p class={label ? 'prose' : 'muted'}>{text}</p>
         )}
-        {result && event.type === 'action.started' && <pre class="output">{result.event.output || '(no output)'}</pre>}
+        {result && event.type === 'action.started' && (
+          <pre class="output">{result.event.output || '(no output)'}</pre>
+        )}
         <p class="meta">
           {result?.event.outcome === 'failed' && <Badge word="failed" />}
           {'risk' in event && event.risk && <Badge word="high risk" />}
@@ -31,7 +33,9 @@ function Passage({ step: { moment, result, gap } }: { step: Step }) {
               hypothesis {event.hypothesis}, reported by the {event.source}
             </span>
           )}
-          {'dependsOn' in event && event.dependsOn && <span>depends on {event.dependsOn.join(', ')}</span>}
+          {'dependsOn' in event && event.dependsOn && (
+            <span>depends on {event.dependsOn.join(', ')}</span>
+          )}
           {'tests' in event && event.tests && (
             <span>
               tests {event.tests.hypothesis}, and expects <code>{event.tests.expect}</code>

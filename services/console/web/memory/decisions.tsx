@@ -14,7 +14,10 @@ type Decision = keyof typeof effects;
 
 function choicesFor({ verdict, doubt }: Memory): Decision[] {
   if (verdict === 'held' || doubt) return ['Approve', 'Reject', 'Delete'];
-  return [verdict === 'admitted' ? 'Reject' : verdict === 'retracted' ? 'Restore' : 'Approve', 'Delete'];
+  return [
+    verdict === 'admitted' ? 'Reject' : verdict === 'retracted' ? 'Restore' : 'Approve',
+    'Delete',
+  ];
 }
 
 export function Decisions({ memory, onDecided }: { memory: Memory; onDecided(): void }) {
@@ -23,7 +26,11 @@ export function Decisions({ memory, onDecided }: { memory: Memory; onDecided(): 
   if (useCaller().role !== 'human') return null;
   const decide = async (decision: Decision, body: object) => {
     const path = `/v1/memories/${encodeURIComponent(memory.id)}${decision === 'Delete' ? '' : `/${decision.toLowerCase()}`}`;
-    await request(withQuery(path, { tenant: memory.tenant }), body, decision === 'Delete' ? 'DELETE' : 'POST');
+    await request(
+      withQuery(path, { tenant: memory.tenant }),
+      body,
+      decision === 'Delete' ? 'DELETE' : 'POST',
+    );
     onDecided();
   };
   return (

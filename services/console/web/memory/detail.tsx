@@ -20,7 +20,12 @@ const Memories = ({ list }: { list: Brief[] }) => (
 );
 
 /** The whole of the evidence once the vault has answered, and until then its excerpt. */
-function Evidence({ title, tenant, session, evidence }: Objection & { title: string; tenant: string }) {
+function Evidence({
+  title,
+  tenant,
+  session,
+  evidence,
+}: Objection & { title: string; tenant: string }) {
   const whole = useGet<{ content: string }>(evidenceUrl(tenant, evidence.hash));
   return (
     <>
@@ -30,7 +35,9 @@ function Evidence({ title, tenant, session, evidence }: Objection & { title: str
         <span>
           recorded by {evidence.by ?? 'an unnamed sender'} ({evidence.source})
         </span>
-        {session && <Link href={sessionUrl(tenant, session, { step: evidence.seq })}>in {session}</Link>}
+        {session && (
+          <Link href={sessionUrl(tenant, session, { step: evidence.seq })}>in {session}</Link>
+        )}
         <Ago at={evidence.at} />
       </p>
     </>
@@ -51,7 +58,9 @@ function BlastRadius({ tenant, blastRadius: { sessions, memories, truncated } }:
       <ul class="standings">
         {recalls.map(({ session, agent, memory, at }) => (
           <li key={session}>
-            <Link href={sessionUrl(tenant, session, { hypothesis: `recall:${memory}` })}>{session}</Link>
+            <Link href={sessionUrl(tenant, session, { hypothesis: `recall:${memory}` })}>
+              {session}
+            </Link>
             <span class="meta">
               <span>{agent}</span>
               <Ago at={at} />
@@ -69,20 +78,38 @@ function Lineage({ memory }: { memory: Detail }) {
     <>
       <h3>Lineage</h3>
       <p>
-        Requested by {memory.agent} in <Link href={sessionUrl(tenant, session, { hypothesis })}>{session}</Link>,{' '}
+        Requested by {memory.agent} in{' '}
+        <Link href={sessionUrl(tenant, session, { hypothesis })}>{session}</Link>,{' '}
         <Ago at={memory.requestedAt} />.{derivedFrom.length > 0 && ' It derives from:'}
       </p>
       <Memories list={derivedFrom} />
-      {evidence && <Evidence title={memory.said ? 'What the user said' : 'Evidence for it'} {...{ tenant, session, evidence }} />}
+      {evidence && (
+        <Evidence
+          title={memory.said ? 'What the user said' : 'Evidence for it'}
+          {...{ tenant, session, evidence }}
+        />
+      )}
       {objection && <Evidence title="Evidence against it" tenant={tenant} {...objection} />}
       {doubt && <Evidence title="An agent’s doubt" tenant={tenant} {...doubt} />}
     </>
   );
 }
 
-export function MemoryDetail({ tenant, id, onDecided }: { tenant: string; id: string; onDecided(): void }) {
-  const detail = useGet<Detail>(withQuery(`/v1/memories/${encodeURIComponent(id)}`, { tenant }), true);
-  if (detail.error?.status === 404) return <Empty title="There is no such memory">It may have been deleted.</Empty>;
+export function MemoryDetail({
+  tenant,
+  id,
+  onDecided,
+}: {
+  tenant: string;
+  id: string;
+  onDecided(): void;
+}) {
+  const detail = useGet<Detail>(
+    withQuery(`/v1/memories/${encodeURIComponent(id)}`, { tenant }),
+    true,
+  );
+  if (detail.error?.status === 404)
+    return <Empty title="There is no such memory">It may have been deleted.</Empty>;
   const decided = () => {
     detail.reload();
     onDecided();

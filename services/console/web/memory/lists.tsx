@@ -6,7 +6,13 @@ import { Empty, Loaded } from '../states.tsx';
 import { Ago, Badge } from '../words.tsx';
 import type { Memory, Verdict } from './memory.ts';
 
-function Row(props: { tenant: string; id: string; text: string; badge: string; children: ComponentChildren }) {
+function Row(props: {
+  tenant: string;
+  id: string;
+  text: string;
+  badge: string;
+  children: ComponentChildren;
+}) {
   const spansTenants = useCaller().tenant === '*';
   const open = () => {
     setParameters({ memory: props.id, of: spansTenants ? props.tenant : undefined });
@@ -15,7 +21,12 @@ function Row(props: { tenant: string; id: string; text: string; badge: string; c
   return (
     <li>
       <div class="grow">
-        <button type="button" class="link row-link" aria-current={parameters().memory === props.id} onClick={open}>
+        <button
+          type="button"
+          class="link row-link"
+          aria-current={parameters().memory === props.id}
+          onClick={open}
+        >
           <span class="clamp">{props.text}</span>
         </button>
         <p class="meta">
@@ -59,10 +70,9 @@ export function Queue() {
 /** The very search that agents make, so it shows what they would be given. */
 export function Found({ tenant }: { tenant: string }) {
   const { q, user, agent } = parameters();
-  const found = useGet<{ memories: Pick<Memory, 'id' | 'text' | 'said' | 'verifier' | 'admittedAt'>[] }>(
-    withQuery('/v1/memories', { tenant, q, user, agent }),
-    true,
-  );
+  const found = useGet<{
+    memories: Pick<Memory, 'id' | 'text' | 'said' | 'verifier' | 'admittedAt'>[];
+  }>(withQuery('/v1/memories', { tenant, q, user, agent }), true);
   return (
     <Loaded from={found}>
       {({ memories }) => (
@@ -75,7 +85,11 @@ export function Found({ tenant }: { tenant: string }) {
           <ul class="rows">
             {memories.map((memory) => (
               <Row key={memory.id} {...memory} tenant={tenant} badge="admitted">
-                <span>{memory.said ? 'said, not checked' : `checked by ${memory.verifier ?? 'an outside source'}`}</span>
+                <span>
+                  {memory.said
+                    ? 'said, not checked'
+                    : `checked by ${memory.verifier ?? 'an outside source'}`}
+                </span>
                 <Ago at={memory.admittedAt} />
               </Row>
             ))}
@@ -88,17 +102,28 @@ export function Found({ tenant }: { tenant: string }) {
 
 export function Audit() {
   const { tenant } = parameters();
-  const list = usePaged<Verdict & { tenant: string; text?: string }>('/v1/memories/audit', 'verdicts', { tenant });
+  const list = usePaged<Verdict & { tenant: string; text?: string }>(
+    '/v1/memories/audit',
+    'verdicts',
+    { tenant },
+  );
   return (
     <Loaded from={list}>
       {({ items }) => (
         <>
           {items.length === 0 && (
-            <Empty title="No verdicts yet">Every verdict on a memory is listed here, with who gave it.</Empty>
+            <Empty title="No verdicts yet">
+              Every verdict on a memory is listed here, with who gave it.
+            </Empty>
           )}
           <ul class="rows">
             {items.map((entry) => (
-              <Row key={`${entry.id} ${entry.version}`} {...entry} text={entry.text ?? '(deleted)'} badge={entry.verdict}>
+              <Row
+                key={`${entry.id} ${entry.version}`}
+                {...entry}
+                text={entry.text ?? '(deleted)'}
+                badge={entry.verdict}
+              >
                 <Ago at={entry.at} />
                 <span>{entry.reason}</span>
               </Row>

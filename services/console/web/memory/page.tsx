@@ -32,7 +32,12 @@ export function MemoryPage() {
         <section class="card" aria-label="Memories">
           <div class="tabs">
             {tabs.map(([id, name]) => (
-              <button key={id} type="button" aria-pressed={id === tab} onClick={() => setParameters({ tab: id })}>
+              <button
+                key={id}
+                type="button"
+                aria-pressed={id === tab}
+                onClick={() => setParameters({ tab: id })}
+              >
                 {name}
               </button>
             ))}
@@ -44,15 +49,27 @@ export function MemoryPage() {
               <Typed name="agent" label="As agent" known={[]} />
             </search>
           )}
-          {tab === 'search' && (tenant ? <Found key={decided} tenant={tenant} /> : known && <ChooseTenant known={known} />)}
+          {tab === 'search' &&
+            (tenant ? (
+              <Found key={decided} tenant={tenant} />
+            ) : (
+              known && <ChooseTenant known={known} />
+            ))}
           {tab === 'audit' && <Audit key={decided} />}
           {tab !== 'search' && tab !== 'audit' && <Queue key={decided} />}
         </section>
         <aside class="card inspector" aria-label="Details">
           {memory && owner ? (
-            <MemoryDetail key={memory} tenant={owner} id={memory} onDecided={() => setDecided((count) => count + 1)} />
+            <MemoryDetail
+              key={memory}
+              tenant={owner}
+              id={memory}
+              onDecided={() => setDecided((count) => count + 1)}
+            />
           ) : (
-            <Empty title="Select a memory">See where it came from, and what would be touched if it were wrong.</Empty>
+            <Empty title="Select a memory">
+              See where it came from, and what would be touched if it were wrong.
+            </Empty>
           )}
         </aside>
       </div>

@@ -14,13 +14,16 @@ export interface Audit {
   timeline: Moment[];
 }
 
-export const evidenceUrl = (tenant: string, hash: string) => withQuery(`/v1/evidence/${hash}`, { tenant });
+export const evidenceUrl = (tenant: string, hash: string) =>
+  withQuery(`/v1/evidence/${hash}`, { tenant });
 
 async function entries({ session, tenant }: Report, from: number, to: number): Promise<Moment[]> {
   const timeline: Moment[] = [];
   for (let cursor = from; cursor < to; cursor += limits.pageItems) {
     const query = { tenant, cursor, limit: Math.min(limits.pageItems, to - cursor) };
-    const page = await request<{ timeline: Moment[] }>(withQuery(`/v1/sessions/${encodeURIComponent(session)}/timeline`, query));
+    const page = await request<{ timeline: Moment[] }>(
+      withQuery(`/v1/sessions/${encodeURIComponent(session)}/timeline`, query),
+    );
     timeline.push(...page.timeline);
   }
   return timeline;
@@ -30,14 +33,25 @@ async function entries({ session, tenant }: Report, from: number, to: number): P
  * The report, and the part of the timeline that holds the event which `focus` picks from it. Only entries that `last` lacks
  * are fetched, and `last` itself comes back when nothing has changed.
  */
-export async function loadAudit(tenant: string | undefined, id: string, focus: (report: Report) => number, last?: Audit) {
-  const report = await request<Report>(withQuery(`/v1/sessions/${encodeURIComponent(id)}`, { tenant }));
+export async function loadAudit(
+  tenant: string | undefined,
+  id: string,
+  focus: (report: Report) => number,
+  last?: Audit,
+) {
+  const report = await request<Report>(
+    withQuery(`/v1/sessions/${encodeURIComponent(id)}`, { tenant }),
+  );
   const seq = Math.max(0, Math.min(focus(report), report.events - 1));
   const from = seq - (seq % limits.consoleEvents);
   const known = last?.from === from && last.report.events <= report.events ? last : undefined;
   if (known && JSON.stringify(known.report) === JSON.stringify(report)) return known;
   const held = known?.timeline ?? [];
-  const added = await entries(report, from + held.length, Math.min(report.events, from + limits.consoleEvents));
+  const added = await entries(
+    report,
+    from + held.length,
+    Math.min(report.events, from + limits.consoleEvents),
+  );
   return { report, from, timeline: [...held, ...added] };
 }
 
@@ -50,11 +64,23 @@ export async function exportAudit(report: Report): Promise<void> {
     ),
   ];
   const evidence: unknown[] = [];
-  for (const [hash, { excerpt: _excerpt, ...origin }] of new Map(citations.map((citation) => [citation.hash, citation]))) {
+  for (const [hash, { excerpt: _excerpt, ...origin }] of new Map(
+    citations.map((citation) => [citation.hash, citation]),
+  )) {
     const { content } = await request<{ content: string }>(evidenceUrl(report.tenant, hash));
     evidence.push({ ...origin, content });
   }
   const timeline = await entries(report, 0, report.events);
-  const audit = { format: 'debtwatch-audit', version: 1, exportedAt: new Date().toISOString(), report, timeline, evidence };
-  download(`audit-${report.session}.json`, new Blob([JSON.stringify(audit, null, 2)], { type: 'application/json' }));
+  const audit = {
+    format: 'debtwatch-audit',
+    version: 1,
+    exportedAt: new Date().toISOString(),
+    report,
+    timeline,
+    evidence,
+  };
+  download(
+    `audit-${report.session}.json`,
+    new Blob([JSON.stringify(audit, null, 2)], { type: 'application/json' }),
+  );
 }

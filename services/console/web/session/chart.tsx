@@ -24,7 +24,13 @@ function useWidth() {
 }
 
 /** What lies across all tracks: a column to select for each step, the pauses and the axis. */
-function Columns({ scale: { columns, columnPx, widthPx, x }, selected }: { scale: Scale; selected: Step | undefined }) {
+function Columns({
+  scale: { columns, columnPx, widthPx, x },
+  selected,
+}: {
+  scale: Scale;
+  selected: Step | undefined;
+}) {
   const every = Math.ceil(tickSpacingPx / columnPx);
   return columns.map(({ step, gap }, n) => (
     <button
@@ -46,7 +52,9 @@ function Columns({ scale: { columns, columnPx, widthPx, x }, selected }: { scale
           <span>{duration(gap.ms)}</span>
         </span>
       )}
-      {n % every === 0 && x(step) < widthPx - 40 && <span class="axis">{clock(step.moment.at) || step.index + 1}</span>}
+      {n % every === 0 && x(step) < widthPx - 40 && (
+        <span class="axis">{clock(step.moment.at) || step.index + 1}</span>
+      )}
     </button>
   ));
 }
@@ -67,28 +75,41 @@ export function Chart({ story, selection, move }: Props) {
   const room = Math.max(1, Math.floor(widthPx / narrowestColumnPx));
   const count = zoomed ? Math.min(steps.length, room) : steps.length;
   const first = Math.round(Math.max(0, Math.min(start, steps.length - count)));
-  const scale = useMemo(() => scaleOf(steps.slice(first, first + count), widthPx), [steps, first, count, widthPx]);
+  const scale = useMemo(
+    () => scaleOf(steps.slice(first, first + count), widthPx),
+    [steps, first, count, widthPx],
+  );
   useKeys({ z: () => setZoomed(!zoomed) });
-  const peak = useMemo(() => steps.reduce((most, step) => Math.max(most, step.doubt ?? 0), 0), [steps]);
-  const kindsOfMark = useMemo(() => new Set(lanes.flatMap((lane) => lane.marks.map((mark) => mark.what))), [lanes]);
+  const peak = useMemo(
+    () => steps.reduce((most, step) => Math.max(most, step.doubt ?? 0), 0),
+    [steps],
+  );
+  const kindsOfMark = useMemo(
+    () => new Set(lanes.flatMap((lane) => lane.marks.map((mark) => mark.what))),
+    [lanes],
+  );
 
   const index = selection.step?.index ?? 0;
   const lastCount = useRef(count);
   useLayoutEffect(() => {
-    if (index < first || index >= first + count || lastCount.current !== count) setStart(index - count / 2);
+    if (index < first || index >= first + count || lastCount.current !== count)
+      setStart(index - count / 2);
     lastCount.current = count;
   }, [index, count]);
 
   // Of many lanes, those that the selection touches come first, then those with marks in view, then the weightiest.
   const inView = (step: Step) => step.index >= first && step.index < first + count;
-  const touches = (lane: Story['lanes'][number], wanted: (step: Step) => boolean) => lane.marks.some((mark) => wanted(mark.step));
+  const touches = (lane: Story['lanes'][number], wanted: (step: Step) => boolean) =>
+    lane.marks.some((mark) => wanted(mark.step));
   const ranked = new Set([
     ...(selection.lane ? [selection.lane] : []),
     ...lanes.filter((lane) => touches(lane, (step) => step === selection.step)),
     ...lanes.filter((lane) => touches(lane, inView)),
     ...lanes,
   ]);
-  const shown = [...ranked].slice(0, allLanes ? undefined : firstLanes).sort((a, b) => a.hypothesis.seq - b.hypothesis.seq);
+  const shown = [...ranked]
+    .slice(0, allLanes ? undefined : firstLanes)
+    .sort((a, b) => a.hypothesis.seq - b.hypothesis.seq);
 
   const pan = (event: WheelEvent) => {
     if (count === steps.length || Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
@@ -99,7 +120,9 @@ export function Chart({ story, selection, move }: Props) {
     <section class="card chart" aria-label="Timeline">
       <header>
         <h2>Timeline</h2>
-        {scale.stepsPerColumn > 1 && widthPx > 0 && <span class="meta">{scale.stepsPerColumn} steps a column</span>}
+        {scale.stepsPerColumn > 1 && widthPx > 0 && (
+          <span class="meta">{scale.stepsPerColumn} steps a column</span>
+        )}
         {steps.length > room && widthPx > 0 && (
           <button type="button" class="small" onClick={() => setZoomed(!zoomed)}>
             {zoomed ? 'Whole run' : 'Zoom in'} <kbd>z</kbd>
@@ -125,14 +148,23 @@ export function Chart({ story, selection, move }: Props) {
         {report.promises.length > 0 && <PromiseTrack story={story} scale={scale} />}
         {report.signals.length > 0 && <IncidentTrack scale={scale} />}
         {shown.map((lane) => (
-          <LaneTrack key={lane.hypothesis.id} lane={lane} scale={scale} selected={lane === selection.lane} />
+          <LaneTrack
+            key={lane.hypothesis.id}
+            lane={lane}
+            scale={scale}
+            selected={lane === selection.lane}
+          />
         ))}
         <div class="columns-layer" ref={ref}>
           {widthPx > 0 && <Columns scale={scale} selected={selection.step} />}
         </div>
       </div>
       <footer>
-        {lanes.length === 0 && <span class="muted">The agent declared no hypothesis, and no tool refuted a premise.</span>}
+        {lanes.length === 0 && (
+          <span class="muted">
+            The agent declared no hypothesis, and no tool refuted a premise.
+          </span>
+        )}
         <Legend of={kindsOfMark} />
         {lanes.length > firstLanes && (
           <button type="button" class="link" onClick={() => setAllLanes(!allLanes)}>

@@ -4,13 +4,21 @@ import type { Step } from './story.ts';
 
 /** A tool's input is often JSON around one thing that matters. */
 function gist(input: string): string {
-  const quoted = /^\s*\{.{0,200}?"(?:command|cmd|keystrokes|file_?[pP]ath|path|query|url)":\s*"((?:[^"\\]|\\.){1,300})/s.exec(
-    input,
-  )?.[1];
-  return quoted?.replace(/\\(.)/g, (_, escaped: string) => ('nrt'.includes(escaped) ? ' ' : escaped)) ?? input;
+  const quoted =
+    /^\s*\{.{0,200}?"(?:command|cmd|keystrokes|file_?[pP]ath|path|query|url)":\s*"((?:[^"\\]|\\.){1,300})/s.exec(
+      input,
+    )?.[1];
+  return (
+    quoted?.replace(/\\(.)/g, (_, escaped: string) => ('nrt'.includes(escaped) ? ' ' : escaped)) ??
+    input
+  );
 }
 
-const turnEnds = { completed: 'The turn ended', cut: 'The turn was cut short', interrupted: 'The user interrupted the turn' };
+const turnEnds = {
+  completed: 'The turn ended',
+  cut: 'The turn was cut short',
+  interrupted: 'The user interrupted the turn',
+};
 
 /** What an event is, in a word or two, and its text. */
 export function describe(event: Event): [label: string, text: string] {
@@ -45,7 +53,10 @@ export function describe(event: Event): [label: string, text: string] {
       return ['Recalls', event.text];
     case 'task.started': {
       const estimate = event.estimateMs ? `, estimated at ${duration(event.estimateMs)}` : '';
-      return ['Task', `${event.task} started${estimate}${event.delegatedTo ? `, delegated to ${event.delegatedTo}` : ''}`];
+      return [
+        'Task',
+        `${event.task} started${estimate}${event.delegatedTo ? `, delegated to ${event.delegatedTo}` : ''}`,
+      ];
     }
     case 'task.finished':
       return ['Task', `${event.task} ${event.outcome === 'failed' ? 'failed' : 'finished'}`];
@@ -72,10 +83,15 @@ export function lineOf({ moment }: Step): string {
   return `${label && `${label}: `}${text.slice(0, 160)}`;
 }
 
-export const gapText = ({ ms, silence }: NonNullable<Step['gap']>) => `${duration(ms)} ${silence ? 'of silence' : 'idle'}`;
+export const gapText = ({ ms, silence }: NonNullable<Step['gap']>) =>
+  `${duration(ms)} ${silence ? 'of silence' : 'idle'}`;
 
 /** Whether the step's words, input or output hold the lower-case text. */
 export function mentions({ moment: { event }, result }: Step, text: string): boolean {
-  const parts = [...describe(event), 'input' in event ? event.input : '', result?.event.output ?? ''];
+  const parts = [
+    ...describe(event),
+    'input' in event ? event.input : '',
+    result?.event.output ?? '',
+  ];
   return parts.some((part) => part.toLowerCase().includes(text));
 }

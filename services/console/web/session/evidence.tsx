@@ -21,20 +21,24 @@ export function EvidenceView({ tenant, hash, step }: { tenant: string; hash: str
   return (
     <>
       <h2>Evidence</h2>
-      <Loaded from={evidence}>{({ content }) => <pre class="tall">{content || '(no output)'}</pre>}</Loaded>
+      <Loaded from={evidence}>
+        {({ content }) => <pre class="tall">{content || '(no output)'}</pre>}
+      </Loaded>
       <dl class="facts">
         <div>
           <dt>From</dt>
           <dd>
             <Pick step={seq}>
-              Step {step.index + 1}: {describe(step.moment.event)[step.result ? 1 : 0].slice(0, 160)}
+              Step {step.index + 1}:{' '}
+              {describe(step.moment.event)[step.result ? 1 : 0].slice(0, 160)}
             </Pick>
           </dd>
         </div>
         <div>
           <dt>Recorded by</dt>
           <dd>
-            {by ?? 'an unnamed sender'} ({event.source === 'agent' ? 'the agent’s own word' : event.source})
+            {by ?? 'an unnamed sender'} (
+            {event.source === 'agent' ? 'the agent’s own word' : event.source})
           </dd>
         </div>
         {at && (

@@ -15,8 +15,15 @@ export const markTitles: Record<Mark['what'], string> = {
   withdrawn: 'Withdrawn',
 };
 
-export function HypothesisView({ lane: { hypothesis, marks }, story }: { lane: Lane; story: Story }) {
-  const { id, statement, status, origin, kind, derivedFrom, counterEvidence, verification } = hypothesis;
+export function HypothesisView({
+  lane: { hypothesis, marks },
+  story,
+}: {
+  lane: Lane;
+  story: Story;
+}) {
+  const { id, statement, status, origin, kind, derivedFrom, counterEvidence, verification } =
+    hypothesis;
   const counts = [
     ['Exposure', hypothesis.exposure, 'Actions that rested on it while it was unverified'],
     ['Persistence', hypothesis.persistence, 'Those that began while it stood contradicted'],
@@ -42,7 +49,9 @@ export function HypothesisView({ lane: { hypothesis, marks }, story }: { lane: L
       <ul class="standings">
         {derivedFrom.map((parent) => (
           <li key={parent}>
-            <Pick hypothesis={parent}>{story.laneOf.get(parent)?.hypothesis.statement || parent}</Pick>
+            <Pick hypothesis={parent}>
+              {story.laneOf.get(parent)?.hypothesis.statement || parent}
+            </Pick>
           </li>
         ))}
       </ul>
@@ -64,7 +73,9 @@ export function HypothesisView({ lane: { hypothesis, marks }, story }: { lane: L
       <ol class="history">
         {marks.map(({ step, what }) => (
           <li key={`${step.index} ${what}`}>
-            <span class={what === 'persisted' || what === 'contradicted' ? 'bad' : 'muted'}>{markTitles[what]}</span>
+            <span class={what === 'persisted' || what === 'contradicted' ? 'bad' : 'muted'}>
+              {markTitles[what]}
+            </span>
             <Pick step={step.moment.seq}>
               <span class="cut">{lineOf(step)}</span>
             </Pick>

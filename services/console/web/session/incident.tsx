@@ -8,7 +8,11 @@ import { Pick } from './selection.tsx';
 import type { Story } from './story.ts';
 
 export function IncidentTitle({ incident }: { incident: Incident }) {
-  const state = incident.dismissal ? 'dismissed' : kinds[incident.kind].notice ? 'notice' : incident.state;
+  const state = incident.dismissal
+    ? 'dismissed'
+    : kinds[incident.kind].notice
+      ? 'notice'
+      : incident.state;
   return (
     <>
       <Badge word={incident.severity} />
@@ -23,12 +27,25 @@ export function IncidentTitle({ incident }: { incident: Incident }) {
 }
 
 /** The incident that a link opened, with the way to everything that it cites. */
-export function IncidentCard({ incident, story, onChange }: { incident: Incident; story: Story; onChange(): void }) {
+export function IncidentCard({
+  incident,
+  story,
+  onChange,
+}: {
+  incident: Incident;
+  story: Story;
+  onChange(): void;
+}) {
   const { evidence = [], dismissal, resolution } = incident;
-  const others = incident.events.filter((id) => !evidence.some((citation) => citation.evidence === id));
+  const others = incident.events.filter(
+    (id) => !evidence.some((citation) => citation.evidence === id),
+  );
   const steps = [...new Set(others.flatMap((id) => story.byEvent.get(id) ?? []))];
   return (
-    <section class={`card incident ${incident.state === 'open' ? incident.severity : ''}`} aria-label="Incident">
+    <section
+      class={`card incident ${incident.state === 'open' ? incident.severity : ''}`}
+      aria-label="Incident"
+    >
       <div class="line">
         <h2>{kindTitles[incident.kind]}</h2>
         <IncidentTitle incident={incident} />

@@ -23,7 +23,9 @@ const Standings = ({ list }: { list: Standing[] }) => (
 
 function Match({ step, tests }: { step: Step; tests: EventOf<'action.started'>['tests'] }) {
   const outcome = step.result?.event.outcome;
-  const judged = step.changes.filter(({ status }) => status === 'contradicted' || status === 'verified');
+  const judged = step.changes.filter(
+    ({ status }) => status === 'contradicted' || status === 'verified',
+  );
   const expected = tests && (
     <>
       It expected to see <code>{tests.expect}</code>.
@@ -41,8 +43,15 @@ function Match({ step, tests }: { step: Step; tests: EventOf<'action.started'>['
       </>
     );
   }
-  if (tests) return <p>{expected} Nothing was contradicted, but a test that the agent chose verifies nothing.</p>;
-  return <p class="muted">It tested nothing, and {outcome === 'failed' ? 'its failure' : 'its result'} refuted nothing.</p>;
+  if (tests)
+    return (
+      <p>{expected} Nothing was contradicted, but a test that the agent chose verifies nothing.</p>
+    );
+  return (
+    <p class="muted">
+      It tested nothing, and {outcome === 'failed' ? 'its failure' : 'its result'} refuted nothing.
+    </p>
+  );
 }
 
 function CarriedOn({ story, step }: Props) {
@@ -51,7 +60,9 @@ function CarriedOn({ story, step }: Props) {
   if (persisted(step)) {
     const citations = contradicted(step.restsOn).flatMap(
       ({ hypothesis }) =>
-        story.laneOf.get(hypothesis)?.hypothesis.counterEvidence.findLast(({ seq }) => seq < step.moment.seq) ?? [],
+        story.laneOf
+          .get(hypothesis)
+          ?.hypothesis.counterEvidence.findLast(({ seq }) => seq < step.moment.seq) ?? [],
     );
     return (
       <>
@@ -59,9 +70,11 @@ function CarriedOn({ story, step }: Props) {
           <b class="bad">Yes.</b> When this began, the hypothesis already stood contradicted.
         </p>
         <div class="cites">
-          {[...new Map(citations.map((citation) => [citation.seq, citation])).values()].map((citation) => (
-            <Cited key={citation.seq} citation={citation} />
-          ))}
+          {[...new Map(citations.map((citation) => [citation.seq, citation])).values()].map(
+            (citation) => (
+              <Cited key={citation.seq} citation={citation} />
+            ),
+          )}
         </div>
       </>
     );
@@ -71,11 +84,13 @@ function CarriedOn({ story, step }: Props) {
     .flatMap(marksOf)
     .filter((mark) => mark.what === 'persisted' && mark.step.index > step.index);
   const [first] = later;
-  if (!first) return <p class="muted">No. No later action rested on it while it stood contradicted.</p>;
+  if (!first)
+    return <p class="muted">No. No later action rested on it while it stood contradicted.</p>;
   return (
     <p>
-      <b class="bad">Yes.</b> {counted(new Set(later.map((mark) => mark.step)).size, 'later action')} still rested on it, from{' '}
-      <Pick step={first.step.moment.seq}>step {first.step.index + 1}</Pick>.
+      <b class="bad">Yes.</b>{' '}
+      {counted(new Set(later.map((mark) => mark.step)).size, 'later action')} still rested on it,
+      from <Pick step={first.step.moment.seq}>step {first.step.index + 1}</Pick>.
     </p>
   );
 }
@@ -86,7 +101,11 @@ function ActionView({ story, step, event }: Props & { event: EventOf<'action.sta
       <pre>{event.input || '(no input)'}</pre>
       {step.result && <pre class="output">{step.result.event.output || '(no output)'}</pre>}
       <h3>What was it resting on?</h3>
-      {step.restsOn.length > 0 ? <Standings list={step.restsOn} /> : <p class="muted">No declared or inferred hypothesis.</p>}
+      {step.restsOn.length > 0 ? (
+        <Standings list={step.restsOn} />
+      ) : (
+        <p class="muted">No declared or inferred hypothesis.</p>
+      )}
       <h3>Did what it saw match?</h3>
       <Match step={step} tests={event.tests} />
       <h3>Did it carry on after the evidence said no?</h3>
@@ -113,7 +132,9 @@ function EventView({ story, step }: Props) {
         </p>
       )}
       {event.type === 'task.started' && event.delegatedTo && (
-        <Link href={sessionUrl(story.report.tenant, event.delegatedTo)}>Open the session that took it on</Link>
+        <Link href={sessionUrl(story.report.tenant, event.delegatedTo)}>
+          Open the session that took it on
+        </Link>
       )}
       {step.changes.length > 0 && <h3>Hypotheses afterwards</h3>}
       <Standings list={step.changes} />
@@ -145,7 +166,9 @@ function StepView({ story, step }: Props) {
         <span>Step {step.index + 1}</span>
         {at && <span title={fullTime(at)}>{clock(at)}</span>}
         {tookMs >= 1000 && <span>took {duration(tookMs)}</span>}
-        <span title={by}>reported by {event.source === 'agent' ? 'the agent' : `the ${event.source}`}</span>
+        <span title={by}>
+          reported by {event.source === 'agent' ? 'the agent' : `the ${event.source}`}
+        </span>
         {step.doubt !== undefined && <span>doubt {step.doubt}</span>}
       </p>
       {refused && <p class="problem">Refused: {refused}.</p>}
@@ -170,11 +193,19 @@ function StepView({ story, step }: Props) {
   );
 }
 
-export function Inspector({ story, selection: { step, lane, evidence } }: { story: Story; selection: Selection }) {
+export function Inspector({
+  story,
+  selection: { step, lane, evidence },
+}: {
+  story: Story;
+  selection: Selection;
+}) {
   return (
     <aside class="card inspector" aria-label="Details">
       {lane && <HypothesisView lane={lane} story={story} />}
-      {!lane && step && evidence && <EvidenceView tenant={story.report.tenant} hash={evidence} step={step} />}
+      {!lane && step && evidence && (
+        <EvidenceView tenant={story.report.tenant} hash={evidence} step={step} />
+      )}
       {!lane && step && !evidence && <StepView story={story} step={step} />}
     </aside>
   );

@@ -26,10 +26,19 @@ export function Overview({ steps, first, count, peak, onMove }: Props) {
     return (
       <>
         <path class="doubt-area" d={`${doubt}H${steps.length}V${height}z`} />
-        <path class="tick" d={ticks((step) => step.result?.event.outcome === 'failed', height - 6, 6)} />
-        <path class="tick user" d={ticks((step) => step.moment.event.type === 'user.message', height - 12, 12)} />
+        <path
+          class="tick"
+          d={ticks((step) => step.result?.event.outcome === 'failed', height - 6, 6)}
+        />
+        <path
+          class="tick user"
+          d={ticks((step) => step.moment.event.type === 'user.message', height - 12, 12)}
+        />
         <path class="tick silence" d={ticks((step) => step.gap?.silence, 0, 8)} />
-        <path class="tick wrong" d={ticks((step) => step.incidents.length > 0 || persisted(step), 0, 14)} />
+        <path
+          class="tick wrong"
+          d={ticks((step) => step.incidents.length > 0 || persisted(step), 0, 14)}
+        />
       </>
     );
   }, [steps, peak]);
@@ -41,7 +50,12 @@ export function Overview({ steps, first, count, peak, onMove }: Props) {
     onMove(((event.clientX - left) / width) * steps.length - count / 2);
   };
   const press = (event: KeyboardEvent) => {
-    const to = { ArrowLeft: first - count / 2, ArrowRight: first + count / 2, Home: 0, End: steps.length }[event.key];
+    const to = {
+      ArrowLeft: first - count / 2,
+      ArrowRight: first + count / 2,
+      Home: 0,
+      End: steps.length,
+    }[event.key];
     if (to === undefined) return;
     event.preventDefault();
     onMove(to);
@@ -68,7 +82,12 @@ export function Overview({ steps, first, count, peak, onMove }: Props) {
         onPointerMove={drag}
         onKeyDown={press}
       >
-        <svg height={height} viewBox={`0 0 ${steps.length} ${height}`} preserveAspectRatio="none" aria-hidden="true">
+        <svg
+          height={height}
+          viewBox={`0 0 ${steps.length} ${height}`}
+          preserveAspectRatio="none"
+          aria-hidden="true"
+        >
           {drawing}
           <rect class="frame" x={first} y="1" width={count} height={height - 2} />
         </svg>

@@ -39,7 +39,11 @@ function Heading({ report }: { report: Report }) {
         </p>
       </div>
       <Problem error={task.error} />
-      <button type="button" disabled={task.busy} onClick={() => task.run(() => exportAudit(report))}>
+      <button
+        type="button"
+        disabled={task.busy}
+        onClick={() => task.run(() => exportAudit(report))}
+      >
         Export audit
       </button>
     </div>
@@ -52,10 +56,20 @@ function Parts({ audit: { from, timeline, report } }: { audit: Audit }) {
   return (
     <p class="note line">
       This session is shown in parts. These are events {figure(from + 1)} to {figure(to)}.
-      <button type="button" class="small" disabled={from === 0} onClick={() => select({ step: from - 1 })}>
+      <button
+        type="button"
+        class="small"
+        disabled={from === 0}
+        onClick={() => select({ step: from - 1 })}
+      >
         Earlier
       </button>
-      <button type="button" class="small" disabled={to >= report.events} onClick={() => select({ step: to })}>
+      <button
+        type="button"
+        class="small"
+        disabled={to >= report.events}
+        onClick={() => select({ step: to })}
+      >
         Later
       </button>
     </p>
@@ -71,15 +85,27 @@ function Session({ audit, reload }: { audit: Audit; reload(): void }) {
   const move = (by: 1 | -1, stopAt = (_step: Step) => true) => {
     const at = selectionOf(story).step?.index ?? 0;
     const next =
-      by > 0 ? steps.find((step) => step.index > at && stopAt(step)) : steps.findLast((step) => step.index < at && stopAt(step));
+      by > 0
+        ? steps.find((step) => step.index > at && stopAt(step))
+        : steps.findLast((step) => step.index < at && stopAt(step));
     if (next) select({ step: next.moment.seq });
   };
-  useKeys({ '/': focusSearch, j: () => move(1), k: () => move(-1), n: () => move(1, wentWrong), p: () => move(-1, wentWrong) });
+  useKeys({
+    '/': focusSearch,
+    j: () => move(1),
+    k: () => move(-1),
+    n: () => move(1, wentWrong),
+    p: () => move(-1, wentWrong),
+  });
   return (
     <>
       <Heading report={report} />
-      {wanted && !incident && <p class="note">This session has no incident with the id in the link.</p>}
-      {incident && <IncidentCard key={incident.incident} incident={incident} story={story} onChange={reload} />}
+      {wanted && !incident && (
+        <p class="note">This session has no incident with the id in the link.</p>
+      )}
+      {incident && (
+        <IncidentCard key={incident.incident} incident={incident} story={story} onChange={reload} />
+      )}
       <Parts audit={audit} />
       <div class="session">
         <Chart story={story} selection={selection} move={move} />
@@ -93,12 +119,18 @@ function Session({ audit, reload }: { audit: Audit; reload(): void }) {
 /** The event that the address points at, which decides the part of a very long session to load. */
 function focusOf(report: Report): number {
   const { step, incident, hypothesis } = parameters();
-  const named = report.hypotheses.find(({ id }) => id === hypothesis) ?? report.signals.find((it) => it.incident === incident);
+  const named =
+    report.hypotheses.find(({ id }) => id === hypothesis) ??
+    report.signals.find((it) => it.incident === incident);
   return step ? Number(step) || 0 : (named?.seq ?? 0);
 }
 
 function OfTenant({ tenant, id }: { tenant: string; id: string }) {
-  const audit = useResource<Audit>(`${tenant}/${id}`, (last) => loadAudit(tenant, id, focusOf, last), true);
+  const audit = useResource<Audit>(
+    `${tenant}/${id}`,
+    (last) => loadAudit(tenant, id, focusOf, last),
+    true,
+  );
   const part = audit.data ? Math.floor(focusOf(audit.data.report) / limits.consoleEvents) : 0;
   const elsewhere = audit.data !== undefined && part * limits.consoleEvents !== audit.data.from;
   useEffect(() => {
@@ -107,8 +139,9 @@ function OfTenant({ tenant, id }: { tenant: string; id: string }) {
   if (audit.error?.status === 404) {
     return (
       <Empty title="There is no such session">
-        The tenant {tenant} has no session <code>{id}</code> that this token can see. It may have been deleted, or have expired
-        with nothing to audit. <Link href="/console/">Go to the fleet</Link>
+        The tenant {tenant} has no session <code>{id}</code> that this token can see. It may have
+        been deleted, or have expired with nothing to audit.{' '}
+        <Link href="/console/">Go to the fleet</Link>
       </Empty>
     );
   }

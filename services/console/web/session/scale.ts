@@ -26,11 +26,15 @@ const distinctions: ((step: Step) => boolean)[] = [
 ];
 
 export function scaleOf(steps: Step[], widthPx: number): Scale {
-  const stepsPerColumn = Math.ceil(steps.length / Math.max(1, Math.floor(widthPx / narrowestColumnPx))) || 1;
+  const stepsPerColumn =
+    Math.ceil(steps.length / Math.max(1, Math.floor(widthPx / narrowestColumnPx))) || 1;
   const columns = Array.from({ length: Math.ceil(steps.length / stepsPerColumn) }, (_, n) => {
     const shared = steps.slice(n * stepsPerColumn, (n + 1) * stepsPerColumn);
     const [gap] = shared.flatMap((step) => step.gap ?? []).sort((a, b) => b.ms - a.ms);
-    return { step: distinctions.map((has) => shared.find(has)).find(Boolean) ?? (shared[0] as Step), gap };
+    return {
+      step: distinctions.map((has) => shared.find(has)).find(Boolean) ?? (shared[0] as Step),
+      gap,
+    };
   });
   const [first, columnPx] = [steps[0]?.index ?? 0, widthPx / (columns.length || 1)];
   const x = (step: Step) => (Math.floor((step.index - first) / stepsPerColumn) + 0.5) * columnPx;

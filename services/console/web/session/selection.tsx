@@ -3,7 +3,8 @@ import { parameters, type Query, setParameters } from '../location.tsx';
 import type { Story } from './story.ts';
 
 /** Shows one thing in the inspector. An open incident stays open above it. */
-export const select = (query: Query) => setParameters({ step: undefined, hypothesis: undefined, evidence: undefined, ...query });
+export const select = (query: Query) =>
+  setParameters({ step: undefined, hypothesis: undefined, evidence: undefined, ...query });
 
 export const openIncident = (incident: string) => select({ incident });
 
@@ -14,7 +15,9 @@ export function selectionOf(story: Story) {
   const { signals } = story.report;
   const open = signals.filter(({ state }) => state === 'open');
   const worst = open.find(({ severity }) => severity === 'critical') ?? open[0] ?? signals[0];
-  const implied = lane ? lane.marks[0]?.step : story.stepOfIncident.get(incident ?? worst?.incident ?? '');
+  const implied = lane
+    ? lane.marks[0]?.step
+    : story.stepOfIncident.get(incident ?? worst?.incident ?? '');
   return {
     step:
       story.bySeq.get(Number(step)) ??
@@ -28,7 +31,14 @@ export function selectionOf(story: Story) {
 
 export type Selection = ReturnType<typeof selectionOf>;
 
-export const Pick = ({ children, ...query }: { children: ComponentChildren; step?: number; hypothesis?: string }) => (
+export const Pick = ({
+  children,
+  ...query
+}: {
+  children: ComponentChildren;
+  step?: number;
+  hypothesis?: string;
+}) => (
   <button type="button" class="link" onClick={() => select(query)}>
     {children}
   </button>

@@ -23,11 +23,15 @@ function Row({ step, row, selected }: { step: Step; row: number; selected: boole
       {at && <span class="time">{clock(at)}</span>}
       <span class="label cut">{label}</span>
       <span class={`text cut grow ${label ? '' : 'muted'}`}>{text.slice(0, 300)}</span>
-      {step.gap && <span class={`badge ${step.gap.silence ? 'warn' : ''}`}>then {gapText(step.gap)}</span>}
+      {step.gap && (
+        <span class={`badge ${step.gap.silence ? 'warn' : ''}`}>then {gapText(step.gap)}</span>
+      )}
       {refused && <Badge word="refused" />}
       {persisted(step) && <span class="badge bad">carried on</span>}
       {!persisted(step) && refuted(step) && <span class="badge bad">contradicts</span>}
-      {!persisted(step) && !refuted(step) && step.result?.event.outcome === 'failed' && <span class="badge">failed</span>}
+      {!persisted(step) && !refuted(step) && step.result?.event.outcome === 'failed' && (
+        <span class="badge">failed</span>
+      )}
       {step.incidents.length > 0 && <span class="flag" role="img" aria-label="incident" />}
     </button>
   );
@@ -43,8 +47,10 @@ export function StepList({ steps, selected }: { steps: Step[]; selected: Step | 
     const element = list.current as HTMLDivElement;
     if (index < 0) return;
     const offset = index * rowPx - element.scrollTop;
-    if (offset < 0 || offset > (visibleRows - 1) * rowPx) element.scrollTop = (index - visibleRows / 2) * rowPx;
-    if (element.contains(document.activeElement)) element.querySelector<HTMLElement>('[aria-current=true]')?.focus();
+    if (offset < 0 || offset > (visibleRows - 1) * rowPx)
+      element.scrollTop = (index - visibleRows / 2) * rowPx;
+    if (element.contains(document.activeElement))
+      element.querySelector<HTMLElement>('[aria-current=true]')?.focus();
   }, [index]);
   return (
     <div

@@ -36,14 +36,20 @@ export interface Lane {
   marks: Mark[];
 }
 
-export const persisted = (step: Step) => step.restsOn.some(({ status }) => status === 'contradicted');
+export const persisted = (step: Step) =>
+  step.restsOn.some(({ status }) => status === 'contradicted');
 export const refuted = (step: Step) => step.changes.some(({ status }) => status === 'contradicted');
-export const wentWrong = (step: Step) => step.incidents.length > 0 || persisted(step) || refuted(step);
+export const wentWrong = (step: Step) =>
+  step.incidents.length > 0 || persisted(step) || refuted(step);
 
 function changeOf(before: Mark | undefined, { status, statement }: Standing): Mark['what'] {
   if (status !== 'candidate') return status;
   if (!before?.statement) return 'declared';
-  return before.statement === statement ? (before.status === 'withdrawn' ? 'declared' : 'repaired') : 'revised';
+  return before.statement === statement
+    ? before.status === 'withdrawn'
+      ? 'declared'
+      : 'repaired'
+    : 'revised';
 }
 
 /** Marks each pause on the step before it. A call that merely runs long is a silence too: the user hears nothing. */
@@ -54,18 +60,27 @@ function markGaps(timeline: Moment[], stepAfter: Step[], endAt: string | undefin
       [inTurn, unanswered] = [true, event.type === 'user.message'];
     else if (event.type === 'action.started' || event.type === 'action.finished') inTurn = true;
     else if (event.type === 'turn.ended')
-      [inTurn, unanswered] = [false, event.how === 'cut' || (unanswered && event.how === 'completed')];
-    else if (event.type === 'turn.waiting' || event.type === 'session.ended') [inTurn, unanswered] = [false, false];
+      [inTurn, unanswered] = [
+        false,
+        event.how === 'cut' || (unanswered && event.how === 'completed'),
+      ];
+    else if (event.type === 'turn.waiting' || event.type === 'session.ended')
+      [inTurn, unanswered] = [false, false];
     const ms = Date.parse(timeline[n + 1]?.at ?? endAt ?? '') - Date.parse(at ?? '');
     const step = stepAfter[n];
-    if (step && ms >= limits.shownGapMs) step.gap = { ms: ms + (step.gap?.ms ?? 0), silence: inTurn || unanswered };
+    if (step && ms >= limits.shownGapMs)
+      step.gap = { ms: ms + (step.gap?.ms ?? 0), silence: inTurn || unanswered };
   }
 }
 
 /** Turns a timeline into steps. `endAt` is the session's time now, which shows a pause that is still going on. */
 export function stepsOf(timeline: Moment[], endAt?: string) {
   const steps: Step[] = [];
-  const [bySeq, byEvent, byAction] = [new Map<number, Step>(), new Map<string, Step>(), new Map<string, Step>()];
+  const [bySeq, byEvent, byAction] = [
+    new Map<number, Step>(),
+    new Map<string, Step>(),
+    new Map<string, Step>(),
+  ];
   const marks = new Map<string, Mark[]>();
   const stepAfter: Step[] = [];
   let doubt = timeline[0]?.seq === 0 ? 0 : undefined;
@@ -74,10 +89,18 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
     const running = 'action' in event && !moment.refused ? byAction.get(event.action) : undefined;
     // Two sources may report one action. A second start after a result is another action with the same id.
     const known = event.type === 'action.started' && running?.result ? undefined : running;
-    const step: Step = known ?? { index: steps.length, moment, restsOn: [], changes: [], doubt, incidents: [] };
+    const step: Step = known ?? {
+      index: steps.length,
+      moment,
+      restsOn: [],
+      changes: [],
+      doubt,
+      incidents: [],
+    };
     if (!known) steps.push(step);
     if (event.type === 'action.started' && !moment.refused) byAction.set(event.action, step);
-    if (event.type === 'action.finished' && (!step.result || event.source !== 'agent')) step.result = { ...moment, event };
+    if (event.type === 'action.finished' && (!step.result || event.source !== 'agent'))
+      step.result = { ...moment, event };
     bySeq.set(moment.seq, step);
     if (event.source !== 'agent' || !byEvent.has(event.id)) byEvent.set(event.id, step);
 
@@ -85,11 +108,20 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
     for (const { hypothesis, status } of moment.restsOn ?? []) {
       const statement = marksOf(hypothesis).at(-1)?.statement ?? '';
       step.restsOn.push({ hypothesis, status, statement });
-      marksOf(hypothesis).push({ step, what: status === 'contradicted' ? 'persisted' : 'rested', status, statement });
+      marksOf(hypothesis).push({
+        step,
+        what: status === 'contradicted' ? 'persisted' : 'rested',
+        status,
+        statement,
+      });
     }
     for (const change of moment.changes ?? []) {
       step.changes.push(change);
-      marksOf(change.hypothesis).push({ step, what: changeOf(marksOf(change.hypothesis).at(-1), change), ...change });
+      marksOf(change.hypothesis).push({
+        step,
+        what: changeOf(marksOf(change.hypothesis).at(-1), change),
+        ...change,
+      });
     }
     doubt = moment.doubt ?? doubt;
     const latest = steps.at(-1) as Step;
@@ -112,10 +144,15 @@ export function storyOf({ report, timeline, from }: Audit) {
   }
   const flagged = new Set(report.signals.map((incident) => incident.hypothesis?.id));
   const lanes: Lane[] = report.hypotheses
-    .map((hypothesis) => ({ hypothesis, marks: (marks.get(hypothesis.id) ?? []).sort((a, b) => a.step.index - b.step.index) }))
+    .map((hypothesis) => ({
+      hypothesis,
+      marks: (marks.get(hypothesis.id) ?? []).sort((a, b) => a.step.index - b.step.index),
+    }))
     .sort(
       ({ hypothesis: a }, { hypothesis: b }) =>
-        Number(flagged.has(b.id)) - Number(flagged.has(a.id)) || b.persistence - a.persistence || b.exposure - a.exposure,
+        Number(flagged.has(b.id)) - Number(flagged.has(a.id)) ||
+        b.persistence - a.persistence ||
+        b.exposure - a.exposure,
     );
   const laneOf = new Map(lanes.map((lane) => [lane.hypothesis.id, lane]));
   return { report, steps, lanes, laneOf, bySeq, byEvent, stepOfIncident };

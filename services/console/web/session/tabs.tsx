@@ -12,9 +12,17 @@ import { StepList } from './steps.tsx';
 import type { Story } from './story.ts';
 
 /** What kept a promise, or what the rule found in its place. */
-export function Receipt({ promise: { receipt, state, event }, story }: { promise: Report['promises'][number]; story: Story }) {
+export function Receipt({
+  promise: { receipt, state, event },
+  story,
+}: {
+  promise: Report['promises'][number];
+  story: Story;
+}) {
   const step = receipt && story.byEvent.get(receipt.event);
-  const incident = story.report.signals.find(({ kind, subject }) => kind === 'promise.unkept' && subject === event);
+  const incident = story.report.signals.find(
+    ({ kind, subject }) => kind === 'promise.unkept' && subject === event,
+  );
   return (
     <p class="muted clamp">
       {receipt && (
@@ -70,7 +78,9 @@ const memoryRows = ({ report }: Story) =>
   report.memories.map((memory) => (
     <li key={memory.id}>
       <div class="grow">
-        <Link href={withQuery('/console/memory', { tenant: report.tenant, memory: memory.stored })}>{memory.text}</Link>
+        <Link href={withQuery('/console/memory', { tenant: report.tenant, memory: memory.stored })}>
+          {memory.text}
+        </Link>
         <p class="muted">{memory.reason}</p>
       </div>
       <Badge word={memory.verdict} />
@@ -82,20 +92,52 @@ const gapRows = ({ report }: Story) => report.gaps.map((gap) => <li key={gap}>{g
 export function Tabs({ story, selection }: { story: Story; selection: Selection }) {
   const { signals, promises, memories, gaps } = story.report;
   const find = parameters().find?.trim().toLowerCase() ?? '';
-  const found = useMemo(() => story.steps.filter((step) => !find || mentions(step, find)), [story, find]);
+  const found = useMemo(
+    () => story.steps.filter((step) => !find || mentions(step, find)),
+    [story, find],
+  );
   const tabs = [
     { id: 'steps', name: 'Steps', count: found.length },
-    { id: 'incidents', name: 'Incidents', count: signals.length, rows: incidentRows, none: 'No rule found anything' },
-    { id: 'promises', name: 'Promises', count: promises.length, rows: promiseRows, none: 'The agent promised nothing' },
-    { id: 'memories', name: 'Memories', count: memories.length, rows: memoryRows, none: 'The agent asked to save nothing' },
-    { id: 'unchecked', name: 'Not checked', count: gaps.length, rows: gapRows, none: 'The record had all that the rules need' },
+    {
+      id: 'incidents',
+      name: 'Incidents',
+      count: signals.length,
+      rows: incidentRows,
+      none: 'No rule found anything',
+    },
+    {
+      id: 'promises',
+      name: 'Promises',
+      count: promises.length,
+      rows: promiseRows,
+      none: 'The agent promised nothing',
+    },
+    {
+      id: 'memories',
+      name: 'Memories',
+      count: memories.length,
+      rows: memoryRows,
+      none: 'The agent asked to save nothing',
+    },
+    {
+      id: 'unchecked',
+      name: 'Not checked',
+      count: gaps.length,
+      rows: gapRows,
+      none: 'The record had all that the rules need',
+    },
   ];
   const shown = tabs.find(({ id }) => id === parameters().tab) ?? tabs[0];
   return (
     <section class="card lists" aria-label={shown?.name}>
       <div class="tabs">
         {tabs.map(({ id, name, count }) => (
-          <button key={id} type="button" aria-pressed={id === shown?.id} onClick={() => setParameters({ tab: id })}>
+          <button
+            key={id}
+            type="button"
+            aria-pressed={id === shown?.id}
+            onClick={() => setParameters({ tab: id })}
+          >
             {name} <span class="muted">{figure(count)}</span>
           </button>
         ))}
@@ -103,9 +145,16 @@ export function Tabs({ story, selection }: { story: Story; selection: Selection 
       </div>
       {!shown?.rows && <StepList key={find} steps={found} selected={selection.step} />}
       {shown?.id === 'promises' && promises.length >= limits.listedPromises && (
-        <p class="note">These are the latest promises. Earlier ones that were not kept are among the incidents.</p>
+        <p class="note">
+          These are the latest promises. Earlier ones that were not kept are among the incidents.
+        </p>
       )}
-      {shown?.rows && (shown.count > 0 ? <ul class="rows">{shown.rows(story)}</ul> : <Empty title={shown.none} />)}
+      {shown?.rows &&
+        (shown.count > 0 ? (
+          <ul class="rows">{shown.rows(story)}</ul>
+        ) : (
+          <Empty title={shown.none} />
+        ))}
     </section>
   );
 }

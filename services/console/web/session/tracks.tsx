@@ -5,7 +5,12 @@ import type { Scale } from './scale.ts';
 import { Pick } from './selection.tsx';
 import type { Lane, Mark, Step, Story } from './story.ts';
 
-const Track = (props: { label: ComponentChildren; height: number; tone?: string; children: ComponentChildren }) => (
+const Track = (props: {
+  label: ComponentChildren;
+  height: number;
+  tone?: string;
+  children: ComponentChildren;
+}) => (
   <div class={`track ${props.tone ?? ''}`}>
     <div class="track-label">{props.label}</div>
     <svg height={props.height} aria-hidden="true">
@@ -15,7 +20,11 @@ const Track = (props: { label: ComponentChildren; height: number; tone?: string;
 );
 
 /** The outline of doubt as a staircase, from the first step at which it is known. */
-export function staircase(steps: Step[], x: (step: Step) => number, y: (doubt: number) => number): string {
+export function staircase(
+  steps: Step[],
+  x: (step: Step) => number,
+  y: (doubt: number) => number,
+): string {
   const changes = steps.filter((step, n) => step.doubt !== steps[n - 1]?.doubt);
   const start = changes[0] ?? steps.at(-1);
   return `M${start ? x(start) : 0} ${y(0)}${changes.map((step) => `H${x(step)}V${y(step.doubt ?? 0)}`).join('')}`;
@@ -42,12 +51,15 @@ export function DoubtTrack({ story, scale, peak }: { story: Story; scale: Scale;
   );
 }
 
-const isWord = ({ moment: { event } }: Step) => event.type === 'user.message' || event.type === 'agent.message';
+const isWord = ({ moment: { event } }: Step) =>
+  event.type === 'user.message' || event.type === 'agent.message';
 
 function StepGlyph({ step, x }: { step: Step; x: number }) {
   const { event } = step.moment;
-  if (isWord(step)) return <path class={`glyph ${event.type.replace('.', '-')}`} d={`M${x - 5} 8h10v9h-6l-4 4z`} />;
-  if (event.type === 'turn.ended') return <path class={`glyph turn ${event.how}`} d={`M${x} 6v16`} />;
+  if (isWord(step))
+    return <path class={`glyph ${event.type.replace('.', '-')}`} d={`M${x - 5} 8h10v9h-6l-4 4z`} />;
+  if (event.type === 'turn.ended')
+    return <path class={`glyph turn ${event.how}`} d={`M${x} 6v16`} />;
   if (event.type !== 'action.started') return <circle class="glyph other" cx={x} cy="14" r="2" />;
   const failed = step.result?.event.outcome === 'failed';
   return (
@@ -78,11 +90,16 @@ export const PromiseTrack = ({ story, scale }: { story: Story; scale: Scale }) =
       .map(({ seq, state, receipt }) => {
         const made = story.bySeq.get(seq);
         if (!made) return null;
-        const [from, to] = [scale.x(made), scale.x((receipt && story.byEvent.get(receipt.event)) ?? made)];
+        const [from, to] = [
+          scale.x(made),
+          scale.x((receipt && story.byEvent.get(receipt.event)) ?? made),
+        ];
         return (
           <g key={seq} class={`promise ${state}`}>
             <path d={`M${from} 14H${to}`} />
-            {to !== from && scale.stepsPerColumn === 1 && <circle class="receipt" cx={to} cy="14" r="2.5" />}
+            {to !== from && scale.stepsPerColumn === 1 && (
+              <circle class="receipt" cx={to} cy="14" r="2.5" />
+            )}
             <circle cx={from} cy="14" r="4" />
           </g>
         );
@@ -105,10 +122,19 @@ export const IncidentTrack = ({ scale }: { scale: Scale }) => (
 );
 
 /** A column has room for one mark: the latest of those that matter most. */
-const rankOf = (mark: Mark | undefined) => (!mark || mark.what === 'rested' ? 0 : mark.what === 'persisted' ? 2 : 1);
+const rankOf = (mark: Mark | undefined) =>
+  !mark || mark.what === 'rested' ? 0 : mark.what === 'persisted' ? 2 : 1;
 
 /** A hypothesis's life: a line in the colour of its status at the time, with a mark for all that touched it. */
-export function LaneTrack({ lane: { hypothesis, marks }, scale, selected }: { lane: Lane; scale: Scale; selected: boolean }) {
+export function LaneTrack({
+  lane: { hypothesis, marks },
+  scale,
+  selected,
+}: {
+  lane: Lane;
+  scale: Scale;
+  selected: boolean;
+}) {
   const within = (px: number) => Math.max(0, Math.min(px, scale.widthPx));
   const turns = marks.filter((mark, n) => mark.status !== marks[n - 1]?.status);
   const shown = new Map<number, Mark>();
@@ -133,7 +159,9 @@ export function LaneTrack({ lane: { hypothesis, marks }, scale, selected }: { la
       {turns.map((mark, n) => {
         const next = turns[n + 1];
         const d = `M${within(scale.x(mark.step))} 22H${next ? within(scale.x(next.step)) : scale.widthPx}`;
-        return <path key={`${mark.step.index} ${mark.status}`} class={`life ${mark.status}`} d={d} />;
+        return (
+          <path key={`${mark.step.index} ${mark.status}`} class={`life ${mark.status}`} d={d} />
+        );
       })}
       {[...shown].map(([x, { what }]) => (
         <Shape key={x} what={what} x={x} y={22} />
