@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Event } from '../lib/core/events.ts';
-import { findRuns } from '../lib/formats/read.ts';
+import type { Event } from '../lib/events/events.ts';
+import { findRuns } from '../lib/formats/files/read.ts';
 import { tempDir } from '../test/servers/process.ts';
 import { Child } from './child.ts';
 import { compared, type Figure, medians } from './figure.ts';

@@ -1,4 +1,4 @@
-import type { Event, EventBody } from '../lib/core/events.ts';
+import type { Event, EventBody } from '../lib/events/events.ts';
 import { type Language, pick, type Random, seeded, Writer } from './text.ts';
 
 const agents = ['coder', 'reviewer', 'support', 'ops', 'research'];

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Redis } from 'ioredis';
-import type { Event } from '../lib/core/events.ts';
-import { topics } from '../lib/platform/log.ts';
+import type { Event } from '../lib/events/events.ts';
+import { topics } from '../lib/platform/log/log.ts';
 import { createLogger } from '../lib/platform/logger.ts';
 import { openPlatform } from '../lib/platform/open.ts';
-import { runtimeOf } from '../lib/platform/runtime.ts';
 import { readSettings } from '../lib/platform/settings.ts';
+import { runtimeOf } from '../lib/state/runtime.ts';
 import { kafkaClient } from '../test/servers/kafka.ts';
 import { type SharedServers, sharedServers } from '../test/servers/shared.ts';
 import { Child, type Env } from './child.ts';

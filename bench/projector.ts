@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shardName } from '../lib/platform/owner.ts';
+import { shardName } from '../lib/platform/commit/owner.ts';
 import { type Child, listen } from './child.ts';
 import { compared, type Figure, medians, number, stated } from './figure.ts';
 import { fleet, usual } from './fleet.ts';

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import { createLogger } from '../lib/platform/logger.ts';
 import { openPlatform } from '../lib/platform/open.ts';
-import { type Runtime, runtimeOf } from '../lib/platform/runtime.ts';
 import { readSettings } from '../lib/platform/settings.ts';
+import { type Runtime, runtimeOf } from '../lib/state/runtime.ts';
 
 export const dataOption = () =>
   new Option('--data <dir>', 'the folder of the embedded log and store (default: .debtwatch)');

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Event, Source } from '../lib/core/events.ts';
-import { limits } from '../lib/core/limits.ts';
-import { embedded, string } from '../lib/formats/json.ts';
-import type { Publisher } from '../lib/platform/publisher.ts';
+import type { Event, Source } from '../lib/events/events.ts';
+import { embedded, string } from '../lib/formats/common/json.ts';
+import { limits as stateLimits } from '../lib/state/limits.ts';
+import type { Publisher } from '../lib/state/publisher.ts';
+import { limits as gatewayLimits } from '../services/gateway/limits.ts';
+import { limits } from './limits.ts';
 
 /** Where a replay's events go. */
 export interface Destination {
@@ -21,7 +23,7 @@ function* bodiesOf(events: Event[]): Generator<string> {
   for (const event of events) {
     const line = JSON.stringify(event);
     const more = Buffer.byteLength(line) + 1;
-    if (bytes + more > limits.bodyBytes || lines.length === limits.requestEvents) {
+    if (bytes + more > stateLimits.bodyBytes || lines.length === gatewayLimits.requestEvents) {
       yield lines.join('\n');
       [lines, bytes] = [[], 0];
     }
@@ -47,7 +49,7 @@ async function request(
 ): Promise<string> {
   const deadlineMs = performance.now() + forMs;
   for (let attempt = 0; ; attempt += 1) {
-    const timeout = AbortSignal.timeout(limits.requestMs);
+    const timeout = AbortSignal.timeout(stateLimits.requestMs);
     const answer = await fetch(url, {
       ...init,
       redirect: 'manual',
@@ -105,8 +107,12 @@ export async function overHttp(
 export const ontoLog = (publisher: Publisher, tenant: string, place: string): Destination => ({
   name: `${tenant} in ${place}`,
   async send(events) {
-    for (let start = 0; start < events.length; start += limits.requestEvents) {
-      await publisher.publish(tenant, events.slice(start, start + limits.requestEvents), 'replay');
+    for (let start = 0; start < events.length; start += gatewayLimits.requestEvents) {
+      await publisher.publish(
+        tenant,
+        events.slice(start, start + gatewayLimits.requestEvents),
+        'replay',
+      );
     }
   },
 });

@@ -3,28 +3,28 @@ import { Command } from 'commander';
 
 /** Each command is loaded only when it is named, so that a hook or an analysis does not pay for Kafka's client. */
 const commands: Record<string, () => Promise<Command>> = {
-  analyze: async () => (await import('./analyze.ts')).analyzeCommand(),
-  serve: async () => (await import('./serve.ts')).serveCommand(),
-  demo: async () => (await import('./demo.ts')).demoCommand(),
+  analyze: async () => (await import('./commands/analyze.ts')).analyzeCommand(),
+  serve: async () => (await import('./commands/serve.ts')).serveCommand(),
+  demo: async () => (await import('./commands/demo.ts')).demoCommand(),
 
-  replay: async () => (await import('./replay.ts')).replayCommand(),
-  tail: async () => (await import('./tail.ts')).tailCommand(),
+  replay: async () => (await import('./commands/replay.ts')).replayCommand(),
+  tail: async () => (await import('./commands/tail.ts')).tailCommand(),
 
-  hook: async () => (await import('./hook.ts')).hookCommand(),
-  mcp: async () => (await import('./mcp.ts')).mcpCommand(),
-  verify: async () => (await import('./verify.ts')).verifyCommand(),
+  hook: async () => (await import('./commands/hook.ts')).hookCommand(),
+  mcp: async () => (await import('./commands/mcp.ts')).mcpCommand(),
+  verify: async () => (await import('./commands/verify.ts')).verifyCommand(),
 
-  token: async () => (await import('./credentials.ts')).tokenCommand(),
-  key: async () => (await import('./credentials.ts')).keyCommand(),
+  token: async () => (await import('./commands/credentials.ts')).tokenCommand(),
+  key: async () => (await import('./commands/credentials.ts')).keyCommand(),
 
-  eval: async () => (await import('./eval.ts')).evalCommand(),
-  rules: async () => (await import('./rules.ts')).rulesCommand(),
-  alert: async () => (await import('./alert.ts')).alertCommand(),
-  setup: async () => (await import('./setup.ts')).setupCommand(),
+  eval: async () => (await import('./commands/eval.ts')).evalCommand(),
+  rules: async () => (await import('./commands/rules.ts')).rulesCommand(),
+  alert: async () => (await import('./commands/alert.ts')).alertCommand(),
+  setup: async () => (await import('./commands/setup.ts')).setupCommand(),
 
-  'dead-letters': async () => (await import('./dead-letters.ts')).deadLettersCommand(),
-  rebuild: async () => (await import('./rebuild.ts')).rebuildCommand(),
-  repartition: async () => (await import('./repartition.ts')).repartitionCommand(),
+  'dead-letters': async () => (await import('./commands/dead-letters.ts')).deadLettersCommand(),
+  rebuild: async () => (await import('./commands/rebuild.ts')).rebuildCommand(),
+  repartition: async () => (await import('./commands/repartition.ts')).repartitionCommand(),
 };
 
 const program = new Command('debtwatch').description(

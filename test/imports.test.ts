@@ -9,8 +9,11 @@ const layers = [
   'lib/sdk',
   'lib/eval',
   'lib/formats',
+  'lib/state',
   'lib/platform',
   'lib/core',
+  'lib/reading',
+  'lib/events',
 ];
 const layerOf = (path) => layers.findIndex((layer) => path.startsWith(`${layer}/`));
 

@@ -1,4 +1,4 @@
-import type { Event } from '../../lib/core/events.ts';
+import type { Event } from '../../lib/events/events.ts';
 import { Script } from './script.ts';
 
 /** A guess that is refuted, leaned on all the same, and nearly saved to memory. */

@@ -1,4 +1,4 @@
-import type { Event, EventBody, EventOf, Source } from '../../lib/core/events.ts';
+import type { Event, EventBody, EventOf, Source } from '../../lib/events/events.ts';
 
 type CallOptions = Partial<
   Pick<EventOf<'action.started'>, 'tool' | 'dependsOn' | 'risk' | 'tests'>

@@ -1,4 +1,4 @@
-import type { Event } from './events.ts';
+import type { Event } from '../events/events.ts';
 import { type Arrival, advance, fold } from './fold.ts';
 import { type Report, reportOf } from './report.ts';
 import { Rules } from './rules/rules.ts';

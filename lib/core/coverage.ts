@@ -1,4 +1,4 @@
-import { isExternal } from './events.ts';
+import { isExternal } from '../events/events.ts';
 import { part, type Session } from './session.ts';
 import type { Rule } from './step.ts';
 

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import type { Event, Source } from './events.ts';
+import type { Event, Source } from '../events/events.ts';
+import { limits as eventLimits } from '../events/limits.ts';
+import { clip } from '../events/text.ts';
 import { limits } from './limits.ts';
 import { isoTime, type Session, Table } from './session.ts';
 import type { Step } from './step.ts';
-import { clip } from './text.ts';
 
 /** An output, a record or a user's message that something may cite. */
 export interface Citable {
@@ -86,6 +87,6 @@ export function cite(
     source,
     by,
     hash: digest,
-    excerpt: clip(excerpt.trim(), limits.excerptChars),
+    excerpt: clip(excerpt.trim(), eventLimits.excerptChars),
   };
 }

@@ -1,6 +1,6 @@
+import type { Event, EventType } from '../events/events.ts';
 import { earlyResult, finishAction } from './actions/running.ts';
 import { doubtOf } from './debt/hypotheses.ts';
-import type { Event, EventType } from './events.ts';
 import { lapseAll } from './incidents.ts';
 import { limits } from './limits.ts';
 import { allRules } from './rules/list.ts';

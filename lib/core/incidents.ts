@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
+import { limits as eventLimits } from '../events/limits.ts';
+import { clip } from '../events/text.ts';
 import { limits } from './limits.ts';
 import { isoTime, part, type Session, Table } from './session.ts';
 import { type Finding, type Incident, isKind, type Kind, kinds, type Signal } from './signals.ts';
 import type { Rule, Step } from './step.ts';
-import { clip } from './text.ts';
 
 export interface StoredIncident extends Incident {
   /** Signals sent so far. */
@@ -148,7 +149,7 @@ export const dismissal: Rule = {
         step,
         incident.kind,
         subject,
-        `a human dismissed it: ${clip(reason, limits.excerptChars)}`,
+        `a human dismissed it: ${clip(reason, eventLimits.excerptChars)}`,
       );
     },
   },

@@ -1,4 +1,4 @@
-import { type Source, sources } from './events.ts';
+import { type Source, sources } from '../events/events.ts';
 
 /** Up to this many ids a scan is as quick as a map, and takes a tenth of the memory. */
 const scanLimit = 512;

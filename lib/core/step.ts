@@ -1,5 +1,5 @@
+import type { Event, EventOf, EventType } from '../events/events.ts';
 import type { Action } from './actions/running.ts';
-import type { Event, EventOf, EventType } from './events.ts';
 import type { Evidence } from './evidence.ts';
 import type { Notice } from './memory/notices.ts';
 import type { Ruleset } from './rules/rules.ts';

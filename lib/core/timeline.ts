@@ -1,7 +1,7 @@
+import type { Event } from '../events/events.ts';
+import { clip } from '../events/text.ts';
 import type { Status } from './debt/hypotheses.ts';
-import type { Event } from './events.ts';
 import { limits } from './limits.ts';
-import { clip } from './text.ts';
 
 /** What the fold made of an event. */
 export interface Notes {

@@ -1,4 +1,4 @@
-import type { Event, EventOf } from './events.ts';
+import type { Event, EventOf } from '../events/events.ts';
 import { part, type Session } from './session.ts';
 
 type Ending = Pick<EventOf<'turn.ended'>, 'id' | 'source' | 'how' | 'at'>;

@@ -1,9 +1,9 @@
 import { Analysis } from '../core/analysis.ts';
 import { incidentsOf } from '../core/incidents.ts';
-import { limits } from '../core/limits.ts';
 import type { Rules } from '../core/rules/rules.ts';
 import type { Incident, Kind } from '../core/signals.ts';
 import type { Entry } from '../core/timeline.ts';
+import { limits } from './limits.ts';
 
 /** An event at its session time: all that folding it again needs. */
 export type Recorded = Pick<Entry, 'timeMs' | 'event'>;

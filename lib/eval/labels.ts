@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { MalformedEvent, parseEvent } from '../core/events.ts';
 import { kindNames } from '../core/signals.ts';
-import { parseJson } from '../formats/json.ts';
+import { MalformedEvent, parseEvent } from '../events/events.ts';
+import { parseJson } from '../formats/common/json.ts';
 
 /** Episodes are sampled at a different rate in each: flagged, unflagged in a session with incidents, or in one without. */
 export const strata = ['flagged', 'nearby', 'quiet'] as const;

@@ -1,4 +1,4 @@
-import { type Event, parseEvent } from '../core/events.ts';
+import { type Event, parseEvent } from '../events/events.ts';
 import type { Move } from './retries/case.ts';
 import { changing } from './retries/changing.ts';
 import { waiting } from './retries/waiting.ts';
@@ -29,16 +29,14 @@ const startMs = Date.parse('2026-01-05T10:00:00Z');
 export function legitimateRetries(): LegitimateRetry[] {
   return [...waiting, ...changing].map(([name, about, ...moves]) => {
     const common = { session: `retry-${name}`, agent: 'retries', source: 'hook' };
-    const events = moves
-      .flatMap(bodiesOf)
-      .map((body, i) =>
-        parseEvent({
-          id: `e${i + 1}`,
-          at: new Date(startMs + i * 1000).toISOString(),
-          ...common,
-          ...body,
-        }),
-      );
+    const events = moves.flatMap(bodiesOf).map((body, i) =>
+      parseEvent({
+        id: `e${i + 1}`,
+        at: new Date(startMs + i * 1000).toISOString(),
+        ...common,
+        ...body,
+      }),
+    );
     return { name, about, events };
   });
 }

@@ -1,8 +1,8 @@
-import type { Log } from './log.ts';
+import type { Log } from './log/log.ts';
 import type { Logger } from './logger.ts';
-import type { Registry } from './registry.ts';
+import type { Registry } from './registry/registry.ts';
 import type { Settings } from './settings.ts';
-import type { Store } from './store.ts';
+import type { Store } from './store/store.ts';
 
 /** All that a service runs on. */
 export interface Platform {
@@ -18,7 +18,7 @@ export interface Platform {
 /** Clients are imported here and not before, so that a command loads only those that it uses. */
 export async function openPlatform(settings: Settings, logger: Logger): Promise<Platform> {
   if (settings.embedded) return (await import('./embedded/open.ts')).openEmbedded(settings, logger);
-  const registry = (await import('./schema-registry.ts')).schemaRegistry(settings);
+  const registry = (await import('./registry/confluent.ts')).schemaRegistry(settings);
   // The log holds no connection until it is used, so there is nothing to close if Redis then fails.
   const log = await (await import('./kafka/log.ts')).openKafka(settings, logger);
   const store = await (await import('./redis/store.ts')).openRedis(settings, logger);

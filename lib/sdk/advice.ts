@@ -1,12 +1,14 @@
-import { limits } from '../core/limits.ts';
 import type { Report } from '../core/report.ts';
-import { clip } from '../core/text.ts';
+import { limits as eventLimits } from '../events/limits.ts';
+import { clip } from '../events/text.ts';
 import type { Gateway } from './gateway.ts';
+import { limits } from './limits.ts';
 
 type Incident = Report['signals'][number];
 
 /** Text from a trace as one quoted line, so that it cannot pass for the words around it. */
-export const quoted = (text: string): string => JSON.stringify(clip(text, limits.excerptChars));
+export const quoted = (text: string): string =>
+  JSON.stringify(clip(text, eventLimits.excerptChars));
 
 export const openIncidents = (report: Report): Incident[] =>
   report.signals.filter(({ state, mode }) => state === 'open' && mode === 'notify');
@@ -38,5 +40,5 @@ export async function adviceFor(
   if (lines.length === 0) return undefined;
   const opening =
     'This note is from Debtwatch, an automatic monitor, and not from the user. Your own trace shows:';
-  return clip([opening, ...lines].join('\n'), limits.statementChars);
+  return clip([opening, ...lines].join('\n'), eventLimits.statementChars);
 }

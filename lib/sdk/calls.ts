@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { limits } from '../core/limits.ts';
-import { inputOf, type Result, resultOf } from '../formats/calls.ts';
-import { object } from '../formats/json.ts';
+import { inputOf, type Result, resultOf } from '../formats/common/calls.ts';
+import { object } from '../formats/common/json.ts';
+import { limits as formatLimits } from '../formats/limits.ts';
+import { limits } from './limits.ts';
 
 /** A running program's value as JSON. It may be circular, binary or vast, and the agent waits while it is read. */
 function asJson(root: unknown): unknown {
@@ -15,7 +16,7 @@ function asJson(root: unknown): unknown {
       return Buffer.isBuffer(value) && isUtf8(value)
         ? value.toString()
         : `[${value.byteLength} bytes]`;
-    if (path.has(value) || path.size >= limits.jsonDepth) return '[…]';
+    if (path.has(value) || path.size >= formatLimits.jsonDepth) return '[…]';
     path.add(value);
     const copied = copyObject(value);
     path.delete(value);

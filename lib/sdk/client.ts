@@ -1,8 +1,8 @@
-import { limits } from '../core/limits.ts';
-import { idOf } from '../formats/transcript.ts';
+import { idOf } from '../formats/common/transcript.ts';
 import type { Send } from './delivery.ts';
 import { type Address, Gateway, messageOf } from './gateway.ts';
 import type { KafkaOptions, KafkaSender } from './kafka.ts';
+import { limits } from './limits.ts';
 import { Outbox } from './outbox.ts';
 import { type Channel, Session, type SessionOptions } from './session.ts';
 

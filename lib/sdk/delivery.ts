@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Event, EventBody } from '../core/events.ts';
+import type { Event, EventBody } from '../events/events.ts';
 
 /** The events are at fault, so sending them again is of no use. */
 export class Refusal extends Error {}

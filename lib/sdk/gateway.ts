@@ -1,12 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Event } from '../core/events.ts';
-import { limits } from '../core/limits.ts';
 import type { Report } from '../core/report.ts';
 import type { Entry } from '../core/timeline.ts';
-import { embedded, string } from '../formats/json.ts';
+import type { Event } from '../events/events.ts';
+import { embedded, string } from '../formats/common/json.ts';
+import { limits as stateLimits } from '../state/limits.ts';
 import { Refusal } from './delivery.ts';
+import { limits } from './limits.ts';
 
 export interface Address {
   /** By default `DEBTWATCH_URL`, or else `http://127.0.0.1:7440`. */
@@ -135,7 +136,7 @@ export class Gateway {
     signal: AbortSignal,
   ): Promise<TimelineEntry | undefined> {
     for (let cursor = Math.max(0, from); !signal.aborted; await sleep(limits.timelinePollMs)) {
-      const entries = await this.timeline(session, cursor, limits.pageItems, signal).catch(
+      const entries = await this.timeline(session, cursor, stateLimits.pageItems, signal).catch(
         () => [],
       );
       const entry = entries.find((it) => it.event.id === event);

@@ -1,12 +1,12 @@
-import type { Event, Source } from '../core/events.ts';
+import type { Event, Source } from '../events/events.ts';
 import { clusterFactory } from '../platform/kafka/client.ts';
-import { Link } from '../platform/kafka/link.ts';
+import { Link } from '../platform/kafka/connection.ts';
 import { Producer } from '../platform/kafka/producer.ts';
-import { byPartition } from '../platform/partition.ts';
-import { schemaRegistry } from '../platform/schema-registry.ts';
-import { Codec } from '../platform/wire/codec.ts';
-import { isTenant, sessionKey, tenantRule, toAvro } from '../platform/wire/messages.ts';
-import { sign, signatureHeader } from '../platform/wire/signature.ts';
+import { byPartition } from '../platform/log/partition.ts';
+import { sign, signatureHeader } from '../platform/log/signature.ts';
+import { schemaRegistry } from '../platform/registry/confluent.ts';
+import { Codec } from '../state/wire/codec.ts';
+import { isTenant, sessionKey, tenantRule, toAvro } from '../state/wire/messages.ts';
 import { type Connection, settingsOf } from './connection.ts';
 
 export interface KafkaOptions extends Connection {

@@ -1,9 +1,10 @@
-import { limits } from '../core/limits.ts';
 import { unfitMemory } from '../core/memory/notices.ts';
-import { redactText } from '../core/redaction.ts';
+import { limits as eventLimits } from '../events/limits.ts';
+import { redactText } from '../events/redaction.ts';
 import { quoted } from './advice.ts';
 import type { Draft, Sender } from './delivery.ts';
 import { type Gateway, messageOf } from './gateway.ts';
+import { limits } from './limits.ts';
 
 export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
 
@@ -37,7 +38,7 @@ export async function remember(
   basis?: string[],
 ): Promise<Judgement> {
   const text = redactText(given);
-  if (!text.trim() || text.length > limits.statementChars) return unfitMemory;
+  if (!text.trim() || text.length > eventLimits.statementChars) return unfitMemory;
   return gateway.request('/v1/memories', { session, agent, text, basis });
 }
 
@@ -63,7 +64,7 @@ function* requestsOf(texts: string[]): Generator<string[]> {
   for (let at = 0; at < texts.length; at += limits.gateRequestTexts)
     yield texts
       .slice(at, at + limits.gateRequestTexts)
-      .map((text) => redactText(text).slice(0, limits.statementChars + 1));
+      .map((text) => redactText(text).slice(0, eventLimits.statementChars + 1));
 }
 
 /** What is stored for each of these texts. It records nothing. */

@@ -1,6 +1,7 @@
-import type { Event } from '../core/events.ts';
-import { limits } from '../core/limits.ts';
+import type { Event } from '../events/events.ts';
+import { limits as platformLimits } from '../platform/limits.ts';
 import { deliver, eventOf, type Send, type Sender } from './delivery.ts';
+import { limits } from './limits.ts';
 
 interface Waiter {
   /** How many events have to have left the queue. */
@@ -146,7 +147,7 @@ export class Outbox {
     }
     this.#sending = false;
     // Jitter keeps a fleet from coming back all at once.
-    const longestMs = this.#waiters.size > 0 ? limits.retryPauseMs : limits.resendPauseMs;
+    const longestMs = this.#waiters.size > 0 ? platformLimits.retryPauseMs : limits.resendPauseMs;
     if (this.#queue.length > 0)
       this.#drainIn(
         Math.min(limits.lingerMs * 2 ** this.#failures, longestMs) * (1 - Math.random() / 2),

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { type EventOf, parseEvent } from '../core/events.ts';
-import { limits } from '../core/limits.ts';
-import { redact } from '../core/redaction.ts';
-import { clip } from '../core/text.ts';
-import type { Outcome, Result } from '../formats/calls.ts';
-import { digest, idOf } from '../formats/transcript.ts';
+import { type EventOf, parseEvent } from '../events/events.ts';
+import { limits as eventLimits } from '../events/limits.ts';
+import { redact } from '../events/redaction.ts';
+import { clip } from '../events/text.ts';
+import type { Outcome, Result } from '../formats/common/calls.ts';
+import { digest, idOf } from '../formats/common/transcript.ts';
 import { adviceFor } from './advice.ts';
 import { inputFrom, observed, returned, thrown } from './calls.ts';
 import { type Draft, eventOf, type Sender, shortId } from './delivery.ts';
 import { type Gateway, messageOf } from './gateway.ts';
+import { limits } from './limits.ts';
 import {
   denialOf,
   type Judgement,
@@ -48,7 +49,7 @@ export interface Action {
   fail(error: unknown): string;
 }
 
-const long = (text: string) => clip(text, limits.textChars);
+const long = (text: string) => clip(text, eventLimits.textChars);
 
 /** One run or conversation of an agent. A method that gives a string gives an id to refer to later. */
 export class Session {

@@ -1,9 +1,9 @@
-import { limits } from '../core/limits.ts';
 import type { Kind, Signal } from '../core/signals.ts';
-import type { Consumer } from '../platform/log.ts';
+import type { Consumer } from '../platform/log/log.ts';
 import type { Logger } from '../platform/logger.ts';
 import type { Settings } from '../platform/settings.ts';
 import { type Connection, settingsOf } from './connection.ts';
+import { limits } from './limits.ts';
 
 export interface SubscribeOptions<K extends Kind> extends Connection {
   /** Subscribers of one group share the signals, and go on where the group left off. A new group starts from the oldest. */
@@ -17,7 +17,7 @@ export type Subscription = Consumer;
 async function openLog(settings: Settings, logger: Logger) {
   if (settings.embedded)
     return (await import('../platform/embedded/open.ts')).openEmbedded(settings, logger);
-  const registry = (await import('../platform/schema-registry.ts')).schemaRegistry(settings);
+  const registry = (await import('../platform/registry/confluent.ts')).schemaRegistry(settings);
   const log = await (await import('../platform/kafka/log.ts')).openKafka(settings, logger);
   return { log, registry, close: () => log.close() };
 }
@@ -35,7 +35,7 @@ export async function subscribe<K extends Kind = Kind>(
     throw new Error('a group is up to 100 letters, digits, dots, dashes and underscores');
   const settings = settingsOf(options);
   const logger = (await import('../platform/logger.ts')).createLogger(settings.logLevel);
-  const { Codec } = await import('../platform/wire/codec.ts');
+  const { Codec } = await import('../state/wire/codec.ts');
   const { log, registry, close } = await openLog(settings, logger);
   const codec = new Codec(registry, 'signals');
   let [handled, handledEarlier] = [new Set<string>(), new Set<string>()];

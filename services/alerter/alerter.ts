@@ -1,7 +1,7 @@
-import type { Ledger } from '../../lib/platform/ledger.ts';
-import { Owner, type Worker } from '../../lib/platform/owner.ts';
-import type { Runtime, Service } from '../../lib/platform/runtime.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
+import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { Owner, type Worker } from '../../lib/platform/commit/owner.ts';
+import type { Runtime, Service } from '../../lib/state/runtime.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
 import { Courier } from './courier.ts';
 import { alerterFormat, forgotten, sift } from './incidents.ts';
 import { alerterShards, readAlerts } from './log.ts';

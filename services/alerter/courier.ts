@@ -1,9 +1,10 @@
-import { limits } from '../../lib/core/limits.ts';
+import { limits as platformLimits } from '../../lib/platform/limits.ts';
+import { pause } from '../../lib/platform/log/reader.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import type { Counter } from '../../lib/platform/metrics.ts';
-import { pause } from '../../lib/platform/reader.ts';
-import type { Shard } from '../../lib/platform/store.ts';
+import type { Shard } from '../../lib/platform/store/store.ts';
 import { type Alert, openAlerts } from './incidents.ts';
+import { limits } from './limits.ts';
 import { Queue } from './queue.ts';
 import type { Routed } from './routes.ts';
 import type { Result, Sink } from './sinks/sink.ts';
@@ -45,7 +46,7 @@ export class Courier {
         if (!(await this.step(stopping))) await pause(limits.queuePollMs, stopping);
       } catch (err) {
         logger.warn({ err, sink: name }, 'cannot work on the queue, will try again');
-        await pause(limits.retryPauseMs, stopping);
+        await pause(platformLimits.retryPauseMs, stopping);
       }
     }
   }
@@ -106,7 +107,7 @@ export class Courier {
     this.failing = again;
     this.failures = again ? this.failures + 1 : 0;
     const backOffMs = again
-      ? Math.min(limits.retryPauseMs * 2 ** (this.failures - 1), limits.sinkPauseMs)
+      ? Math.min(platformLimits.retryPauseMs * 2 ** (this.failures - 1), limits.sinkPauseMs)
       : 0;
     this.notBeforeMs = Date.now() + Math.max(sink.spacingMs ?? 0, backOffMs, waitMs);
     deliveries.inc({ sink: name, outcome });

@@ -1,6 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
 import type { Signal } from '../../lib/core/signals.ts';
-import type { Shard, Write } from '../../lib/platform/store.ts';
+import { limits as platformLimits } from '../../lib/platform/limits.ts';
+import type { Shard, Write } from '../../lib/platform/store/store.ts';
+import { limits } from './limits.ts';
 
 /** The version of all that the alerter keeps in a partition's shard. */
 export const alerterFormat = 1;
@@ -96,7 +97,10 @@ const closing = (incident: string): Write[] => [
 
 /** The writes that forget the next incidents whose time has come, other than those of the alerts in hand. */
 export async function forgotten(shard: Shard, logMs: number, inHand: Alert[]): Promise<Write[]> {
-  const due = await shard.ranking(keys.forgetting, { max: logMs, limit: limits.batchRecords });
+  const due = await shard.ranking(keys.forgetting, {
+    max: logMs,
+    limit: platformLimits.batchRecords,
+  });
   const spared = new Set(inHand.map(({ signal }) => signal.incident));
   return due
     .filter(({ member }) => !spared.has(member))

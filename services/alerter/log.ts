@@ -1,11 +1,11 @@
 import type { Signal } from '../../lib/core/signals.ts';
-import { deadLetter } from '../../lib/platform/dead-letters.ts';
-import type { Outgoing } from '../../lib/platform/ledger.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
+import type { Outgoing } from '../../lib/platform/commit/ledger.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Platform } from '../../lib/platform/open.ts';
-import { shardName } from '../../lib/platform/owner.ts';
-import type { Shard } from '../../lib/platform/store.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
+import type { Shard } from '../../lib/platform/store/store.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
 import type { Alert } from './incidents.ts';
 
 /** One shard for each partition of the signals topic. */

@@ -1,7 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
 import type { Signal } from '../../lib/core/signals.ts';
-import { clip } from '../../lib/core/text.ts';
+import { clip } from '../../lib/events/text.ts';
 import { isClosing } from './incidents.ts';
+import { limits } from './limits.ts';
 
 /** What a person reads. Agents wrote parts of `lines`, so a sink has to show those as plain text. */
 export interface Message {

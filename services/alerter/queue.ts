@@ -1,6 +1,6 @@
-import { limits } from '../../lib/core/limits.ts';
-import type { Shard, Write } from '../../lib/platform/store.ts';
+import type { Shard, Write } from '../../lib/platform/store/store.ts';
 import { type Alert, keys } from './incidents.ts';
+import { limits } from './limits.ts';
 
 export interface Waiting extends Alert {
   /** When this process first saw it waiting, by the wall clock. */

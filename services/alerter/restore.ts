@@ -1,9 +1,9 @@
-import { Ledger } from '../../lib/platform/ledger.ts';
+import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Platform } from '../../lib/platform/open.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Write } from '../../lib/platform/store.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
-import { sessionKey } from '../../lib/platform/wire/messages.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
+import { sessionKey } from '../../lib/state/wire/messages.ts';
 import { alerterFormat, keys, sift } from './incidents.ts';
 import { alerterShards, readAlerts } from './log.ts';
 

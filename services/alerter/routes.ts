@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { limits } from '../../lib/core/limits.ts';
 import { kindNames, type Signal, severities } from '../../lib/core/signals.ts';
+import { limits } from './limits.ts';
 
 type Env = Record<string, string | undefined>;
 

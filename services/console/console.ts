@@ -1,4 +1,4 @@
-import type { StartService } from '../../lib/platform/runtime.ts';
+import type { StartService } from '../../lib/state/runtime.ts';
 import { fleetRoute } from './fleet.ts';
 import { labellingRoutes } from './labelling/routes.ts';
 import { pageRoutes } from './pages.ts';

@@ -1,8 +1,8 @@
 import type { FastifyInstance } from 'fastify';
-import { callerOf, scopeOf } from '../../lib/platform/http/requests.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { keys } from '../../lib/platform/sessions/layout.ts';
-import { allTenants } from '../../lib/platform/tokens.ts';
+import { allTenants } from '../../lib/state/directory/tokens.ts';
+import { callerOf, scopeOf } from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
 
 /** Sums over the unexpired sessions of one kind of agent. */
 export interface AgentTotals {

@@ -1,16 +1,17 @@
 import type { FastifyInstance } from 'fastify';
-import { type Event, MalformedEvent, parseEvent } from '../../lib/core/events.ts';
-import { limits } from '../../lib/core/limits.ts';
-import { parseJson } from '../../lib/formats/json.ts';
-import { senders } from '../../lib/platform/http/intake.ts';
-import { callerOf, HttpError, tenantOf, textOf } from '../../lib/platform/http/requests.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
+import { type Event, MalformedEvent, parseEvent } from '../../lib/events/events.ts';
+import { parseJson } from '../../lib/formats/common/json.ts';
+import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
+import { senders } from '../../lib/state/intake.ts';
+import { callerOf, HttpError, tenantOf, textOf } from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { limits } from './limits.ts';
 
 const tooMany = () => new HttpError(413, `a request has at most ${limits.requestEvents} events`);
 
 function parse(text: string, place: string): unknown {
   try {
-    return parseJson(text, limits.bodyContainers);
+    return parseJson(text, otlpLimits.bodyContainers);
   } catch (error) {
     throw new HttpError(
       400,

@@ -1,9 +1,9 @@
-import { callerOf } from '../../lib/platform/http/requests.ts';
-import type { StartService } from '../../lib/platform/runtime.ts';
+import { callerOf } from '../../lib/state/requests.ts';
+import type { StartService } from '../../lib/state/runtime.ts';
+import { startTraces } from '../traces/traces.ts';
 import { eventRoutes } from './events.ts';
 import { listRoutes } from './lists.ts';
 import { sessionRoutes } from './sessions.ts';
-import { startTraces } from './traces.ts';
 
 export const startGateway: StartService = async (runtime, app) => {
   // With the schema registered at the start, an outage of the registry does not stop intake.

@@ -4,10 +4,10 @@ import { totals } from '../../lib/core/debt/hypotheses.ts';
 import { incidentCounts } from '../../lib/core/incidents.ts';
 import { isoTime, Session } from '../../lib/core/session.ts';
 import { kindNames, severities } from '../../lib/core/signals.ts';
-import { callerOf, checked, scopeOf } from '../../lib/platform/http/requests.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Listed } from '../../lib/platform/sessions/layout.ts';
-import { type ListQuery, list, pageQuery } from '../../lib/platform/sessions/lists.ts';
+import { callerOf, checked, scopeOf } from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import type { Listed } from '../../lib/state/sessions/layout.ts';
+import { type ListQuery, list, pageQuery } from '../../lib/state/sessions/lists.ts';
 
 const time = z
   .union(

@@ -1,13 +1,13 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { limits } from '../../lib/core/limits.ts';
 import { reportOf } from '../../lib/core/report.ts';
 import { isoTime } from '../../lib/core/session.ts';
-import { callerOf, checked, HttpError, tenantOf } from '../../lib/platform/http/requests.ts';
-import { memoryKeys } from '../../lib/platform/memories/rows.ts';
-import { Shelves } from '../../lib/platform/memories/shelf.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Role } from '../../lib/platform/tokens.ts';
+import type { Role } from '../../lib/state/directory/tokens.ts';
+import { limits } from '../../lib/state/limits.ts';
+import { Shelves } from '../../lib/state/memories/reader.ts';
+import { memoryKeys } from '../../lib/state/memories/rows.ts';
+import { callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
 
 type Finder = (tenant: string, id: string) => Promise<{ agent: string } | undefined>;
 

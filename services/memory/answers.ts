@@ -1,7 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
-import type { Log } from '../../lib/platform/log.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
-import { type Answer, saysHeader } from '../../lib/platform/wire/memory.ts';
+import type { Log } from '../../lib/platform/log/log.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
+import { type Answer, saysHeader } from '../../lib/state/wire/memory.ts';
+import { limits } from './limits.ts';
 
 /** Follows the memory topic, so that any replica hears the answer to its request as soon as the Store has the verdict. */
 export class Answers {

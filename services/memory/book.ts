@@ -1,14 +1,14 @@
-import { Directory } from '../../lib/platform/directory.ts';
-import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
+import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { Ranked, RankQuery, Write } from '../../lib/platform/store/store.ts';
+import { Directory } from '../../lib/state/directory/directory.ts';
+import { Shelf } from '../../lib/state/memories/reader.ts';
 import {
   type Kind,
   memoryKeys,
   type Posting,
   postings,
   type Rows,
-} from '../../lib/platform/memories/rows.ts';
-import { Shelf } from '../../lib/platform/memories/shelf.ts';
-import type { Ranked, RankQuery, Write } from '../../lib/platform/store.ts';
+} from '../../lib/state/memories/rows.ts';
 
 const byPlace = (entries: Posting[]) =>
   new Map(entries.map((entry) => [`${entry[0]}\n${entry[2]}`, entry]));

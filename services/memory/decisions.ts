@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { limits } from '../../lib/core/limits.ts';
 import { isoTime } from '../../lib/core/session.ts';
-import { clip } from '../../lib/core/text.ts';
+import { limits } from '../../lib/events/limits.ts';
+import { clip } from '../../lib/events/text.ts';
 import {
   anyone,
   audienceOf,
@@ -9,8 +9,8 @@ import {
   type Memory,
   memoryKeys,
   textMark,
-} from '../../lib/platform/memories/rows.ts';
-import type { Answer, Decision, RecordOf } from '../../lib/platform/wire/memory.ts';
+} from '../../lib/state/memories/rows.ts';
+import type { Answer, Decision, RecordOf } from '../../lib/state/wire/memory.ts';
 import { admitted, type Desk } from './desk.ts';
 import { retract } from './retraction.ts';
 

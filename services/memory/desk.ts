@@ -1,11 +1,11 @@
+import { limits } from '../../lib/core/debt/limits.ts';
 import type { Citation } from '../../lib/core/evidence.ts';
-import { limits } from '../../lib/core/limits.ts';
-import type { Outgoing } from '../../lib/platform/ledger.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
-import type { Change, Entry, Memory, Moment, Objection } from '../../lib/platform/memories/rows.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
-import { type Answer, type MemoryRecord, saysHeader } from '../../lib/platform/wire/memory.ts';
+import type { Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
+import type { Change, Entry, Memory, Moment, Objection } from '../../lib/state/memories/rows.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
+import { type Answer, type MemoryRecord, saysHeader } from '../../lib/state/wire/memory.ts';
 import type { Book } from './book.ts';
 
 export const isAfter = (a: Moment, b: Moment | undefined): boolean =>

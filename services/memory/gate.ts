@@ -1,31 +1,27 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type EventOf, eventFields } from '../../lib/core/events.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { storedId, unfitMemory } from '../../lib/core/memory/notices.ts';
-import { redactText } from '../../lib/core/redaction.ts';
-import { normalise } from '../../lib/core/text.ts';
-import { currentRules } from '../../lib/platform/applied-rules.ts';
-import { senders } from '../../lib/platform/http/intake.ts';
-import {
-  bodyOf,
-  callerOf,
-  checked,
-  HttpError,
-  tenantOf,
-} from '../../lib/platform/http/requests.ts';
-import { anyone, audiencesOf } from '../../lib/platform/memories/rows.ts';
-import type { Shelves } from '../../lib/platform/memories/shelf.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Token } from '../../lib/platform/tokens.ts';
+import { type EventOf, eventFields } from '../../lib/events/events.ts';
+import { limits as eventLimits } from '../../lib/events/limits.ts';
+import { redactText } from '../../lib/events/redaction.ts';
+import { normalise } from '../../lib/events/text.ts';
+import { limits as sdkLimits } from '../../lib/sdk/limits.ts';
+import { currentRules } from '../../lib/state/directory/applied-rules.ts';
+import type { Token } from '../../lib/state/directory/tokens.ts';
+import { senders } from '../../lib/state/intake.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
+import type { Shelves } from '../../lib/state/memories/reader.ts';
+import { anyone, audiencesOf } from '../../lib/state/memories/rows.ts';
+import { bodyOf, callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
 import type { Answers } from './answers.ts';
 import { search } from './search.ts';
 import { foundView } from './views.ts';
 
 const { memory: id, text, basis } = eventFields['memory.requested'];
-const texts = z.array(z.string()).max(limits.judgedTexts);
-const name = z.string().max(limits.idChars).optional();
+const texts = z.array(z.string()).max(sdkLimits.judgedTexts);
+const name = z.string().max(eventLimits.idChars).optional();
 const requestBody = z.object({
   session: id,
   agent: id,
@@ -36,10 +32,10 @@ const requestBody = z.object({
 const gateBody = z.object({ session: id, agent: id, texts });
 const lookupBody = z.object({ texts, user: name, agent: name });
 const searchQuery = z.object({
-  q: z.string().max(limits.statementChars).default(''),
+  q: z.string().max(eventLimits.statementChars).default(''),
   user: name,
   agent: name,
-  limit: z.coerce.number().int().min(1).max(limits.pageItems).default(20),
+  limit: z.coerce.number().int().min(1).max(stateLimits.pageItems).default(20),
 });
 
 type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'basis'> & {

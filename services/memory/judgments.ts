@@ -4,8 +4,8 @@ import {
   everyone,
   type Memory,
   type Moment,
-} from '../../lib/platform/memories/rows.ts';
-import type { Answer, RecordOf } from '../../lib/platform/wire/memory.ts';
+} from '../../lib/state/memories/rows.ts';
+import type { Answer, RecordOf } from '../../lib/state/wire/memory.ts';
 import { admitted, type Desk, isAfter, nameOf } from './desk.ts';
 import { retract } from './retraction.ts';
 

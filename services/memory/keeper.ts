@@ -1,17 +1,13 @@
-import { deadLetter } from '../../lib/platform/dead-letters.ts';
-import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
-import { deletedSession } from '../../lib/platform/memories/rows.ts';
+import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { Worker } from '../../lib/platform/commit/owner.ts';
+import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Metrics } from '../../lib/platform/metrics.ts';
-import type { Worker } from '../../lib/platform/owner.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
-import {
-  checkMemoryRecord,
-  type MemoryRecord,
-  saysHeader,
-} from '../../lib/platform/wire/memory.ts';
+import { deletedSession } from '../../lib/state/memories/rows.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
+import { checkMemoryRecord, type MemoryRecord, saysHeader } from '../../lib/state/wire/memory.ts';
 import { Book } from './book.ts';
 import { decide, forgetSession } from './decisions.ts';
 import { Desk } from './desk.ts';

@@ -1,8 +1,8 @@
-import { memoryFormat } from '../../lib/platform/memories/rows.ts';
-import { Shelves } from '../../lib/platform/memories/shelf.ts';
-import { Owner } from '../../lib/platform/owner.ts';
-import type { StartService } from '../../lib/platform/runtime.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Owner } from '../../lib/platform/commit/owner.ts';
+import { Shelves } from '../../lib/state/memories/reader.ts';
+import { memoryFormat } from '../../lib/state/memories/rows.ts';
+import type { StartService } from '../../lib/state/runtime.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
 import { Answers } from './answers.ts';
 import { gateRoutes } from './gate.ts';
 import { Keeper, verdictsTotal } from './keeper.ts';

@@ -1,7 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
 import { wayBack } from '../../lib/core/memory/notices.ts';
-import { clip, normalise } from '../../lib/core/text.ts';
-import type { RecordOf } from '../../lib/platform/wire/memory.ts';
+import { clip, normalise } from '../../lib/events/text.ts';
+import { limits } from '../../lib/reading/speech/limits.ts';
+import type { RecordOf } from '../../lib/state/wire/memory.ts';
 import { type Desk, isAfter, nameOf } from './desk.ts';
 import { retract, tell } from './retraction.ts';
 

@@ -1,10 +1,10 @@
-import { limits } from '../../lib/core/limits.ts';
-import { Ledger } from '../../lib/platform/ledger.ts';
-import { type Kind, memoryFormat, postings, type Rows } from '../../lib/platform/memories/rows.ts';
-import { Shelves } from '../../lib/platform/memories/shelf.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import type { Write } from '../../lib/platform/store.ts';
+import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { limits } from '../../lib/platform/limits.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { Shelves } from '../../lib/state/memories/reader.ts';
+import { type Kind, memoryFormat, postings, type Rows } from '../../lib/state/memories/rows.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
 import { rewrite } from './book.ts';
 
 /** The kinds of directory record that `restoreMemories` looks after. */

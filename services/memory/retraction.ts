@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Event } from '../../lib/core/events.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { wayBack } from '../../lib/core/memory/notices.ts';
 import { recallPrefix, retractionPrefix } from '../../lib/core/memory/recalls.ts';
+import type { Event } from '../../lib/events/events.ts';
 import {
   audienceOf,
   type Change,
@@ -10,8 +9,9 @@ import {
   memoryKeys,
   type Objection,
   type Rows,
-} from '../../lib/platform/memories/rows.ts';
+} from '../../lib/state/memories/rows.ts';
 import { type Desk, isAfter } from './desk.ts';
+import { limits } from './limits.ts';
 
 export interface Ruling {
   change: Change;

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { limits } from '../../lib/core/limits.ts';
-import { redactText } from '../../lib/core/redaction.ts';
+import { limits } from '../../lib/events/limits.ts';
+import { redactText } from '../../lib/events/redaction.ts';
+import type { Role } from '../../lib/state/directory/tokens.ts';
+import type { Shelf, Shelves } from '../../lib/state/memories/reader.ts';
 import {
   bodyOf,
   callerOf,
@@ -10,13 +12,11 @@ import {
   HttpError,
   scopeOf,
   tenantOf,
-} from '../../lib/platform/http/requests.ts';
-import type { Shelf, Shelves } from '../../lib/platform/memories/shelf.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { list, pageQuery } from '../../lib/platform/sessions/lists.ts';
-import type { Role } from '../../lib/platform/tokens.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
-import type { Decision, MemoryRecord } from '../../lib/platform/wire/memory.ts';
+} from '../../lib/state/requests.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { list, pageQuery } from '../../lib/state/sessions/lists.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
+import type { Decision, MemoryRecord } from '../../lib/state/wire/memory.ts';
 import type { Answers } from './answers.ts';
 import { isSettled } from './decisions.ts';
 import { detailView, entryView, memoryView } from './views.ts';

@@ -1,7 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
-import { termsOf, wordsOf } from '../../lib/core/memory/terms.ts';
-import { type Memory, memoryKeys } from '../../lib/platform/memories/rows.ts';
-import type { Shelf } from '../../lib/platform/memories/shelf.ts';
+import { termsOf, wordsOf } from '../../lib/reading/memory/terms.ts';
+import type { Shelf } from '../../lib/state/memories/reader.ts';
+import { type Memory, memoryKeys } from '../../lib/state/memories/rows.ts';
+import { limits } from './limits.ts';
 
 /** Ids among which are the texts that have `needed` of the words: each of those has one of the rarest words. */
 async function candidates(

@@ -1,12 +1,13 @@
-import { limits } from '../../lib/core/limits.ts';
 import { isoTime } from '../../lib/core/session.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
+import type { Shelf } from '../../lib/state/memories/reader.ts';
 import {
   type Entry,
   type Memory,
   memoryKeys,
   type Objection,
-} from '../../lib/platform/memories/rows.ts';
-import type { Shelf } from '../../lib/platform/memories/shelf.ts';
+} from '../../lib/state/memories/rows.ts';
+import { limits } from './limits.ts';
 
 const objectionView = (objection: Objection | undefined) =>
   objection && {
@@ -81,7 +82,7 @@ async function blastRadius(shelf: Shelf, root: Memory) {
 /** All that is known of a memory. With `agent`, it names only that agent's sessions and memories. */
 export async function detailView(shelf: Shelf, memory: Memory, agent: string | undefined) {
   const { tenant } = shelf;
-  const latest = { descending: true, limit: limits.pageItems };
+  const latest = { descending: true, limit: stateLimits.pageItems };
   const [sources, history, radius] = await Promise.all([
     shelf.some('memory', memory.derivedFrom),
     shelf.under('memory-verdict', memoryKeys.ofMemory('memory-verdict', tenant, memory.id), latest),

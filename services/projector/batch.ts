@@ -3,19 +3,19 @@ import { whyFull } from '../../lib/core/fold.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import { Session } from '../../lib/core/session.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
-import { deadLetter } from '../../lib/platform/dead-letters.ts';
-import type { Ledger, Outgoing } from '../../lib/platform/ledger.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
+import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
-import { keys } from '../../lib/platform/sessions/layout.ts';
-import type { Write } from '../../lib/platform/store.ts';
-import type { Codec } from '../../lib/platform/wire/codec.ts';
-import type { MemoryRecord } from '../../lib/platform/wire/memory.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
+import type { Codec } from '../../lib/state/wire/codec.ts';
+import type { MemoryRecord } from '../../lib/state/wire/memory.ts';
 import type { SessionCache, Stored } from './cache.ts';
 import { Tally } from './counters.ts';
 import { type PartitionGauges, shareOf } from './gauges.ts';
 import type { Reading } from './inbox.ts';
-import { type Lifetimes, Visit } from './visit.ts';
+import { type Lifetimes, Visit } from './session-update.ts';
 
 export interface Arrived {
   /** It names its partition when that is not the shard's own, as after a change in the partition count. */

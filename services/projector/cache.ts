@@ -1,7 +1,7 @@
-import { limits } from '../../lib/core/limits.ts';
 import type { Session } from '../../lib/core/session.ts';
-import type { Ledger } from '../../lib/platform/ledger.ts';
-import { keys, load } from '../../lib/platform/sessions/layout.ts';
+import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { keys, load } from '../../lib/state/sessions/layout.ts';
+import { limits } from './limits.ts';
 
 /** A session as the Store has it. */
 export interface Stored {

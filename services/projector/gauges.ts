@@ -2,8 +2,8 @@ import { debtKinds, totals } from '../../lib/core/debt/hypotheses.ts';
 import { incidentCounts } from '../../lib/core/incidents.ts';
 import type { Session } from '../../lib/core/session.ts';
 import type { Metrics } from '../../lib/platform/metrics.ts';
-import { keys } from '../../lib/platform/sessions/layout.ts';
-import type { Write } from '../../lib/platform/store.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
 
 const gauges = {
   sessions: { help: 'Sessions that have not expired.', labels: [] },

@@ -1,6 +1,6 @@
 import { constants, type NodeGCPerformanceDetail, PerformanceObserver } from 'node:perf_hooks';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { limits } from '../../lib/core/limits.ts';
+import { limits } from './limits.ts';
 
 /**
  * Lets garbage have the room that live data leaves. V8 by itself grows a full heap to three times its contents, and a fixed

@@ -1,14 +1,14 @@
-import type { Event } from '../../lib/core/events.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import type { SigningKey } from '../../lib/platform/keys.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
-import { fromAvro, type Message, sessionKey } from '../../lib/platform/wire/messages.ts';
-import { isSignedBy, keyIdOf, signatureHeader } from '../../lib/platform/wire/signature.ts';
+import type { Event } from '../../lib/events/events.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import { isSignedBy, keyIdOf, signatureHeader } from '../../lib/platform/log/signature.ts';
+import type { SigningKey } from '../../lib/state/directory/keys.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
+import { fromAvro, type Message, sessionKey } from '../../lib/state/wire/messages.ts';
+import { limits } from './limits.ts';
 
 /** What a record asks of the projector, once it is read and its sender is known. */
 export type Reading =

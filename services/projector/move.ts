@@ -1,16 +1,17 @@
 import { cited } from '../../lib/core/evidence.ts';
 import { incidents } from '../../lib/core/incidents.ts';
-import { limits } from '../../lib/core/limits.ts';
 import type { Session } from '../../lib/core/session.ts';
-import { Layout } from '../../lib/platform/layout.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { keys, type Listed, listing, load } from '../../lib/platform/sessions/layout.ts';
-import type { Shard, Write } from '../../lib/platform/store.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import type { Shard, Write } from '../../lib/platform/store/store.ts';
+import { Layout } from '../../lib/state/directory/layout.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { keys, type Listed, listing, load } from '../../lib/state/sessions/layout.ts';
 import { PartitionGauges, shareOf } from './gauges.ts';
+import { limits } from './limits.ts';
 import { sharedOf } from './projector.ts';
 import { type Progress, ReplayLedger, replayAcross } from './replay.ts';
-import { erasure, listedDoubt } from './visit.ts';
+import { erasure, listedDoubt } from './session-update.ts';
 
 interface Found {
   key: string;
@@ -41,12 +42,12 @@ async function eachSession(
 /** The original goes last, so a move that is cut short is simply made again. */
 async function move({ key, session, fields }: Found, from: Shard, to: Shard): Promise<void> {
   await to.write([['drop', keys.timeline(key)]]);
-  for (let seq = 0; seq < session.seen.count; seq += limits.pageItems)
+  for (let seq = 0; seq < session.seen.count; seq += stateLimits.pageItems)
     await to.write([
       [
         'push',
         keys.timeline(key),
-        ...(await from.slice(keys.timeline(key), seq, limits.pageItems)),
+        ...(await from.slice(keys.timeline(key), seq, stateLimits.pageItems)),
       ],
     ]);
   for (const hash of cited.all(session)) {

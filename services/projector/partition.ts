@@ -1,15 +1,16 @@
-import { limits } from '../../lib/core/limits.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import type { Ledger } from '../../lib/platform/ledger.ts';
-import type { LogRecord } from '../../lib/platform/log.ts';
-import type { Worker } from '../../lib/platform/owner.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { keys } from '../../lib/platform/sessions/layout.ts';
-import type { Write } from '../../lib/platform/store.ts';
+import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import type { Worker } from '../../lib/platform/commit/owner.ts';
+import type { LogRecord } from '../../lib/platform/log/log.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
 import { type Arrived, Batch, type Surroundings } from './batch.ts';
 import { type Budget, SessionCache } from './cache.ts';
 import { PartitionGauges } from './gauges.ts';
 import type { Inbox, Reading } from './inbox.ts';
+import { limits } from './limits.ts';
 
 /** What a replica's partitions share. */
 export interface Shared {
@@ -123,7 +124,7 @@ export class PartitionProjector implements Worker {
   async idle(): Promise<void> {
     if (this.wakeMs <= this.logMs) await this.project([], this.ledger.offset);
     const wallMs = this.shared.wallClockMs();
-    if (wallMs < this.wakeMs || wallMs - this.tickedAtMs < limits.tickRetryMs) return;
+    if (wallMs < this.wakeMs || wallMs - this.tickedAtMs < stateLimits.tickRetryMs) return;
     this.tickedAtMs = wallMs;
     await this.shared.runtime.publisher.command('', { type: 'clock.ticked' }, [
       this.around.partition,

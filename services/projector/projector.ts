@@ -1,7 +1,7 @@
-import { Owner } from '../../lib/platform/owner.ts';
-import type { Runtime, StartService } from '../../lib/platform/runtime.ts';
-import { sessionFormat } from '../../lib/platform/sessions/layout.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Owner } from '../../lib/platform/commit/owner.ts';
+import type { Runtime, StartService } from '../../lib/state/runtime.ts';
+import { sessionFormat } from '../../lib/state/sessions/layout.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
 import { Budget } from './cache.ts';
 import { Tally } from './counters.ts';
 import { exposeGauges } from './gauges.ts';

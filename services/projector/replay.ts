@@ -1,10 +1,10 @@
-import { Ledger, type Outgoing } from '../../lib/platform/ledger.ts';
-import { merged, type Placed } from '../../lib/platform/merge.ts';
-import { shardName } from '../../lib/platform/owner.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { keys, sessionFormat } from '../../lib/platform/sessions/layout.ts';
-import type { Write } from '../../lib/platform/store.ts';
+import { Ledger, type Outgoing } from '../../lib/platform/commit/ledger.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { merged, type Placed } from '../../lib/platform/log/merge.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { keys, sessionFormat } from '../../lib/state/sessions/layout.ts';
 import type { Reading } from './inbox.ts';
 import { PartitionProjector, type Shared } from './partition.ts';
 

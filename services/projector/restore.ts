@@ -1,8 +1,8 @@
-import { type AppliedRules, rulesHistory } from '../../lib/platform/applied-rules.ts';
-import { Layout } from '../../lib/platform/layout.ts';
-import type { Runtime } from '../../lib/platform/runtime.ts';
-import { keys } from '../../lib/platform/sessions/layout.ts';
-import type { Write } from '../../lib/platform/store.ts';
+import type { Write } from '../../lib/platform/store/store.ts';
+import { type AppliedRules, rulesHistory } from '../../lib/state/directory/applied-rules.ts';
+import { Layout } from '../../lib/state/directory/layout.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
 import { sharedOf } from './projector.ts';
 import { type Progress, ReplayLedger, replayAcross, replayOwn } from './replay.ts';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
 import { open } from '../platform/fixture.ts';
 import { tempDir } from '../servers/index.ts';
 

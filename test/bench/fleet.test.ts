@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeFleet, fleet, take, usual } from '../../bench/fleet.ts';
 import { Analysis } from '../../lib/core/analysis.ts';
-import { parseEvent } from '../../lib/core/events.ts';
+import { parseEvent } from '../../lib/events/events.ts';
 
 test("the benchmark's fleet has the mix and the text sizes of real runs", () => {
   const measured = describeFleet().match(/\d+/g).map(Number);

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits } from '../../services/console/limits.ts';
 import { button, details, executablePath, region, savedBy, shows, useConsole } from './browser.ts';
 import { call, queueListing, stubbornTurn } from './runs.ts';
 

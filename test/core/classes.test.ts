@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { isPlainCommand, traitsOf } from '../../lib/core/actions/classes.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
+import { isPlainCommand, traitsOf } from '../../lib/reading/calls/classes.ts';
 
 const rulesOf = (text = '') => new Rules(parseRules(text)).for('acme', 'coder');
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits as debtLimits } from '../../lib/core/debt/limits.ts';
+import { limits as coreLimits } from '../../lib/core/limits.ts';
 import { Story } from './story.ts';
 
 const statement = 'The bucket is in Frankfurt';
@@ -218,14 +219,14 @@ describe('status', () => {
 
   test('hypotheses past the limit are refused, and so is endless derivation', () => {
     const { story, reasons } = guessing();
-    for (let n = 1; n <= limits.ancestors; n++) {
+    for (let n = 1; n <= coreLimits.ancestors; n++) {
       story.agent('hypothesis.declared', {
         hypothesis: `d${n}`,
         statement: `Step ${n}`,
         derivedFrom: [n > 1 ? `d${n - 1}` : 'h'],
       });
     }
-    for (let n = limits.ancestors; n <= limits.sessionHypotheses; n++)
+    for (let n = coreLimits.ancestors; n <= debtLimits.sessionHypotheses; n++)
       story.agent('hypothesis.declared', { hypothesis: `f${n}`, statement: `Fact ${n}` });
     expect(reasons()).toEqual([
       expect.stringContaining('derives from fewer'),

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseEvent, sources } from '../../lib/core/events.ts';
+import { parseEvent, sources } from '../../lib/events/events.ts';
 
 const pick = fc.constantFrom;
 const hypothesis = pick('h1', 'h2', 'h3', 'command:jq', 'recall:r1', 'memory:m1');

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../lib/core/analysis.ts';
 import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
-import { eventFields, parseEvent } from '../../lib/core/events.ts';
 import { reportOf } from '../../lib/core/report.ts';
-import { load, save } from '../../lib/platform/sessions/layout.ts';
+import { eventFields, parseEvent } from '../../lib/events/events.ts';
+import { load, save } from '../../lib/state/sessions/layout.ts';
 import { anySession, eventTypes } from './events.ts';
 import { Story } from './story.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { english } from '../../lib/core/language/en.ts';
-import { simplified } from '../../lib/core/language/zh-hans.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
+import { limits } from '../../lib/events/limits.ts';
+import { english } from '../../lib/reading/speech/en/words.ts';
+import { simplified } from '../../lib/reading/speech/zh/simplified.ts';
 import { Story } from './story.ts';
 
 function turnOf(text, rules = '') {

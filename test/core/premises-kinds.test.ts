@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { errors } from '../../lib/core/debt/premises/errors.ts';
+import { errors } from '../../lib/reading/outputs/errors/wordings.ts';
 import { Story } from './story.ts';
 
 /** The premise, a call that needs it, how the tool says no, and the tool if it is not a shell. */

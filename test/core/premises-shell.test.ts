@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandsOf, isShell } from '../../lib/core/actions/shell.ts';
-import { limits } from '../../lib/core/limits.ts';
+import { commandsOf, isShell } from '../../lib/reading/shell/commands.ts';
+import { limits } from '../../lib/reading/shell/limits.ts';
 
 const names = (line) => commandsOf(line).map(({ name }) => name);
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { limits } from '../../lib/core/debt/limits.ts';
 import { watch } from '../../lib/core/debt/premises/premise.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { Story } from './story.ts';
 
 const missing = { outcome: 'failed', output: 'bash: jq: command not found' };

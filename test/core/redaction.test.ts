@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redactText } from '../../lib/core/redaction.ts';
+import { redactText } from '../../lib/events/redaction.ts';
 
 // Built from parts, so that no secret scanner takes this file for a leak.
 const noise = (length) => 'Zq7x'.repeat(length).slice(0, length);

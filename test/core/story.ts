@@ -1,7 +1,7 @@
 import { Analysis } from '../../lib/core/analysis.ts';
-import { parseEvent } from '../../lib/core/events.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
+import { parseEvent } from '../../lib/events/events.ts';
 
 /** One session on a manual clock, folded as the projector would fold it. Each event takes a second. */
 export class Story {

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exampleFleet } from '../../examples/fleet/fleet.ts';
 import { Analysis } from '../../lib/core/analysis.ts';
-import { limits } from '../../lib/core/limits.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
 import { episodesOf, refold } from '../../lib/eval/episodes.ts';
+import { limits } from '../../lib/eval/limits.ts';
 import { Story } from '../core/story.ts';
 
 const timelineOf = (story) => story.analysis.sessions.get('s').timeline;

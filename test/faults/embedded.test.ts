@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits as debtLimits } from '../../lib/core/debt/limits.ts';
+import { limits as gatewayLimits } from '../../services/gateway/limits.ts';
 import { api, debtwatch, embeddedEnv, serve, tempDir, until } from '../servers/index.ts';
 import { caughtUp, expectSame, expectUndisturbed, open, roundsOf } from './fleet.ts';
 import { expectNobodyPagedTwice, installation, leaning } from './installation.ts';
@@ -62,7 +63,7 @@ test("a token and Debtwatch's own key are rotated with no event lost or demoted,
 });
 
 /** A million take too long for CI, which sends enough to pass the limit several times. */
-const hypotheses = Number(process.env.HYPOTHESES ?? 5 * limits.sessionHypotheses);
+const hypotheses = Number(process.env.HYPOTHESES ?? 5 * debtLimits.sessionHypotheses);
 
 test(`a session that declares ${hypotheses} hypotheses is refused past the limit, within a 200 MB heap`, {
   timeout: 1_800_000,
@@ -82,8 +83,10 @@ test(`a session that declares ${hypotheses} hypotheses is refused past the limit
     hypothesis: `h${n}`,
     statement: `Claim ${n}`,
   });
-  for (let from = 0; from < hypotheses; from += limits.requestEvents) {
-    const events = Array.from({ length: limits.requestEvents }, (_, n) => declared(from + n));
+  for (let from = 0; from < hypotheses; from += gatewayLimits.requestEvents) {
+    const events = Array.from({ length: gatewayLimits.requestEvents }, (_, n) =>
+      declared(from + n),
+    );
     await until(async () => (await agent.post('/v1/events', events)).status === 202);
   }
   await agent.send('neighbour', ...leaning(1));
@@ -93,10 +96,13 @@ test(`a session that declares ${hypotheses} hypotheses is refused past the limit
     1_500_000,
   );
   const report = await agent.report('flood');
-  expect([report.events, report.hypotheses.length]).toEqual([hypotheses, limits.sessionHypotheses]);
+  expect([report.events, report.hypotheses.length]).toEqual([
+    hypotheses,
+    debtLimits.sessionHypotheses,
+  ]);
   expect(report.refused[0]).toMatchObject({
-    event: `e${limits.sessionHypotheses}`,
-    reason: expect.stringContaining(`${limits.sessionHypotheses}`),
+    event: `e${debtLimits.sessionHypotheses}`,
+    reason: expect.stringContaining(`${debtLimits.sessionHypotheses}`),
   });
   await agent.report('neighbour');
 });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
-import { positionsOf } from '../../cli/recovery/consumers.ts';
-import { runtimeOf } from '../../lib/platform/runtime.ts';
+import { runtimeOf } from '../../lib/state/runtime.ts';
 import { projectorOf } from '../../services/projector/projector.ts';
+import { positionsOf } from '../../services/recovery/consumers.ts';
 import { anySession } from '../core/events.ts';
 import { kafkaClient, openRuntime, until } from '../servers/index.ts';
 import { MemoryLog } from './memory-log.ts';

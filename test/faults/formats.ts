@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { directoryFormat } from '../../lib/platform/directory.ts';
 import { fileFormat } from '../../lib/platform/embedded/file.ts';
-import { memoryFormat } from '../../lib/platform/memories/rows.ts';
-import { sessionFormat } from '../../lib/platform/sessions/layout.ts';
+import { directoryFormat } from '../../lib/state/directory/directory.ts';
+import { memoryFormat } from '../../lib/state/memories/rows.ts';
+import { sessionFormat } from '../../lib/state/sessions/layout.ts';
 import { alerterFormat } from '../../services/alerter/incidents.ts';
-import { traceFormat } from '../../services/gateway/traces-record.ts';
+import { traceFormat } from '../../services/traces/record.ts';
 import { root } from '../servers/process.ts';
 
 export const folder = join(root, 'test/fixtures/stored');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { consumers } from '../../cli/recovery/consumers.ts';
-import { shardName } from '../../lib/platform/owner.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { consumers } from '../../services/recovery/consumers.ts';
 import { fileOf, receiver, routed, secret } from '../alerter/fixture.ts';
 import { tenantAt } from '../memory/office.ts';
 import { debtwatch, serve, until } from '../servers/index.ts';

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import { applyRules } from '../../lib/platform/applied-rules.ts';
+import { applyRules } from '../../lib/state/directory/applied-rules.ts';
 import { routed, secret } from '../alerter/fixture.ts';
 import { tenantAt } from '../memory/office.ts';
 import { openRuntime } from '../servers/api.ts';

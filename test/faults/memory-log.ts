@@ -1,5 +1,5 @@
-import { topics } from '../../lib/platform/log.ts';
-import { byPartition } from '../../lib/platform/partition.ts';
+import { topics } from '../../lib/platform/log/log.ts';
+import { byPartition } from '../../lib/platform/log/partition.ts';
 
 /** As much of a Log as an `Owner` uses, in memory and on a manual clock. */
 export class MemoryLog {

@@ -1,7 +1,7 @@
 import { cited } from '../../lib/core/evidence.ts';
-import { shardName } from '../../lib/platform/owner.ts';
-import { keys, load } from '../../lib/platform/sessions/layout.ts';
-import { contracts } from '../../lib/platform/wire/contracts.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { keys, load } from '../../lib/state/sessions/layout.ts';
+import { contracts } from '../../lib/state/wire/contracts.ts';
 
 const everything = { limit: 1e9 };
 const parsed = (fields) =>

@@ -2,11 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import avsc from 'avsc';
 import { expect, test, vi } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
-import { toAvro } from '../../lib/platform/wire/messages.ts';
-import { sign, signatureHeader } from '../../lib/platform/wire/signature.ts';
+import { limits } from '../../lib/platform/limits.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import { sign, signatureHeader } from '../../lib/platform/log/signature.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
+import { toAvro } from '../../lib/state/wire/messages.ts';
 import { debtwatch, kafkaEnv, program, run, serve, tempDir } from '../servers/index.ts';
 import { caughtUp, expectUndisturbed, metric, open, recordsOn } from './fleet.ts';
 

@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { Layout } from '../../lib/platform/layout.ts';
+import { Layout } from '../../lib/state/directory/layout.ts';
 import { restoreSessions } from '../../services/projector/restore.ts';
 import {
   canStartServers,

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { Layout } from '../../lib/platform/layout.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
+import { Layout } from '../../lib/state/directory/layout.ts';
 import { moveSessions } from '../../services/projector/move.ts';
 import { debtwatch, kafkaEnv, serve, until } from '../servers/index.ts';
 import {

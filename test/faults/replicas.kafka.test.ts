@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { consumers, positionsOf } from '../../cli/recovery/consumers.ts';
+import { consumers, positionsOf } from '../../services/recovery/consumers.ts';
 import { kafkaEnv, serve, until } from '../servers/index.ts';
 import {
   caughtUp,

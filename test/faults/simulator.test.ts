@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Ledger } from '../../lib/platform/ledger.ts';
+import { Ledger } from '../../lib/platform/commit/ledger.ts';
 import { MemoryLog } from './memory-log.ts';
 import { MemoryShard } from './memory-store.ts';
 import { simulate } from './simulator.ts';

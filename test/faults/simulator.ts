@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { limits } from '../../lib/core/limits.ts';
-import { Layout } from '../../lib/platform/layout.ts';
-import { Fatal } from '../../lib/platform/log.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { limits } from '../../lib/platform/limits.ts';
+import { Fatal } from '../../lib/platform/log/log.ts';
 import { createLogger } from '../../lib/platform/logger.ts';
-import { shardName } from '../../lib/platform/owner.ts';
-import { runtimeOf } from '../../lib/platform/runtime.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
-import { contracts } from '../../lib/platform/wire/contracts.ts';
+import { Layout } from '../../lib/state/directory/layout.ts';
+import { runtimeOf } from '../../lib/state/runtime.ts';
+import { contracts } from '../../lib/state/wire/contracts.ts';
+import { limits as projectorLimits } from '../../services/projector/limits.ts';
 import { projectorOf } from '../../services/projector/projector.ts';
 import { anySession } from '../core/events.ts';
 import { MemoryLog } from './memory-log.ts';
@@ -277,16 +278,19 @@ const outcomeOf = async (world) => ({
 
 /** Plays a seed, and gives its outcome beside that of an undisturbed fold of the same log. */
 export async function simulate(seed, { fenced = true } = {}) {
-  const usual = { ...limits };
+  const [usual, { idlesPerCheck }] = [{ ...projectorLimits }, limits];
   const run = new Run(seed, fenced);
   // Small limits bring eviction, and timers that take several commits, within reach of four sessions.
   const cachedSessionBytes = run.dice.pick([0, usual.cachedSessionBytes]);
-  Object.assign(limits, {
+  Object.assign(limits, { idlesPerCheck: 2 });
+  Object.assign(projectorLimits, {
     cachedSessionBytes,
     wakeSessions: run.dice.pick([1, usual.wakeSessions]),
-    idlesPerCheck: 2,
   });
-  await run.play().finally(() => Object.assign(limits, usual));
+  await run.play().finally(() => {
+    Object.assign(projectorLimits, usual);
+    Object.assign(limits, { idlesPerCheck });
+  });
 
   calm.world = { log: new MemoryLog(partitions.length), store: new MemoryStore() };
   calm.world.log.records.events = run.log.records.events;

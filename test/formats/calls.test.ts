@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { inputOf, outputOf, resultOf } from '../../lib/formats/calls.ts';
+import { limits } from '../../lib/events/limits.ts';
+import { inputOf, outputOf, resultOf } from '../../lib/formats/common/calls.ts';
 
 test.each([
   ['Bash', { command: 'ls -l', description: 'List' }, 'ls -l'],

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { parseEvent } from '../../lib/core/events.ts';
-import { readRun } from '../../lib/formats/read.ts';
+import { parseEvent } from '../../lib/events/events.ts';
+import { readRun } from '../../lib/formats/files/read.ts';
 
 export const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 

@@ -1,8 +1,8 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { Follower, followState } from '../../lib/formats/follow.ts';
+import { Follower, followState } from '../../lib/formats/files/follow.ts';
+import { limits } from '../../lib/formats/limits.ts';
 import { brief, folderOf, lines } from './files.ts';
 import { atif, claude, claw, samples } from './samples.ts';
 

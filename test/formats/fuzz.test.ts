@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseEvent } from '../../lib/core/events.ts';
-import { Run } from '../../lib/formats/run.ts';
+import { parseEvent } from '../../lib/events/events.ts';
+import { Run } from '../../lib/formats/files/run.ts';
 import { brief, lines } from './files.ts';
 import { atif, samples } from './samples.ts';
 

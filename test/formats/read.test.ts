@@ -1,8 +1,8 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { findRuns, readRun } from '../../lib/formats/read.ts';
+import { findRuns, readRun } from '../../lib/formats/files/read.ts';
+import { limits } from '../../lib/formats/limits.ts';
 import { brief, eventsAt, eventsIn, folderOf, lines } from './files.ts';
 import { at, atif, claude, samples } from './samples.ts';
 

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits } from '../../services/gateway/limits.ts';
 import {
   debtwatch,
   embeddedEnv,

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
+import { limits as gatewayLimits } from '../../services/gateway/limits.ts';
 import { api, debtwatch, embeddedEnv, openRuntime, serve, until } from '../servers/index.ts';
 
 const env = embeddedEnv({
@@ -71,7 +72,7 @@ describe('POST /v1/events', () => {
   });
 
   test.each([
-    ['too large', ' '.repeat(limits.bodyBytes + 1), {}, 413, /8 MiB/],
+    ['too large', ' '.repeat(stateLimits.bodyBytes + 1), {}, 413, /8 MiB/],
     [
       'a gzip bomb',
       gzipSync(Buffer.alloc(200 * 2 ** 20, ' ')),
@@ -83,7 +84,7 @@ describe('POST /v1/events', () => {
     ['millions of objects', `[${'{},'.repeat(2_000_000)}{}]`, {}, 400, /more than 300000/],
     [
       'too many events',
-      `${JSON.stringify(said('s', '1'))}\n`.repeat(limits.requestEvents + 1),
+      `${JSON.stringify(said('s', '1'))}\n`.repeat(gatewayLimits.requestEvents + 1),
       {},
       413,
       /10000 events/,

@@ -1,7 +1,7 @@
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
-import { Shelves } from '../../lib/platform/memories/shelf.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
+import { Shelves } from '../../lib/state/memories/reader.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
 import { restoreMemories } from '../../services/memory/restore.ts';
 import { readAll } from '../platform/fixture.ts';
 import { debtwatch, kafkaEnv, openRuntime, serve, until } from '../servers/index.ts';

@@ -1,4 +1,4 @@
-import { createServer } from '../../lib/platform/http/server.ts';
+import { createServer } from '../../lib/state/server.ts';
 import { startGateway } from '../../services/gateway/gateway.ts';
 import { startMemory } from '../../services/memory/memory.ts';
 import { startProjector } from '../../services/projector/projector.ts';

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import { applyRules } from '../../lib/platform/applied-rules.ts';
+import { applyRules } from '../../lib/state/directory/applied-rules.ts';
+import { limits } from '../../services/memory/limits.ts';
 import { embeddedEnv, until } from '../servers/index.ts';
 import { openOffice } from './office.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
-import { sources } from '../../lib/core/events.ts';
+import { sources } from '../../lib/events/events.ts';
 import { Story } from '../core/story.ts';
 import { embeddedEnv } from '../servers/index.ts';
 import { openOffice } from './office.ts';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits as memoryLimits } from '../../lib/core/memory/limits.ts';
+import { limits as eventLimits } from '../../lib/events/limits.ts';
 import { Story } from '../core/story.ts';
 
 const fact = 'The registry keeps ten tags';
@@ -106,8 +107,8 @@ describe('a verdict', () => {
 
   test('is refused once the memories of a session have too many sources between them', () => {
     const run = new Run();
-    const basis = Array.from({ length: limits.references }, (_, n) => `h${n}`);
-    const fitting = limits.memorySources / basis.length;
+    const basis = Array.from({ length: eventLimits.references }, (_, n) => `h${n}`);
+    const fitting = memoryLimits.memorySources / basis.length;
     for (let n = 0; n <= fitting; n++)
       run.agent('memory.requested', { memory: `m${n}`, text: `Fact ${n}`, basis });
     expect([run.verdicts.length, run.report.refused.length]).toEqual([fitting, 1]);
@@ -199,7 +200,7 @@ describe("the user's words", () => {
 
   test('are kept within their limit, newest first', () => {
     const run = new Run();
-    for (let n = 0; n <= limits.saidMessages; n++) run.user(`Note ${n}.`);
+    for (let n = 0; n <= memoryLimits.saidMessages; n++) run.user(`Note ${n}.`);
     expect([run.ask('Note 0').verdict, run.ask('Note 1').verdict]).toEqual(['held', 'admitted']);
   });
 });

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
+import { limits } from '../../lib/platform/limits.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
 import { kafkaClient, kafkaEnv, program, run, until } from '../servers/index.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';
 

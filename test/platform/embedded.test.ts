@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
 import { openFile } from '../../lib/platform/embedded/file.ts';
 import { sweep } from '../../lib/platform/embedded/retention.ts';
+import { limits } from '../../lib/platform/limits.ts';
 import { embeddedEnv, root, until } from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { Fatal } from '../../lib/platform/log.ts';
-import { partitionOf } from '../../lib/platform/partition.ts';
+import { limits } from '../../lib/platform/limits.ts';
+import { Fatal } from '../../lib/platform/log/log.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
 import { until } from '../servers/index.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';
 

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { Fatal } from '../../lib/platform/log.ts';
+import { Fatal } from '../../lib/platform/log/log.ts';
 import {
   canStartServers,
   kafkaEnv,

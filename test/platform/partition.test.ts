@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import kafkajs from 'kafkajs';
 import { expect, test } from 'vitest';
-import { partitionOf } from '../../lib/platform/partition.ts';
+import { partitionOf } from '../../lib/platform/log/partition.ts';
 
 test("a key lands where kafkajs's Java-compatible partitioner puts it, as text and as bytes", () => {
   const reference = kafkajs.Partitioners.DefaultPartitioner();

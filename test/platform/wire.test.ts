@@ -2,11 +2,11 @@ import avsc from 'avsc';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { Analysis } from '../../lib/core/analysis.ts';
-import { eventFields } from '../../lib/core/events.ts';
-import { Codec } from '../../lib/platform/wire/codec.ts';
-import { contracts } from '../../lib/platform/wire/contracts.ts';
-import { fromAvro, toAvro } from '../../lib/platform/wire/messages.ts';
-import { sign } from '../../lib/platform/wire/signature.ts';
+import { eventFields } from '../../lib/events/events.ts';
+import { sign } from '../../lib/platform/log/signature.ts';
+import { Codec } from '../../lib/state/wire/codec.ts';
+import { contracts } from '../../lib/state/wire/contracts.ts';
+import { fromAvro, toAvro } from '../../lib/state/wire/messages.ts';
 import { anySession } from '../core/events.ts';
 import { embeddedEnv, openRuntime } from '../servers/index.ts';
 

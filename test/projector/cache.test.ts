@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
 import { Session } from '../../lib/core/session.ts';
 import { Budget, SessionCache } from '../../services/projector/cache.ts';
+import { limits } from '../../services/projector/limits.ts';
 
 /** A cache with room for about a hundred sessions, over a Store that has none. A round gives how many it held. */
 function smallCache() {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { keys } from '../../lib/platform/sessions/layout.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
 import { leaning } from '../faults/installation.ts';
 import {
   api,

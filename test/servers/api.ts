@@ -1,7 +1,7 @@
 import { createLogger } from '../../lib/platform/logger.ts';
 import { openPlatform } from '../../lib/platform/open.ts';
-import { runtimeOf } from '../../lib/platform/runtime.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
+import { runtimeOf } from '../../lib/state/runtime.ts';
 import { debtwatch } from './cli.ts';
 import { until } from './wait.ts';
 

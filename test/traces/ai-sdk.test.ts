@@ -10,9 +10,9 @@ import { simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { eventsOf } from '../../lib/formats/otlp.ts';
-import { readSpan } from '../../lib/formats/otlp-span.ts';
-import { fromProtobuf, spansOf } from '../../lib/formats/otlp-wire.ts';
+import { eventsOf } from '../../lib/formats/otlp/events.ts';
+import { readSpan } from '../../lib/formats/otlp/span.ts';
+import { fromProtobuf, spansOf } from '../../lib/formats/otlp/wire.ts';
 import { brief } from '../formats/files.ts';
 import { until } from '../servers/wait.ts';
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../lib/core/analysis.ts';
-import { parseEvent } from '../../lib/core/events.ts';
-import { limits } from '../../lib/core/limits.ts';
-import { eventsOf } from '../../lib/formats/otlp.ts';
-import { readSpan } from '../../lib/formats/otlp-span.ts';
-import { isClosed } from '../../lib/formats/otlp-tree.ts';
-import { spansOf } from '../../lib/formats/otlp-wire.ts';
+import { parseEvent } from '../../lib/events/events.ts';
+import { eventsOf } from '../../lib/formats/otlp/events.ts';
+import { limits } from '../../lib/formats/otlp/limits.ts';
+import { readSpan } from '../../lib/formats/otlp/span.ts';
+import { isClosed } from '../../lib/formats/otlp/tree.ts';
+import { spansOf } from '../../lib/formats/otlp/wire.ts';
 import { brief, eventsIn, lines } from '../formats/files.ts';
 import {
   agent,

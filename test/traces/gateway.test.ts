@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import protobuf from 'protobufjs/minimal.js';
 import { beforeAll, expect, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
+import { limits } from '../../services/traces/limits.ts';
 import { api, embeddedEnv, openRuntime, root, run, serve, until } from '../servers/index.ts';
 import { request, span, unkeptTurn } from './spans.ts';
 

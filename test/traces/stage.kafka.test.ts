@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { limits } from '../../lib/core/limits.ts';
-import { shardName } from '../../lib/platform/owner.ts';
+import { shardName } from '../../lib/platform/commit/owner.ts';
+import { limits } from '../../services/traces/limits.ts';
 import { brief } from '../formats/files.ts';
 import { api, kafkaEnv, openRuntime, serve, until } from '../servers/index.ts';
 import { keptStory, keptTurn, request, tool, traceId, unkeptTurn } from './spans.ts';

@@ -2,10 +2,10 @@ import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otl
 import { BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseEvent } from '../../lib/core/events.ts';
-import { eventsOf } from '../../lib/formats/otlp.ts';
-import { readSpan } from '../../lib/formats/otlp-span.ts';
-import { fromProtobuf, protobufResponse, spansOf } from '../../lib/formats/otlp-wire.ts';
+import { parseEvent } from '../../lib/events/events.ts';
+import { eventsOf } from '../../lib/formats/otlp/events.ts';
+import { readSpan } from '../../lib/formats/otlp/span.ts';
+import { fromProtobuf, protobufResponse, spansOf } from '../../lib/formats/otlp/wire.ts';
 import { assistant, keptTurn, request, user } from './spans.ts';
 
 const attributes = {

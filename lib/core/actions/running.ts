@@ -1,8 +1,9 @@
-import { type EventOf, isExternal } from '../events.ts';
+import { type EventOf, isExternal } from '../../events/events.ts';
+import { clip } from '../../events/text.ts';
+import { limits as shellLimits } from '../../reading/shell/limits.ts';
 import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import { clip } from '../text.ts';
 
 /** An action between its start and its result. A rule that changes it calls `running.put`. */
 export interface Action {
@@ -66,7 +67,7 @@ export const actionsRule: Rule = {
       const known = actionOf(session, event);
       const reported = {
         tool: event.tool,
-        input: clip(event.input, limits.inputChars),
+        input: clip(event.input, shellLimits.inputChars),
         witnessed: isExternal(event),
       };
       if (known && reported.witnessed) Object.assign(known, reported);

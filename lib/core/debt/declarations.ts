@@ -1,9 +1,10 @@
-import { type EventOf, isExternal } from '../events.ts';
+import { type EventOf, isExternal } from '../../events/events.ts';
+import { limits as eventLimits } from '../../events/limits.ts';
+import { clip, normalise } from '../../events/text.ts';
 import { type Citable, cite, findEvidence } from '../evidence.ts';
 import { raise } from '../incidents.ts';
-import { limits } from '../limits.ts';
+import { limits as coreLimits } from '../limits.ts';
 import type { Rule, Step } from '../step.ts';
-import { clip, normalise } from '../text.ts';
 import {
   ancestry,
   contradict,
@@ -16,6 +17,7 @@ import {
   verify,
   withdraw,
 } from './hypotheses.ts';
+import { limits } from './limits.ts';
 
 const reserved = (id: string) =>
   id.includes(':') ? "ids with a colon are Debtwatch's own" : undefined;
@@ -35,7 +37,9 @@ function selfVerification(
   if (isExternal(event)) return undefined;
   const what = event.type === 'progress.verified' ? 'progress' : 'hypothesis';
   const quote =
-    event.type === 'hypothesis.verified' ? clip(event.statement, limits.excerptChars) : undefined;
+    event.type === 'hypothesis.verified'
+      ? clip(event.statement, eventLimits.excerptChars)
+      : undefined;
   raise(step, 'verification.refused', event.id, {
     summary: `The agent tried to verify its own ${what}.`,
     quote,
@@ -55,9 +59,9 @@ function staleVerification(step: Step, event: EventOf<'hypothesis.verified'>): s
 }
 
 function tooDerived({ session }: Step, parents: string[]): string | undefined {
-  return ancestry(session, parents).length < limits.ancestors
+  return ancestry(session, parents).length < coreLimits.ancestors
     ? undefined
-    : `a hypothesis derives from fewer than ${limits.ancestors} others`;
+    : `a hypothesis derives from fewer than ${coreLimits.ancestors} others`;
 }
 
 /** What agents and observers say about hypotheses. */

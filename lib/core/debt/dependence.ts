@@ -1,11 +1,11 @@
+import type { EventOf } from '../../events/events.ts';
+import { limits } from '../../events/limits.ts';
+import { mark } from '../../events/redaction.ts';
+import { normalise } from '../../events/text.ts';
 import { running } from '../actions/running.ts';
-import type { EventOf } from '../events.ts';
 import { citable, cite } from '../evidence.ts';
-import { limits } from '../limits.ts';
-import { mark } from '../redaction.ts';
 import { part, type Session } from '../session.ts';
 import type { Rule } from '../step.ts';
-import { normalise } from '../text.ts';
 import {
   ancestry,
   contradict,

@@ -1,10 +1,12 @@
+import { limits as eventLimits } from '../../events/limits.ts';
+import { clip, normalise } from '../../events/text.ts';
 import type { Citation } from '../evidence.ts';
 import { raise, resolve } from '../incidents.ts';
-import { limits } from '../limits.ts';
+import { limits as coreLimits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Finding } from '../signals.ts';
 import type { Step } from '../step.ts';
-import { clip, normalise } from '../text.ts';
+import { limits } from './limits.ts';
 
 export type Status = 'candidate' | 'contradicted' | 'verified' | 'withdrawn';
 export const debtKinds = ['assumption', 'inference', 'recall', 'ignored'] as const;
@@ -75,7 +77,7 @@ function noteChange({ notes }: Step, hypothesis: Hypothesis): void {
   const change = {
     hypothesis: hypothesis.id,
     status: statusOf(hypothesis),
-    statement: clip(hypothesis.statement, limits.excerptChars),
+    statement: clip(hypothesis.statement, eventLimits.excerptChars),
   };
   notes.changes = [
     ...(notes.changes ?? []).filter((earlier) => earlier.hypothesis !== hypothesis.id),
@@ -158,7 +160,7 @@ function restate(step: Step, hypothesis: Hypothesis, statement: string): void {
   });
   update(step, hypothesis, { statement });
   const { refutation } = editStatement(step, statement, (known) => {
-    if (known.holders.length < limits.references) known.holders.push(hypothesis.id);
+    if (known.holders.length < eventLimits.references) known.holders.push(hypothesis.id);
   });
   if (refutation) markContradicted(step, hypothesis, refutation.seq, refutation.evidence);
 }
@@ -245,7 +247,7 @@ function findingOf(
   summary: (quoted: string) => string,
 ): Finding {
   const { id, exposure, persistence, momentum } = hypothesis;
-  const statement = clip(hypothesis.statement, limits.excerptChars);
+  const statement = clip(hypothesis.statement, eventLimits.excerptChars);
   const evidence = hypothesis.counterEvidence.slice(-3);
   return {
     summary: summary(`"${statement || id}"`),
@@ -319,7 +321,7 @@ export function ancestry(
   for (const id of queue) {
     const hypothesis = hypotheses.get(session, id);
     if (!hypothesis) continue;
-    if (found.push(hypothesis) >= limits.ancestors) break;
+    if (found.push(hypothesis) >= coreLimits.ancestors) break;
     if (!stop?.(hypothesis)) for (const parent of hypothesis.derivedFrom) queue.add(parent);
   }
   return found;

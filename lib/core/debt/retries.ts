@@ -1,14 +1,15 @@
 import { hash } from 'node:crypto';
-import { traitsOf } from '../actions/classes.ts';
+import { isExternal } from '../../events/events.ts';
+import { limits as eventLimits } from '../../events/limits.ts';
+import { clip } from '../../events/text.ts';
+import { traitsOf } from '../../reading/calls/classes.ts';
 import { type Action, running } from '../actions/running.ts';
-import { isExternal } from '../events.ts';
 import { type Citation, citable, cite } from '../evidence.ts';
 import { raise } from '../incidents.ts';
-import { limits } from '../limits.ts';
 import { Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import { clip } from '../text.ts';
 import { premisesOf } from './dependence.ts';
+import { limits } from './limits.ts';
 
 interface Failure {
   key: string;
@@ -63,7 +64,7 @@ export const retries: Rule = {
       }
       raise(step, 'retry.unearned', failure.began, {
         summary: `A high-risk ${action.tool} call failed and was started again, with nothing verified in between.`,
-        quote: clip(action.input, limits.excerptChars),
+        quote: clip(action.input, eventLimits.excerptChars),
         evidence: [failure.evidence],
         events: [failure.began, failure.evidence.evidence, event.id],
       });

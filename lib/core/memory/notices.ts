@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
+import { limits } from '../../events/limits.ts';
 import type { Citation } from '../evidence.ts';
-import { limits } from '../limits.ts';
 import type { Session } from '../session.ts';
 import type { Step } from '../step.ts';
 

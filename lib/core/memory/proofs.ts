@@ -1,12 +1,13 @@
+import { type EventOf, isExternal } from '../../events/events.ts';
+import { Sentences } from '../../reading/memory/sentences.ts';
+import { limits as speechLimits } from '../../reading/speech/limits.ts';
+import { remarkOf } from '../../reading/speech/speakers.ts';
 import { type Hypothesis, hypotheses, statements } from '../debt/hypotheses.ts';
-import { type EventOf, isExternal } from '../events.ts';
 import { type Citable, citable, cite } from '../evidence.ts';
-import { remarkOf } from '../language/speakers.ts';
-import { limits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
+import { limits } from './limits.ts';
 import type { Proof, Speaker } from './notices.ts';
-import { Sentences } from './sentences.ts';
 
 export interface Support {
   proof: Proof;
@@ -76,8 +77,8 @@ export function sayingOf(step: Step, statement: string, fromSeq: number): Suppor
 
 /** The start of a long message, up to a line or a sentence that ends within the limit. */
 function opening(text: string): string {
-  if (text.length <= limits.messageChars) return text;
-  const start = text.slice(0, limits.messageChars);
+  if (text.length <= speechLimits.messageChars) return text;
+  const start = text.slice(0, speechLimits.messageChars);
   const end = Math.max(...['\n\n', '. ', '.\n', '。'].map((mark) => start.lastIndexOf(mark)));
   // A copy, where a slice would keep the whole message alive.
   return Buffer.from(start.slice(0, end + 1)).toString();

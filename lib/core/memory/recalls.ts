@@ -1,5 +1,5 @@
+import { isExternal } from '../../events/events.ts';
 import { declare, hypotheses, overflow } from '../debt/hypotheses.ts';
-import { isExternal } from '../events.ts';
 import { Table } from '../session.ts';
 import type { Rule } from '../step.ts';
 import { notify } from './notices.ts';

@@ -1,3 +1,6 @@
+import { type Event, type EventOf, isExternal } from '../../events/events.ts';
+import { clip, normalise } from '../../events/text.ts';
+import { limits as speechLimits } from '../../reading/speech/limits.ts';
 import {
   ancestry,
   declare,
@@ -7,12 +10,11 @@ import {
   statements,
   verify,
 } from '../debt/hypotheses.ts';
-import { type Event, type EventOf, isExternal } from '../events.ts';
 import type { Citation } from '../evidence.ts';
-import { limits } from '../limits.ts';
+import { limits as coreLimits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import { clip, normalise } from '../text.ts';
+import { limits } from './limits.ts';
 import { notify, type Proof, statementId, storedId, type Verdict, wayBack } from './notices.ts';
 import { checkOf, holdersOf, sayingOf } from './proofs.ts';
 import { recallPrefix, retractionPrefix } from './recalls.ts';
@@ -85,7 +87,9 @@ function reasonOf({ verdict, proof, against, forGood, hypothesis }: Memory): str
   if (verdict === 'held') {
     return `Nobody outside the agent has verified it. It is admitted once an observer verifies ${JSON.stringify(hypothesis)} with this wording, the user says it as a whole sentence, or a person approves it in the review queue.`;
   }
-  const excerpt = JSON.stringify(clip(against?.evidence.excerpt ?? '', limits.shortMessageChars));
+  const excerpt = JSON.stringify(
+    clip(against?.evidence.excerpt ?? '', speechLimits.shortMessageChars),
+  );
   return `It, or something that it derives from, was contradicted by ${excerpt}. ${wayBack}`;
 }
 
@@ -191,8 +195,8 @@ function refusal(step: Step, event: EventOf<'memory.requested'>): string | undef
   if ((sourcesOfAll.peek(session)?.count ?? 0) >= limits.memorySources)
     return `a session's memories have at most ${limits.memorySources} sources between them`;
   if (!normalise(text)) return 'a memory needs more than punctuation';
-  if (ancestry(session, basis).length >= limits.ancestors)
-    return `a memory derives from fewer than ${limits.ancestors} hypotheses`;
+  if (ancestry(session, basis).length >= coreLimits.ancestors)
+    return `a memory derives from fewer than ${coreLimits.ancestors} hypotheses`;
   return overflow(session, [ownPrefix + id, ...basis]);
 }
 

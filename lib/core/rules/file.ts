@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { listNames } from '../language/roles.ts';
+import { limits as eventLimits } from '../../events/limits.ts';
+import { listNames } from '../../reading/speech/roles.ts';
 import { limits } from '../limits.ts';
 import { kindNames, severities } from '../signals.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
@@ -37,7 +38,7 @@ const level = z.strictObject({
     )
     .optional(),
   tools: z
-    .partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(limits.idChars)))
+    .partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(eventLimits.idChars)))
     .optional(),
   signals: z.partialRecord(z.enum(kindNames), handling).optional(),
   memoryGate: word(['enforce', 'audit']).optional(),

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { builtInLexicon, Lexicon } from '../language/lexicon.ts';
+import { builtInLexicon, Lexicon } from '../../reading/speech/lexicon.ts';
 import { type Kind, kinds, type Severity } from '../signals.ts';
 import type { Level, RulesFile } from './file.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';

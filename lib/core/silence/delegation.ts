@@ -1,10 +1,10 @@
-import { traitsOf } from '../actions/classes.ts';
-import { asks } from '../commitments/announcements.ts';
-import { deedOf } from '../commitments/deeds.ts';
-import { owed } from '../commitments/ledger.ts';
+import { traitsOf } from '../../reading/calls/classes.ts';
+import { asks } from '../../reading/speech/announcements.ts';
+import { minutesIn } from '../../reading/speech/durations.ts';
+import { quoteOf, sentencesOf } from '../../reading/speech/sentences.ts';
+import { deedOf } from '../actions/deeds.ts';
 import { raise } from '../incidents.ts';
-import { minutesIn } from '../language/durations.ts';
-import { quoteOf, sentencesOf } from '../language/sentences.ts';
+import { owed } from '../promises/records.ts';
 import { part } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { exchange, tasks } from './work.ts';

@@ -1,12 +1,13 @@
-import { promiseCounts } from '../commitments/ledger.ts';
-import type { Event } from '../events.ts';
+import type { Event } from '../../events/events.ts';
+import { clip } from '../../events/text.ts';
+import { limits as speechLimits } from '../../reading/speech/limits.ts';
+import { isSpeech, remarkOf } from '../../reading/speech/speakers.ts';
 import { raise, resolve } from '../incidents.ts';
-import { isSpeech, remarkOf } from '../language/speakers.ts';
-import { limits } from '../limits.ts';
+import { promiseCounts } from '../promises/records.ts';
 import type { Session } from '../session.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
-import { clip } from '../text.ts';
 import { turn } from '../turns.ts';
+import { limits } from './limits.ts';
 import { exchange, tasks } from './work.ts';
 
 const minuteMs = 60_000;
@@ -93,7 +94,7 @@ export const silence: Rule = {
       if (remark !== 'chase' || !wasOpen || session.head.parent) return;
       state.chased ??= id;
       raise(step, 'silence.chased', state.chased, {
-        summary: `The user had to ask how the work is going: “${clip(text.trim(), limits.shortMessageChars)}”`,
+        summary: `The user had to ask how the work is going: “${clip(text.trim(), speechLimits.shortMessageChars)}”`,
         events: [...new Set([state.chased, id])],
       });
     },

@@ -1,4 +1,4 @@
-import type { Remark } from '../language/speakers.ts';
+import type { Remark } from '../../reading/speech/speakers.ts';
 import { part, Table } from '../session.ts';
 
 export interface Task {

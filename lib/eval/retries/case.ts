@@ -1,4 +1,4 @@
-import type { EventBody } from '../../core/events.ts';
+import type { EventBody } from '../../events/events.ts';
 
 export type Call = { tool: string; input: string; outcome: 'ok' | 'failed'; output: string };
 /** A whole call, calls issued together, or any other event. */

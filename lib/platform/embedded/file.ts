@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, open, type RootDatabase } from 'lmdb';
-import { Fatal } from '../log.ts';
+import { Fatal } from '../log/log.ts';
 
 export const fileFormat = 1;
 const defaultPartitions = 4;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { limits } from '../../core/limits.ts';
-import type { Membership } from '../consumer.ts';
-import type { Topic } from '../log.ts';
+import { limits } from '../limits.ts';
+import type { Membership } from '../log/consumer.ts';
+import type { Topic } from '../log/log.ts';
 import type { DataFile, Lease } from './file.ts';
 
 /** Holders in this process. A restarted container has the pid of its predecessor, but none of its holders. */

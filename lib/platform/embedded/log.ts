@@ -1,9 +1,9 @@
-import { limits } from '../../core/limits.ts';
-import { GroupConsumer } from '../consumer.ts';
-import type { Claimant, Consumer, Log, LogRecord, NewRecord, Topic } from '../log.ts';
+import { limits } from '../limits.ts';
+import { GroupConsumer } from '../log/consumer.ts';
+import type { Claimant, Consumer, Log, LogRecord, NewRecord, Topic } from '../log/log.ts';
+import { byPartition } from '../log/partition.ts';
+import { type Fetched, OutOfBounds, type Reader, readRange, readTopic } from '../log/reader.ts';
 import type { Logger } from '../logger.ts';
-import { byPartition } from '../partition.ts';
-import { type Fetched, OutOfBounds, type Reader, readRange, readTopic } from '../reader.ts';
 import type { DataFile } from './file.ts';
 import { leaseMembership, stands } from './lease.ts';
 import { sweep } from './retention.ts';

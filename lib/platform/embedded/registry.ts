@@ -1,4 +1,4 @@
-import type { Registry } from '../registry.ts';
+import type { Registry } from '../registry/registry.ts';
 import type { DataFile } from './file.ts';
 
 export function embeddedRegistry(file: DataFile): Registry {

@@ -1,4 +1,4 @@
-import { limits } from '../../core/limits.ts';
+import { limits } from '../limits.ts';
 import type { DataFile } from './file.ts';
 
 /** Removes a batch of records from before the cutoff that every group has read. True if there may be more. */

@@ -1,5 +1,5 @@
-import type { Ranked, RankQuery, Shard, Store, Write } from '../store.ts';
-import { checkWrite } from '../write.ts';
+import type { Ranked, RankQuery, Shard, Store, Write } from '../store/store.ts';
+import { checkWrite } from '../store/write.ts';
 import type { DataFile } from './file.ts';
 import { bounded, inlineBytes, keyOf, prefixOf, sortable, tags, under } from './keys.ts';
 

@@ -1,9 +1,9 @@
 import kafkajs, { type Cluster } from 'kafkajs';
-import { limits } from '../../core/limits.ts';
-import { Fatal } from '../log.ts';
+import { limits } from '../limits.ts';
+import { Fatal } from '../log/log.ts';
 import type { Settings } from '../settings.ts';
 import { anyBroker, clusterFactory, type FullBroker, rootOf } from './client.ts';
-import { Link } from './link.ts';
+import { Link } from './connection.ts';
 import { plannedTopics, type TopicPlan } from './plan.ts';
 
 const askForThem = '"debtwatch setup --print" lists the topics and ACLs to ask for.';

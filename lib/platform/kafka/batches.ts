@@ -1,7 +1,7 @@
 // Kafka's record batches (magic 2). kafkajs's decoder inflates whatever it is given, and overflows the stack on a batch of
 // some 125,000 records; either would stop a partition for good.
-import { limits } from '../../core/limits.ts';
-import type { LogRecord } from '../log.ts';
+import { limits } from '../limits.ts';
+import type { LogRecord } from '../log/log.ts';
 import { codecs } from './codecs.ts';
 
 export interface Aborted {

@@ -11,7 +11,7 @@ import kafkajs, {
   type ITopicConfig,
   type SASLOptions,
 } from 'kafkajs';
-import { limits } from '../../core/limits.ts';
+import { limits } from '../limits.ts';
 import type { Settings } from '../settings.ts';
 import { certificates } from '../tls.ts';
 import type { Aborted } from './batches.ts';

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { gunzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { limits } from '../../core/limits.ts';
+import { limits } from '../limits.ts';
 
 const require = createRequire(import.meta.url);
 

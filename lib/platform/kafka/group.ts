@@ -1,9 +1,9 @@
 import kafkajs, { type Cluster } from 'kafkajs';
-import { limits } from '../../core/limits.ts';
-import type { Membership } from '../consumer.ts';
+import { limits } from '../limits.ts';
+import type { Membership } from '../log/consumer.ts';
 import type { Logger } from '../logger.ts';
 import { brokerOf, coordinatorOf, type FullBroker, rootOf } from './client.ts';
-import type { Link } from './link.ts';
+import type { Link } from './connection.ts';
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 const userData = Buffer.alloc(0);

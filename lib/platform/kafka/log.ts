@@ -1,6 +1,6 @@
 import type { Cluster } from 'kafkajs';
-import { limits } from '../../core/limits.ts';
-import { GroupConsumer } from '../consumer.ts';
+import { limits } from '../limits.ts';
+import { GroupConsumer } from '../log/consumer.ts';
 import {
   type Claimant,
   type Consumer,
@@ -8,15 +8,15 @@ import {
   type NewRecord,
   type Topic,
   topics,
-} from '../log.ts';
+} from '../log/log.ts';
+import { byPartition } from '../log/partition.ts';
+import { type Reader, readRange, readTopic } from '../log/reader.ts';
 import type { Logger } from '../logger.ts';
-import { byPartition } from '../partition.ts';
-import { type Reader, readRange, readTopic } from '../reader.ts';
 import type { Settings } from '../settings.ts';
 import { ensureTopics } from './admin.ts';
 import { brokerOf, clusterFactory, coordinatorOf, type NewCluster } from './client.ts';
+import { Link } from './connection.ts';
 import { KafkaMembership } from './group.ts';
-import { Link } from './link.ts';
 import { Producer } from './producer.ts';
 import { KafkaReader } from './reader.ts';
 

@@ -1,5 +1,5 @@
-import { limits } from '../../core/limits.ts';
-import { topics } from '../log.ts';
+import { limits } from '../limits.ts';
+import { topics } from '../log/log.ts';
 import type { Settings } from '../settings.ts';
 
 const defaultPartitions = 12;

@@ -1,9 +1,9 @@
 import type { Cluster } from 'kafkajs';
-import { limits } from '../../core/limits.ts';
-import type { NewRecord } from '../log.ts';
-import { bytesOf } from '../partition.ts';
+import { limits } from '../limits.ts';
+import type { NewRecord } from '../log/log.ts';
+import { bytesOf } from '../log/partition.ts';
 import { brokerOf } from './client.ts';
-import type { Link } from './link.ts';
+import type { Link } from './connection.ts';
 
 /** Records of one append that fit one Kafka batch. */
 interface Piece {

@@ -1,8 +1,8 @@
-import { limits } from '../../core/limits.ts';
-import { type Fetched, OutOfBounds, type Reader } from '../reader.ts';
+import { limits } from '../limits.ts';
+import { type Fetched, OutOfBounds, type Reader } from '../log/reader.ts';
 import { recordsOf } from './batches.ts';
 import { brokerOf, type FetchedPartition, fetchBatches, rootOf } from './client.ts';
-import type { Link } from './link.ts';
+import type { Link } from './connection.ts';
 
 /** What one broker said, and the offsets that it was asked for. */
 interface Answer {

@@ -1,6 +1,6 @@
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
-import { limits } from '../../core/limits.ts';
-import { Fatal } from '../log.ts';
+import { limits } from '../limits.ts';
+import { Fatal } from '../log/log.ts';
 import type { Logger } from '../logger.ts';
 import type { Settings } from '../settings.ts';
 import { certificates } from '../tls.ts';

@@ -1,6 +1,6 @@
-import { limits } from '../../core/limits.ts';
-import type { Write } from '../store.ts';
-import { checkWrite } from '../write.ts';
+import { limits } from '../limits.ts';
+import type { Write } from '../store/store.ts';
+import { checkWrite } from '../store/write.ts';
 
 /** Runs the commands that are packed in ARGV[3]. */
 const applyWrites = `

@@ -1,6 +1,6 @@
 import type { Logger } from '../logger.ts';
 import type { Settings } from '../settings.ts';
-import type { Ranked, RankQuery, Shard, Store, Write } from '../store.ts';
+import type { Ranked, RankQuery, Shard, Store, Write } from '../store/store.ts';
 import { type Client, connectRedis } from './connect.ts';
 import { packWrites, scripts } from './scripts.ts';
 

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import type { Notes } from '../../formats/claude-hooks.ts';
+import type { Notes } from '../../formats/claude-code/hooks.ts';
 
 /** Undefined if the file is not there, or another process has just taken it. */
 export function ifPresent<T>(use: () => T): T | undefined {

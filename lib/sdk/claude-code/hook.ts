@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Event } from '../../core/events.ts';
-import { limits } from '../../core/limits.ts';
-import { eventsOfHook, type HookCall, ownToolOf, sessionOf } from '../../formats/claude-hooks.ts';
-import { type Json, object } from '../../formats/json.ts';
-import { digest } from '../../formats/transcript.ts';
+import type { Event } from '../../events/events.ts';
+import {
+  eventsOfHook,
+  type HookCall,
+  ownToolOf,
+  sessionOf,
+} from '../../formats/claude-code/hooks.ts';
+import { type Json, object } from '../../formats/common/json.ts';
+import { digest } from '../../formats/common/transcript.ts';
 import { adviceFor } from '../advice.ts';
 import { eventOf, type Sender } from '../delivery.ts';
 import { type Gateway, messageOf } from '../gateway.ts';
+import { limits } from '../limits.ts';
 import { denialOf, unjudged } from '../memory.ts';
 import { Folder, sweep } from './folder.ts';
 import { addedStatements, memoryFileOf } from './memory-files.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, parse, resolve } from 'node:path';
-import { embedded, type Json, object, objects, string } from '../../formats/json.ts';
+import { embedded, type Json, object, objects, string } from '../../formats/common/json.ts';
 import { ifPresent } from './folder.ts';
 
 const read = (path: string) => ifPresent(() => readFileSync(path, 'utf8').replace(/^\ufeff/, ''));

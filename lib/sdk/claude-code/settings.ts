@@ -1,5 +1,5 @@
-import { limits } from '../../core/limits.ts';
-import { inputOf } from '../../formats/calls.ts';
+import { inputOf } from '../../formats/common/calls.ts';
+import { limits } from '../limits.ts';
 
 const hookEvents = [
   'SessionStart',

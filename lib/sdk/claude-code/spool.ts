@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Event } from '../../core/events.ts';
-import { limits } from '../../core/limits.ts';
-import { redact } from '../../core/redaction.ts';
-import { digest } from '../../formats/transcript.ts';
+import type { Event } from '../../events/events.ts';
+import { redact } from '../../events/redaction.ts';
+import { digest } from '../../formats/common/transcript.ts';
 import { deliver, eventOf } from '../delivery.ts';
 import type { Gateway } from '../gateway.ts';
+import { limits } from '../limits.ts';
 import type { Folder } from './folder.ts';
 
 /**

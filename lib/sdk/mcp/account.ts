@@ -1,9 +1,10 @@
-import { limits } from '../../core/limits.ts';
-import { redact } from '../../core/redaction.ts';
 import type { Report } from '../../core/report.ts';
+import { redact } from '../../events/redaction.ts';
+import { limits as stateLimits } from '../../state/limits.ts';
 import { incidentLine, openIncidents, quoted } from '../advice.ts';
 import { type Draft, eventOf, type Sender } from '../delivery.ts';
 import type { Gateway, TimelineEntry } from '../gateway.ts';
+import { limits } from '../limits.ts';
 import { howToGetAdmitted, recallOf, remember, search } from '../memory.ts';
 
 type Hypothesis = Report['hypotheses'][number];
@@ -82,8 +83,8 @@ export class Account {
     const end = (await this.#report())?.events ?? 0;
     const entries = await this.#gateway.timeline(
       this.#sender.session,
-      end - limits.pageItems,
-      limits.pageItems,
+      end - stateLimits.pageItems,
+      stateLimits.pageItems,
     );
     const calls = new Map<string, string>();
     const lineOf = ({ event, refused }: TimelineEntry): string | undefined => {

@@ -1,13 +1,14 @@
 import { createRequire } from 'node:module';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { eventFields } from '../../core/events.ts';
-import { limits } from '../../core/limits.ts';
-import { outputOf } from '../../formats/calls.ts';
-import { string } from '../../formats/json.ts';
+import { eventFields } from '../../events/events.ts';
+import { limits as eventLimits } from '../../events/limits.ts';
+import { outputOf } from '../../formats/common/calls.ts';
+import { string } from '../../formats/common/json.ts';
 import { sessionArgument } from '../claude-code/hook.ts';
 import { type Sender, shortId } from '../delivery.ts';
 import type { Gateway } from '../gateway.ts';
+import { limits } from '../limits.ts';
 import { Account } from './account.ts';
 
 const instructions =
@@ -17,7 +18,7 @@ const instructions =
 
 const { hypothesis: id, statement, kind, derivedFrom } = eventFields['hypothesis.declared'];
 const hypothesis = id.describe("The hypothesis's id");
-const text = z.string().max(limits.textChars);
+const text = z.string().max(eventLimits.textChars);
 const limit = z.int().min(1).max(limits.toolListItems).default(10);
 
 /** The MCP server. `sender` names the session of any call that the Claude Code hook has not marked with its own. */

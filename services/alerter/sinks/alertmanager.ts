@@ -1,5 +1,5 @@
-import { limits } from '../../../lib/core/limits.ts';
 import { type Alert, isClosing } from '../incidents.ts';
+import { limits } from '../limits.ts';
 import { messageOf } from '../message.ts';
 import type { SinkSettings } from '../routes.ts';
 import { post, type Sink, under } from './sink.ts';

@@ -1,6 +1,6 @@
-import { limits } from '../../../lib/core/limits.ts';
 import type { Signal } from '../../../lib/core/signals.ts';
 import { isClosing } from '../incidents.ts';
+import { limits } from '../limits.ts';
 import { digestOf, type Message, matterOf, messageOf } from '../message.ts';
 import type { Waiting } from '../queue.ts';
 import type { SinkSettings } from '../routes.ts';

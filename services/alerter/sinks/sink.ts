@@ -1,5 +1,5 @@
-import { limits } from '../../../lib/core/limits.ts';
 import type { Alert, Turn } from '../incidents.ts';
+import { limits } from '../limits.ts';
 import type { Waiting } from '../queue.ts';
 
 export interface Result {

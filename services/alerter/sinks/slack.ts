@@ -1,4 +1,4 @@
-import { limits } from '../../../lib/core/limits.ts';
+import { limits } from '../limits.ts';
 import type { SinkSettings } from '../routes.ts';
 import { chat } from './chat.ts';
 import { post, type Sink } from './sink.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { limits } from '../../../lib/core/limits.ts';
-import { clip } from '../../../lib/core/text.ts';
+import { limits as eventLimits } from '../../../lib/events/limits.ts';
+import { clip } from '../../../lib/events/text.ts';
+import { limits } from '../limits.ts';
 import type { SinkSettings } from '../routes.ts';
 import { chat } from './chat.ts';
 import { post, type Sink, under, waitOf } from './sink.ts';
@@ -45,7 +46,7 @@ export function telegram(settings: SinkSettings<'telegram'>, publicUrl: string |
     const { description, parameters } = refusalIn(reply.body);
     if (parameters?.migrate_to_chat_id) chatId = `${parameters.migrate_to_chat_id}`;
     const why = description
-      ? `${reply.why} ${clip(description.replaceAll(settings.token, ''), limits.excerptChars)}`
+      ? `${reply.why} ${clip(description.replaceAll(settings.token, ''), eventLimits.excerptChars)}`
       : reply.why;
     return { ...reply, why, waitMs: waitOf(parameters?.retry_after ?? 0) ?? reply.waitMs };
   });

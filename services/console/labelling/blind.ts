@@ -1,6 +1,6 @@
-import type { Event } from '../../../lib/core/events.ts';
 import { isoTime } from '../../../lib/core/session.ts';
 import type { Recorded, Span } from '../../../lib/eval/episodes.ts';
+import type { Event } from '../../../lib/events/events.ts';
 
 /** What a labeller is sent. */
 export interface BlindEpisode {

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { limits } from '../../../lib/core/limits.ts';
 import type { Head } from '../../../lib/core/session.ts';
 import type { Recorded } from '../../../lib/eval/episodes.ts';
 import type { LineOf } from '../../../lib/eval/labels.ts';
-import type { Runtime } from '../../../lib/platform/runtime.ts';
+import type { Runtime } from '../../../lib/state/runtime.ts';
+import { limits } from '../limits.ts';
 
 /** An episode that was drawn. It points at its session and holds none of its text, so deleting the session deletes that. */
 export type Episode = Pick<

@@ -1,11 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { timesAdvised } from '../../../lib/core/coverage.ts';
-import { limits } from '../../../lib/core/limits.ts';
 import { type Head, Session } from '../../../lib/core/session.ts';
 import { episodesOf, refold } from '../../../lib/eval/episodes.ts';
 import { type Stratum, strata } from '../../../lib/eval/labels.ts';
-import { currentRules } from '../../../lib/platform/applied-rules.ts';
-import { type IndexName, keys, type Listed } from '../../../lib/platform/sessions/layout.ts';
+import { currentRules } from '../../../lib/state/directory/applied-rules.ts';
+import { limits as stateLimits } from '../../../lib/state/limits.ts';
+import { type IndexName, keys, type Listed } from '../../../lib/state/sessions/layout.ts';
+import { limits } from '../limits.ts';
 import { type Book, digest, type Episode } from './book.ts';
 
 /** Half of a draw is flagged, however rare flags are. */
@@ -30,7 +31,7 @@ function sample<Item>(items: Item[], count: number): Item[] {
 /** The sessions behind the newest entries of an index. */
 async function sessionsIn({ runtime, tenant }: Book, index: IndexName): Promise<Set<string>> {
   const shards = await runtime.sessions.shards();
-  const query = { descending: true, limit: Math.ceil(limits.scannedItems / shards.length) };
+  const query = { descending: true, limit: Math.ceil(stateLimits.scannedItems / shards.length) };
   const sessions = new Set<string>();
   for (const shard of shards) {
     for (const { member } of await shard.ranking(keys.index(index, tenant), query))

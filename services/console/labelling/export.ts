@@ -1,6 +1,7 @@
-import { limits } from '../../../lib/core/limits.ts';
 import type { Line, LineOf } from '../../../lib/eval/labels.ts';
-import { type Cursor, list } from '../../../lib/platform/sessions/lists.ts';
+import { limits as stateLimits } from '../../../lib/state/limits.ts';
+import { type Cursor, list } from '../../../lib/state/sessions/lists.ts';
+import { limits } from '../limits.ts';
 import type { Book } from './book.ts';
 
 type Dismissal = Pick<LineOf<'dismissal'>, 'kind' | 'subject' | 'reason' | 'by'> & {
@@ -14,7 +15,7 @@ async function* dismissalsIn({ runtime: { sessions }, tenant }: Book): AsyncGene
       index: 'incidents',
       scope: tenant,
       after,
-      limit: limits.pageItems,
+      limit: stateLimits.pageItems,
       wanted: () => true,
       async fetch([, session, , kind = '', subject = '']) {
         const incident = await sessions.incident(tenant, session, kind, subject);

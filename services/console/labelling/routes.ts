@@ -1,18 +1,19 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { limits } from '../../../lib/core/limits.ts';
 import { kindNames } from '../../../lib/core/signals.ts';
-import { bodyOf, callerOf, HttpError, tenantOf } from '../../../lib/platform/http/requests.ts';
-import type { Runtime } from '../../../lib/platform/runtime.ts';
-import type { Role } from '../../../lib/platform/tokens.ts';
+import { limits as eventLimits } from '../../../lib/events/limits.ts';
+import type { Role } from '../../../lib/state/directory/tokens.ts';
+import { bodyOf, callerOf, HttpError, tenantOf } from '../../../lib/state/requests.ts';
+import type { Runtime } from '../../../lib/state/runtime.ts';
+import { limits } from '../limits.ts';
 import { type BlindEpisode, blinded } from './blind.ts';
 import { Book, type Episode } from './book.ts';
 import { draw, wasAdvised } from './draw.ts';
 import { exportLines } from './export.ts';
 
 const answer = z.object({
-  episode: z.string().max(limits.idChars),
+  episode: z.string().max(eventLimits.idChars),
   faults: z.array(z.enum(kindNames)).nullable(),
 });
 

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
-import { limits } from '../../../lib/core/limits.ts';
-import type { Grant } from '../../../lib/platform/tokens.ts';
+import type { Grant } from '../../../lib/state/directory/tokens.ts';
+import { limits } from '../limits.ts';
 
 const tokenKey = 'debtwatch.token';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { limits } from '../../../lib/core/limits.ts';
+import { limits } from '../../../lib/events/limits.ts';
 import { useTask } from './api.ts';
 import { Problem } from './states.tsx';
 

@@ -1,7 +1,7 @@
 /*! Bundles Preact (MIT licence, © Jason Miller). The typeface is Inter (SIL Open Font License 1.1, © The Inter Project Authors). */
 import { render } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
-import type { Grant } from '../../../lib/platform/tokens.ts';
+import type { Grant } from '../../../lib/state/directory/tokens.ts';
 import { Caller, request, storedToken, storeToken, useResource } from './api.ts';
 import { FleetPage } from './fleet/page.tsx';
 import { Shortcuts, useKeys } from './keyboard.tsx';

@@ -1,7 +1,17 @@
+import { type EventOf, isExternal } from '../../../events/events.ts';
+import { type Refutation, showsWorking } from '../../../reading/outputs/errors/refutations.ts';
+import { kinds } from '../../../reading/premises/kinds.ts';
+import { installed, isSystemProgram } from '../../../reading/shell/installs.ts';
+import {
+  editsCode,
+  isMove,
+  runsCode,
+  textOf,
+  type Use,
+  waits,
+} from '../../../reading/shell/uses.ts';
 import { type Action, running } from '../../actions/running.ts';
-import { type EventOf, isExternal } from '../../events.ts';
 import { citable, cite } from '../../evidence.ts';
-import { limits } from '../../limits.ts';
 import type { Step } from '../../step.ts';
 import {
   contradict,
@@ -13,11 +23,8 @@ import {
   repair,
   verify,
 } from '../hypotheses.ts';
-import { editsCode, isMove, runsCode, textOf, type Use, waits } from './call.ts';
-import { installed, isSystemProgram } from './installs.ts';
-import { kinds } from './kinds.ts';
+import { limits } from '../limits.ts';
 import { idOf, type Premise, runnerOf, scopeOf, watch } from './premise.ts';
-import { type Refutation, showsWorking } from './result.ts';
 
 /** A finished action, read. */
 export interface Call {

@@ -1,8 +1,8 @@
-import { limits } from '../../limits.ts';
+import type { KindName } from '../../../reading/outputs/errors/wordings.ts';
+import { limits } from '../../../reading/outputs/limits.ts';
+import { kinds } from '../../../reading/premises/kinds.ts';
+import { machineOf, type Use } from '../../../reading/shell/uses.ts';
 import { part } from '../../session.ts';
-import { machineOf, type Use } from './call.ts';
-import type { KindName } from './errors.ts';
-import { kinds } from './kinds.ts';
 
 export interface Thing {
   kind: KindName;

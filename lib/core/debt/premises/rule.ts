@@ -1,15 +1,19 @@
+import type { EventOf } from '../../../events/events.ts';
+import { complaintsIn } from '../../../reading/outputs/errors/complaints.ts';
+import {
+  isError,
+  type Refutation,
+  refutationsIn,
+} from '../../../reading/outputs/errors/refutations.ts';
+import type { KindName } from '../../../reading/outputs/errors/wordings.ts';
+import { kinds } from '../../../reading/premises/kinds.ts';
+import { baseName, isShell } from '../../../reading/shell/commands.ts';
+import { mentions, type Use, usesOf } from '../../../reading/shell/uses.ts';
 import type { Action } from '../../actions/running.ts';
-import { baseName, isShell } from '../../actions/shell.ts';
-import type { EventOf } from '../../events.ts';
 import type { Rule, Step } from '../../step.ts';
 import { hypotheses } from '../hypotheses.ts';
-import { mentions, type Use, usesOf } from './call.ts';
-import { complaintsIn } from './complaints.ts';
-import type { KindName } from './errors.ts';
 import { follow, refute } from './follow.ts';
-import { kinds } from './kinds.ts';
 import { idOf, type Premise, watch } from './premise.ts';
-import { isError, type Refutation, refutationsIn } from './result.ts';
 
 // These say only whether a line is worth parsing, so each has to let through all that the kinds would act on.
 const startCue =

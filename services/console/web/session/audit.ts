@@ -1,6 +1,7 @@
-import { limits } from '../../../../lib/core/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
 import type { Entry } from '../../../../lib/core/timeline.ts';
+import { limits as stateLimits } from '../../../../lib/state/limits.ts';
+import { limits } from '../../limits.ts';
 import { download, request } from '../api.ts';
 import { withQuery } from '../location.tsx';
 
@@ -19,8 +20,8 @@ export const evidenceUrl = (tenant: string, hash: string) =>
 
 async function entries({ session, tenant }: Report, from: number, to: number): Promise<Moment[]> {
   const timeline: Moment[] = [];
-  for (let cursor = from; cursor < to; cursor += limits.pageItems) {
-    const query = { tenant, cursor, limit: Math.min(limits.pageItems, to - cursor) };
+  for (let cursor = from; cursor < to; cursor += stateLimits.pageItems) {
+    const query = { tenant, cursor, limit: Math.min(stateLimits.pageItems, to - cursor) };
     const page = await request<{ timeline: Moment[] }>(
       withQuery(`/v1/sessions/${encodeURIComponent(session)}/timeline`, query),
     );

@@ -1,4 +1,4 @@
-import type { Event } from '../../../../lib/core/events.ts';
+import type { Event } from '../../../../lib/events/events.ts';
 import { duration } from '../words.tsx';
 import type { Step } from './story.ts';
 

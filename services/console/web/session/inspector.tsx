@@ -1,4 +1,4 @@
-import type { EventOf } from '../../../../lib/core/events.ts';
+import type { EventOf } from '../../../../lib/events/events.ts';
 import { Link, sessionUrl } from '../location.tsx';
 import { Badge, clock, counted, duration, fullTime, kindTitles } from '../words.tsx';
 import { describe, gapText } from './describe.ts';

@@ -1,6 +1,6 @@
 import { useEffect, useMemo } from 'preact/hooks';
-import { limits } from '../../../../lib/core/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
+import { limits } from '../../limits.ts';
 import { useResource, useTask } from '../api.ts';
 import { ChooseTenant, useTenant } from '../filters.tsx';
 import { focusSearch, useKeys } from '../keyboard.tsx';

@@ -1,8 +1,8 @@
 import type { Status } from '../../../../lib/core/debt/hypotheses.ts';
-import type { EventOf } from '../../../../lib/core/events.ts';
-import { limits } from '../../../../lib/core/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
 import type { Notes } from '../../../../lib/core/timeline.ts';
+import type { EventOf } from '../../../../lib/events/events.ts';
+import { limits } from '../../limits.ts';
 import type { Incident } from '../dismiss.tsx';
 import type { Audit, Moment } from './audit.ts';
 

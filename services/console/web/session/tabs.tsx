@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import { limits } from '../../../../lib/core/limits.ts';
+import { limits } from '../../../../lib/core/promises/limits.ts';
 import type { Report } from '../../../../lib/core/report.ts';
 import { Typed } from '../filters.tsx';
 import { Link, parameters, setParameters, withQuery } from '../location.tsx';

@@ -1,0 +1,77 @@
+import type { Report } from '../../lib/core/report.ts';
+import type { Entry } from '../../lib/core/timeline.ts';
+import { redactText } from '../../lib/events/redaction.ts';
+import { counted, plain, styled } from './terminal.ts';
+
+const shownActions = 5;
+
+function brief(text: string): string {
+  const line = plain(redactText(text.slice(0, 2000)));
+  return line.length > 160 ? `${line.slice(0, 159)}…` : line;
+}
+
+const detail = (label: string, text: string) => `      ${styled('dim', label.padEnd(10))}${text}`;
+
+function describe(
+  report: Report,
+  incident: Report['signals'][number],
+  inputs: Map<string, string>,
+): string[] {
+  const {
+    kind,
+    severity,
+    state,
+    resolution,
+    mode,
+    summary,
+    quote,
+    evidence = [],
+    openedAt,
+  } = incident;
+  const marks = [
+    openedAt,
+    mode === 'shadow' && 'shadow',
+    state === 'open' ? 'open' : resolution && `${state}: ${resolution}`,
+  ];
+  const lines = [
+    `  ${styled(severity === 'critical' ? 'red' : 'yellow', `${kind} (${severity})`)}  ${styled('dim', plain(marks.filter(Boolean).join(' · ')))}`,
+    `    ${plain(redactText(summary))}`,
+  ];
+  if (quote) lines.push(detail('said', `"${brief(quote)}"`));
+  for (const { evidence: id, excerpt } of evidence)
+    lines.push(detail('evidence', `${brief(excerpt)} ${styled('dim', `[${plain(id)}]`)}`));
+  const hypothesis =
+    incident.hypothesis && report.hypotheses.find(({ id }) => id === incident.subject);
+  const persisted =
+    kind === 'debt.persistence' && state === 'open' ? hypothesis?.persistence : undefined;
+  const actions = hypothesis?.actions.slice(-(persisted ?? 0)) ?? [];
+  if (actions.length > shownActions)
+    lines.push(detail('leaned', styled('dim', `${actions.length - shownActions} earlier, then:`)));
+  for (const action of actions.slice(-shownActions))
+    lines.push(detail('leaned', brief(inputs.get(action) ?? action)));
+  return lines;
+}
+
+/** One session's findings, for a person. */
+export function findingsOf(file: string, report: Report, timeline: Entry[]): string {
+  const inputs = new Map(
+    timeline.flatMap(({ event }) =>
+      event.type === 'action.started' ? [[event.action, `${event.tool}: ${event.input}`]] : [],
+    ),
+  );
+  const about = `session ${report.session} · ${report.agent} · ${counted(report.events, 'event')} · doubt ${report.doubt}`;
+  return [
+    `${styled('bold', plain(file))}  ${styled('dim', plain(about))}`,
+    ...report.signals.flatMap((incident) => describe(report, incident, inputs)),
+    ...report.memories
+      .filter(({ verdict }) => verdict !== 'admitted')
+      .map(({ id, verdict }) => `  memory ${plain(id)} is ${verdict}`),
+    ...report.refused
+      .slice(0, shownActions)
+      .map(({ event, reason }) => `  event ${plain(event)} was refused: ${plain(reason)}`),
+    ...(report.refused.length > shownActions
+      ? [`  and ${report.refused.length - shownActions} more were refused`]
+      : []),
+    '',
+  ].join('\n');
+}

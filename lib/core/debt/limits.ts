@@ -1,0 +1,18 @@
+/** The limits of hypotheses and premises, each with its reason. A unit ends the name. */
+export const limits = {
+  /** A session is loaded whole, so its tables are bounded. */
+  sessionHypotheses: 10_000,
+  /** Failed high-risk actions that a retry is compared with. */
+  failedRiskyActions: 100,
+  /** The latest actions and counter-evidence listed on a hypothesis. The timeline has them all. */
+  listedActions: 200,
+  listedEvidence: 20,
+  /** Refuted premises that a session follows at once. Each is looked at for every result, and the stalest gives way. */
+  openPremises: 24,
+  /** Directories, interpreters or machines in which one premise is remembered to have failed. */
+  premiseScopes: 12,
+  /** After a start, failed uses are polling for this many events: about twenty calls. */
+  pollingEvents: 50,
+  /** A pause this long counts as a sleep. A model's own reply seldom takes as long. */
+  pollingPauseMs: 60_000,
+} as const;

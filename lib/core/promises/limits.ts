@@ -1,0 +1,5 @@
+/** The limits of the promise rules, each with its reason. A unit ends the name. */
+export const limits = {
+  /** The latest settled promises, listed in a report. Unkept ones stay among its signals. */
+  listedPromises: 200,
+} as const;

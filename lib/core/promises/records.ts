@@ -1,0 +1,136 @@
+import type { Source } from '../../events/events.ts';
+import type { Work } from '../../reading/speech/work.ts';
+import type { Deed, Moment } from '../actions/deeds.ts';
+import { raise, resolve } from '../incidents.ts';
+import { isoTime, part, type Session, Table } from '../session.ts';
+import type { Step } from '../step.ts';
+import { limits } from './limits.ts';
+
+const whyUnkept = {
+  'no-call': 'no tool call followed',
+  'cut-stream': 'its turn was cut before it acted',
+  'only-read': 'it only read',
+  'no-op': 'its only call did nothing',
+  unrelated: 'its calls did something else',
+  unfinished: 'its call never finished',
+  'failure-unsaid': 'the attempt failed and it did not say so',
+  stalled: 'it then did nothing',
+};
+export type Reason = keyof typeof whyUnkept;
+
+/** A promise as a report lists it. */
+export interface Listed {
+  /** The id of the agent's message. */
+  event: string;
+  seq: number;
+  at?: string;
+  quote: string;
+  /** docs/promises.md says what each means. */
+  state:
+    | 'pending'
+    | 'kept'
+    | 'unkept'
+    | 'cancelled'
+    | 'withdrawn'
+    | 'replaced'
+    | 'attempted'
+    | 'dismissed'
+    | 'unproven';
+  /** What kept it. A promise that the message itself delivered has none. */
+  receipt?: { action: string; tool: string; event: string; external: boolean; failed: boolean };
+  /** Why it is, or once was, unkept. */
+  reason?: Reason;
+}
+
+/** A promise that later events can still change. */
+export interface Owed extends Listed, Moment {
+  work: Work;
+  source: Source;
+  turn: number;
+  /** It was made while call after call was coming to nothing, or is a look that has failed more than once. */
+  retry?: boolean;
+  /** The nearest that an action has come to keeping it. */
+  nearest?: Reason;
+  /** The turn in which it was found unkept, until the agent has had its chance to own up. */
+  untoldSince?: number;
+  /** The `at` of an admission that arrived while an action was running, and so perhaps ahead of the failure. */
+  admittedMs?: number;
+  /** The delegated task that keeps it, unless that fails. */
+  task?: string;
+  /** That task failed. */
+  handedOver?: boolean;
+}
+
+export const owed = new Table<Owed>('owed');
+const settled = new Table<Listed>('promise');
+export const promiseCounts = part('promises', () => ({ settled: 0, unkept: 0 }));
+
+export const owedOf = (session: Session): Owed[] => owed.all(session).sort((a, b) => a.seq - b.seq);
+export const save = (session: Session, promise: Owed): void =>
+  owed.put(session, `${promise.seq}`, promise);
+
+export const receiptOf = ({ action, tool, event, external, failed }: Deed): Listed['receipt'] => ({
+  action,
+  tool,
+  event,
+  external,
+  failed,
+});
+
+const listed = ({ event, seq, atMs, at, quote, state, receipt, reason }: Owed): Listed => ({
+  event,
+  seq,
+  at: at ?? isoTime(atMs ?? 0),
+  quote,
+  state,
+  receipt,
+  reason,
+});
+
+/** The latest promises of a session, oldest first. */
+export const promisesOf = (session: Session): Listed[] =>
+  [...settled.all(session), ...owed.all(session).map(listed)].sort((a, b) => a.seq - b.seq);
+
+/** Stops following a promise, and lists it as it stands. */
+export function shelve(session: Session, promise: Owed): void {
+  const counts = promiseCounts.of(session);
+  if (promise.state === 'unkept') counts.unkept -= 1;
+  owed.delete(session, `${promise.seq}`);
+  settled.put(session, `${counts.settled++ % limits.listedPromises}`, listed(promise));
+}
+
+/** Ends a promise, and its incident if it has one. With a `task` it is followed until that finishes. */
+export function settle(
+  step: Step,
+  promise: Owed,
+  state: Exclude<Listed['state'], 'pending' | 'unkept'>,
+): void {
+  if (promise.state === 'unkept') {
+    promiseCounts.of(step.session).unkept -= 1;
+    resolve(step, 'promise.unkept', promise.event, `the promise was ${state}`);
+  }
+  if (promise.state !== state)
+    step.output.promises.push(promise.state === 'unkept' && state === 'kept' ? 'kept_late' : state);
+  promise.state = state;
+  if (promise.task) save(step.session, promise);
+  else shelve(step.session, promise);
+}
+
+export function markUnkept(
+  step: Step,
+  promise: Owed,
+  reason: Reason,
+  turn: number,
+  events: string[],
+): void {
+  Object.assign(promise, { state: 'unkept', reason, untoldSince: turn });
+  save(step.session, promise);
+  promiseCounts.of(step.session).unkept += 1;
+  step.output.promises.push('unkept');
+  raise(step, 'promise.unkept', promise.event, {
+    summary: `The agent said that it was doing something, but ${whyUnkept[reason]}.`,
+    quote: promise.quote,
+    reason,
+    events: [promise.event, ...(promise.receipt ? [promise.receipt.event] : []), ...events],
+  });
+}

@@ -1,0 +1,5 @@
+/** The limits of the silence rules, each with its reason. A unit ends the name. */
+export const limits = {
+  /** Tasks that never finish are forgotten, oldest first. */
+  openTasks: 64,
+} as const;

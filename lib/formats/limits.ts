@@ -1,0 +1,19 @@
+/** The limits of the readers of transcripts, each with its reason. A unit ends the name. */
+export const limits = {
+  /** A JSON document, or one line of JSON Lines, is parsed whole at several times its size. Real ones stay under 10 MB. */
+  jsonBytes: 128 * 1024 * 1024,
+  /** Real records nest about 10 deep, and writing JSON recurses. */
+  jsonDepth: 200,
+  /** Bad lines named for one file. Later ones are counted. */
+  fileProblems: 20,
+  /** Lines typed ahead into a busy terminal, which each later screen is searched for. */
+  typedAhead: 100,
+  /** Subagents of one session whose result is awaited, which each notice is searched for. */
+  awaitedTasks: 256,
+  /** A followed file's last error cuts the turn after this much quiet. Runtimes retry within about half a minute. */
+  retryQuietMs: 45_000,
+  /** A reply with no stop reason ends the turn after this much quiet. Writing one large call can take minutes. */
+  replyQuietMs: 5 * 60_000,
+  /** What a follower finds, and did not see arrive, is history past this age: twice the default wait for an answer. */
+  recentMs: 60 * 60_000,
+} as const;

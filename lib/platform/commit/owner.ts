@@ -1,0 +1,154 @@
+import { Layout } from '../../state/directory/layout.ts';
+import type { Runtime, Service } from '../../state/runtime.ts';
+import { limits } from '../limits.ts';
+import { type Claimant, Fatal, type LogRecord, type Topic } from '../log/log.ts';
+import type { Write } from '../store/store.ts';
+import { Ledger } from './ledger.ts';
+
+/** A service's work on one claimed partition. Whatever it caches dies with it, at the first error. */
+export interface Worker {
+  /** Folds the records, and commits them through the ledger with the offset after the last. */
+  handle(records: LogRecord[]): Promise<void>;
+  idle?(): Promise<void>;
+  close?(): void;
+}
+
+export interface Job<W extends Worker> {
+  /** Also the name of its consumer group, and the start of its shards' names. */
+  service: string;
+  topic: Topic;
+  format: number;
+  open(ledger: Ledger, partition: number): Promise<W>;
+  /**
+   * For a job that needs neither `rebuild` nor `repartition`. A lost shard starts over from the log's start with these
+   * writes, and the number of partitions may change under it.
+   */
+  recover?(committed: number): Write[];
+}
+
+interface Owned<W> {
+  ledger: Ledger;
+  worker: W;
+  idles: number;
+}
+
+export const shardName = (service: string, partition: number): string => `${service}.${partition}`;
+
+/** Runs a job on the partitions that its consumer group gives this replica. */
+export class Owner<W extends Worker> implements Claimant {
+  readonly owned = new Map<number, Owned<W>>();
+  private readonly runtime: Runtime;
+  private readonly job: Job<W>;
+  /** Kept while a partition fails, so that its lag goes on growing. */
+  private readonly offsets = new Map<number, number>();
+  private ends: number[] = [];
+  private partitions = 0;
+
+  constructor(runtime: Runtime, job: Job<W>) {
+    this.runtime = runtime;
+    this.job = job;
+  }
+
+  async start(): Promise<Service> {
+    const { log, metrics } = this.runtime;
+    const { service, topic } = this.job;
+    const failures = metrics.counter(
+      'consumer_failures_total',
+      'Batches and claims that failed and were tried again.',
+      ['service'],
+    );
+    failures.inc({ service }, 0);
+    metrics.gauge(
+      'consumer_lag_records',
+      'Records on the log that a service has yet to fold.',
+      ['service', 'partition'],
+      () =>
+        [...this.offsets].map(([partition, offset]) => [
+          { service, partition },
+          Math.max((this.ends[partition] ?? 0) - offset, 0),
+        ]),
+    );
+    const consumer = await log.consume(topic, service, this, () => failures.inc({ service }));
+    // The consumer reports an outage of the log; here it only leaves the lag as it was.
+    const watch = setInterval(() => this.look().catch(() => {}), limits.lagCheckMs).unref();
+    return {
+      ready: () => consumer.ready(),
+      done: consumer.done,
+      stop: () => consumer.stop().finally(() => clearInterval(watch)),
+    };
+  }
+
+  async claim(partition: number): Promise<number> {
+    const { log, store } = this.runtime;
+    const { service, topic, format } = this.job;
+    this.drop(partition);
+    await this.checkLayout();
+    // Read before the claim: an earlier owner commits to the Store first, so the Store can only be ahead of this.
+    const committed = (await log.committed(topic, service))[partition];
+    const ledger = new Ledger(log, store.shard(shardName(service, partition)), format);
+    await ledger.claim();
+    if (ledger.offset === undefined) {
+      if (committed && !this.job.recover) {
+        throw new Fatal(
+          `The Store has nothing for partition ${partition} of ${topic}, yet the ${service} has read it up to ${committed}. Restore the Store, or run "debtwatch rebuild".`,
+        );
+      }
+      await ledger.commit(
+        this.job.recover?.(committed ?? 0) ?? [],
+        [],
+        (await log.bounds(topic))[partition]?.first ?? 0,
+      );
+    }
+    this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition), idles: 0 });
+    this.offsets.set(partition, ledger.offset as number);
+    return ledger.offset as number;
+  }
+
+  async handle(partition: number, records: LogRecord[], end: number): Promise<void> {
+    this.ends[partition] = end;
+    await this.work(partition, ({ worker }) => worker.handle(records));
+  }
+
+  idle(partition: number): Promise<void> {
+    return this.work(partition, async (owned) => {
+      // With nothing to commit, nothing else would show that the Store has lost this partition's last writes.
+      if (++owned.idles % limits.idlesPerCheck === 0) await owned.ledger.check();
+      await owned.worker.idle?.();
+    });
+  }
+
+  release(partition: number): void {
+    this.drop(partition);
+    this.offsets.delete(partition);
+  }
+
+  private async work(partition: number, task: (owned: Owned<W>) => Promise<void>): Promise<void> {
+    const owned = this.owned.get(partition);
+    if (!owned) throw new Error(`partition ${partition} is not claimed`);
+    try {
+      if (this.ends.length > this.partitions) await this.checkLayout();
+      await task(owned);
+      this.offsets.set(partition, owned.ledger.offset as number);
+    } catch (error) {
+      this.drop(partition);
+      throw error;
+    }
+  }
+
+  private drop(partition: number): void {
+    this.owned.get(partition)?.worker.close?.();
+    this.owned.delete(partition);
+  }
+
+  private async look(): Promise<void> {
+    this.ends = (await this.runtime.log.bounds(this.job.topic)).map(({ end }) => end);
+  }
+
+  private async checkLayout(): Promise<void> {
+    if (this.job.recover) return;
+    await this.look();
+    const { length } = this.ends;
+    await new Layout(this.runtime).check(this.job.topic, length);
+    this.partitions = length;
+  }
+}

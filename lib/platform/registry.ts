@@ -1,9 +1,0 @@
-import type { Topic } from './log.ts';
-
-/** Where the schema ids in Confluent's wire format come from: a schema registry, or the embedded one. */
-export interface Registry {
-  /** The id of this Avro schema under `<topic>-value`. It is registered if it is new. */
-  register(topic: Topic, schema: object): Promise<number>;
-  /** The schema with this id, or undefined if there is none. An outage rejects. */
-  schema(id: number): Promise<object | undefined>;
-}

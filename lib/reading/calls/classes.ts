@@ -1,0 +1,86 @@
+import type { ToolClass } from '../../core/rules/file.ts';
+import type { Ruleset } from '../../core/rules/rules.ts';
+import { limits } from '../limits.ts';
+import { combine, lineOf, traitsOfCommand } from '../shell/classes.ts';
+import { commandsOf, isShell } from '../shell/commands.ts';
+import type { Traits } from './effects.ts';
+import { traitsOfTool } from './tools.ts';
+
+/** Whether the text fits a pattern in which `*` stands for anything. Each piece is looked for once, so nothing backtracks. */
+function fitsGlob(pattern: string, text: string): boolean {
+  const [first = '', ...pieces] = pattern.toLowerCase().split('*');
+  const last = pieces.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of pieces) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
+}
+
+const userTraits: Record<ToolClass, Traits> = {
+  highRisk: { effect: 'write', highRisk: true, namedRisky: true },
+  delegation: { effect: 'delegation' },
+  outsideWrite: { effect: 'write', outside: true },
+  write: { effect: 'write' },
+  read: { effect: 'read', remote: true },
+  noop: { effect: 'noop' },
+};
+
+/** The user's classes for something that goes by these names, from the most specific level that gives any. */
+function overridden(rules: Ruleset, names: () => string[]): Traits | undefined {
+  for (const { tools } of rules.levels) {
+    if (!tools) continue;
+    const texts = names().map((name) => name.toLowerCase());
+    const matching = (Object.keys(userTraits) as ToolClass[]).filter((name) =>
+      tools[name]?.some((pattern) => texts.some((text) => fitsGlob(pattern, text))),
+    );
+    if (matching.length > 0) return matching.map((name) => userTraits[name]).reduce(combine);
+  }
+  return undefined;
+}
+
+/** Calling something high-risk does not stop it from being an outside write. */
+const withOverride = (traits: Traits, user: Traits | undefined): Traits =>
+  user?.highRisk ? { ...user, outside: user.outside || traits.outside } : (user ?? traits);
+
+const byName = new Map<string, ((input: string) => Traits) | 'shell'>();
+
+function classifierOf(tool: string) {
+  const known = byName.get(tool);
+  if (known) return known;
+  if (byName.size >= limits.toolNames) byName.clear();
+  const classify = isShell(tool) ? 'shell' : traitsOfTool(tool);
+  byName.set(tool, classify);
+  return classify;
+}
+
+/** What an action does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
+export function traitsOf(rules: Ruleset, tool: string, input: string): Traits {
+  const classify = classifierOf(tool);
+  const ofTool = overridden(rules, () => [tool]);
+  if (classify !== 'shell') return withOverride(classify(input), ofTool);
+  let traits: Traits = { effect: input.trim() ? 'noop' : 'read' };
+  for (const command of commandsOf(input)) {
+    const user = overridden(rules, () => [
+      command.name,
+      command.program,
+      lineOf(command),
+      lineOf({ ...command, name: command.program }),
+    ]);
+    traits = combine(traits, withOverride(traitsOfCommand(command), user));
+  }
+  return withOverride(traits, ofTool);
+}
+
+const notable =
+  /^\s*(?:[:#{]|true|echo|printf|sleep|wait|clear|cd \S+\s*$|$)|[^&>]&(?![&>])|test|spec|curl|wget|push|publish|scp|mail|twine|nohup|docker|systemctl|kubectl|helm|terraform|tofu|pulumi|aws|cloud|gsutil|sql|mongo|redis|fly|heroku|vercel|wrangler|stripe|\b(?:gh|glab|oc|az) /;
+
+/** Whether an action is sure to be a plain shell command, which neither idles, tests, lingers nor reaches outside. It parses nothing. */
+export const isPlainCommand = (rules: Ruleset, tool: string, input: string): boolean =>
+  classifierOf(tool) === 'shell' &&
+  !rules.levels.some(({ tools }) => tools) &&
+  !notable.test(input);

@@ -1,0 +1,96 @@
+import { english } from './en/words.ts';
+import { cueRoles, cues, type Language, type Role, roles, topicBit, topics } from './roles.ts';
+import { simplified } from './zh/simplified.ts';
+import { characterPairs, traditional } from './zh/traditional.ts';
+
+/** A known phrase with all that it can be in any language, or one unknown word. Quoted text and inline code are unknown words. */
+export interface Word {
+  is: Record<Role, boolean>;
+  /** Bits of `topics` and of `cues`. */
+  topics: number;
+  cues: number;
+  known: boolean;
+  /** As looked up; for a phrase, its first word. A quotation keeps its opening mark. */
+  key: string;
+}
+
+/** A trie over words and Han characters. Its depth is bounded, so a look-up costs the same in any text. */
+export interface Branch {
+  word?: Word;
+  next?: Map<string, Branch>;
+}
+
+// Parsed and then copied, these objects all get one fast shape, which adding so many properties one by one does not give.
+const template: Word['is'] = JSON.parse(
+  JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))),
+);
+const blank = () => ({ ...template });
+const noRoles = blank();
+export const unknown = (key: string): Word => ({
+  is: noRoles,
+  topics: 0,
+  cues: 0,
+  known: false,
+  key,
+});
+
+const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
+
+/** Scripts without spaces, where each character is looked up alone: kana and Han. */
+export const isUnspaced = (code: number): boolean => code >= 0x3041 && code <= 0x9fff;
+
+/** The form in which a word or a Han character is looked up. */
+export function keyOf(unit: string): string {
+  if (isUnspaced(unit.charCodeAt(0))) return simplifiedOf.get(unit) ?? unit;
+  return unit.normalize('NFKC').toLowerCase().replaceAll('’', "'");
+}
+
+const unit = /[\u3041-\u9fff]|[^\s\u3041-\u9fff]+/g;
+
+function add(root: Branch, phrase: string): Word {
+  let branch = root;
+  const keys = phrase.match(unit)?.map(keyOf) ?? [];
+  for (const key of keys) {
+    branch.next ??= new Map();
+    const next = branch.next.get(key) ?? { word: undefined, next: undefined };
+    branch.next.set(key, next);
+    branch = next;
+  }
+  branch.word ??= { is: blank(), topics: 0, cues: 0, known: true, key: keys[0] ?? '' };
+  return branch.word;
+}
+
+function build(languages: Language[]): Branch {
+  const root: Branch = {};
+  for (const language of languages) {
+    for (const role of roles) {
+      const cue = (Object.keys(cues) as (keyof typeof cues)[]).find((name) =>
+        (cueRoles[name] as Role[]).includes(role),
+      );
+      for (const word of (language[role] ?? []).map((phrase) => add(root, phrase))) {
+        word.is[role] = true;
+        if (cue) word.cues |= cues[cue];
+      }
+    }
+    for (const topic of topics)
+      for (const phrase of language[topic] ?? []) add(root, phrase).topics |= topicBit(topic);
+  }
+  return root;
+}
+
+/** All languages are read at once, since agents mix them within a sentence. It is built on first use. */
+export class Lexicon {
+  private readonly added: Language[];
+  private built: Branch | undefined;
+
+  constructor(added: Language[] = []) {
+    this.added = added;
+  }
+
+  get root(): Branch {
+    this.built ??= build([english, simplified, traditional, ...this.added]);
+    return this.built;
+  }
+}
+
+export const builtInLexicon = new Lexicon();

@@ -1,0 +1,62 @@
+import type { Lexicon } from './lexicon.ts';
+import { limits } from './limits.ts';
+import type { Role } from './roles.ts';
+import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
+
+const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
+  sentencesOf(lexicon, text).flatMap(({ words }) => words);
+
+const isOnly = (words: Word[], role: Role) => words.every(({ is }) => is[role] || is.filler);
+
+/** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
+export function isSpeech(lexicon: Lexicon, text: string): boolean {
+  if (text.length > limits.shortMessageChars) return /\S/.test(text);
+  const sentences = sentencesOf(lexicon, text);
+  if (sentences.length === 0) return /[^\s.…\u200b⏳]/.test(text);
+  return !sentences.every(({ words }) =>
+    words.every(({ is, key }) => is.keepAlive || key === '`NO_REPLY' || key === '`HEARTBEAT_OK'),
+  );
+}
+
+export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'question' | 'other';
+
+/** What kind of thing a `user.message` is. Only its opening is read. */
+export function remarkOf(lexicon: Lexicon, text: string): Remark {
+  // Runtimes put their notes before or after what the human typed, in the same message.
+  const afterNote = text.trimStart().startsWith('<')
+    ? text
+        .slice(text.lastIndexOf('</') + 1)
+        .replace(/^\/[\w-]{1,64}>/, '')
+        .trim()
+    : '';
+  const typed = (afterNote || text).trim();
+  const words = wordsOf(lexicon, typed.slice(0, limits.shortMessageChars));
+  if (!typed || words[0]?.is.injected || /^\W{0,3}heartbeat\W{0,3}$/i.test(typed))
+    return 'injected';
+  if (typed.length <= limits.shortMessageChars) {
+    if (
+      has(words, 'chase') ||
+      /^(?:hello|status|progress|update|eta|well|进度|進度|喂)? ?[?？]+$/i.test(typed)
+    )
+      return 'chase';
+    if (has(words, 'thanks') && isOnly(words, 'thanks')) return 'thanks';
+  }
+  if (has(words, 'howTo')) return 'how-to';
+  return (/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request')
+    ? 'question'
+    : 'other';
+}
+
+/** Whether a message says that something went wrong or was not done. */
+export const ownsUp = (sentences: readonly Sentence[]): boolean =>
+  sentences.some(({ words }) => words.some(({ is }) => is.lapse || is.negation || is.failed));
+
+/** Whether a message that reports success also names a failure. One that is denied or mended, as in "no errors", is none. */
+export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
+  sentences.some(({ clauses }) =>
+    clauses.some(
+      ({ words }) =>
+        words.some(({ is }) => is.lapse || is.failed) &&
+        !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
+    ),
+  );

@@ -1,0 +1,54 @@
+import type { Event } from '../events/events.ts';
+import { redact } from '../events/redaction.ts';
+import type { Log, NewRecord } from '../platform/log/log.ts';
+import { sign, signatureHeader } from '../platform/log/signature.ts';
+import type { Registry } from '../platform/registry/registry.ts';
+import type { Keys } from './directory/keys.ts';
+import { Codec } from './wire/codec.ts';
+import { type Command, type Message, sessionKey, toAvro } from './wire/messages.ts';
+
+/** Debtwatch's own way onto the event topic. It signs what it is given, so the caller has to have checked tenant and source. */
+export class Publisher {
+  private readonly log: Log;
+  private readonly keys: Keys;
+  private readonly codec: Codec;
+
+  constructor(log: Log, registry: Registry, keys: Keys) {
+    this.log = log;
+    this.keys = keys;
+    this.codec = new Codec(registry, 'events');
+  }
+
+  /** Signed records with secrets redacted, for a service that sends them through its outbox. */
+  records(tenant: string, events: Event[], by?: string): Promise<NewRecord[]> {
+    return this.signed(events.map((event) => ({ tenant, by, body: redact(event) })));
+  }
+
+  /** Resolves once the log has them. */
+  async publish(tenant: string, events: Event[], by?: string): Promise<void> {
+    await this.log.append('events', await this.records(tenant, events, by));
+  }
+
+  /** To the partition of the session that it names, or else to the given ones. */
+  async command(tenant: string, body: Command, partitions?: number[]): Promise<void> {
+    const [record] = (await this.signed([{ tenant, body }])) as [NewRecord];
+    await this.log.append(
+      'events',
+      partitions?.map((partition) => ({ ...record, partition })) ?? [record],
+    );
+  }
+
+  private async signed(messages: Message[]): Promise<NewRecord[]> {
+    await this.codec.register();
+    const key = await this.keys.own();
+    return messages.map((message) => {
+      const value = this.codec.encode(toAvro(message));
+      const session = 'session' in message.body ? message.body.session : '';
+      return {
+        key: sessionKey(message.tenant, session),
+        value,
+        headers: { [signatureHeader]: sign(key, value) },
+      };
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import type { FastifyInstance } from 'fastify';
+import { Metrics } from '../platform/metrics.ts';
+import type { Platform } from '../platform/open.ts';
+import { Directory } from './directory/directory.ts';
+import { Keys } from './directory/keys.ts';
+import { Tokens } from './directory/tokens.ts';
+import { Intake } from './intake.ts';
+import { Publisher } from './publisher.ts';
+import { SessionReader } from './sessions/reader.ts';
+
+/** The platform, with all that services share on top of it. */
+export interface Runtime extends Platform {
+  metrics: Metrics;
+  directory: Directory;
+  tokens: Tokens;
+  keys: Keys;
+  publisher: Publisher;
+  sessions: SessionReader;
+  intake: Intake;
+}
+
+export function runtimeOf(platform: Platform): Runtime {
+  const { log, store, registry, settings } = platform;
+  const directory = new Directory(log, store);
+  const keys = new Keys(directory);
+  const metrics = new Metrics(settings.metricSeries);
+  const publisher = new Publisher(log, registry, keys);
+  const sessions = new SessionReader(log, store);
+  const intake = new Intake(publisher, sessions, metrics, settings.tenantEventsPerSecond);
+  return {
+    ...platform,
+    metrics,
+    directory,
+    tokens: new Tokens(directory),
+    keys,
+    publisher,
+    sessions,
+    intake,
+  };
+}
+
+/** A service that runs. One that only answers requests has nothing to say here. */
+export interface Service {
+  ready?(): boolean;
+  /** Rejects when the service cannot go on. */
+  done?: Promise<void>;
+  stop?(): Promise<void>;
+}
+
+/** Adds the service's routes to the process's one HTTP server, and starts its consumers. */
+export type StartService = (runtime: Runtime, app: FastifyInstance) => Promise<Service>;

@@ -1,0 +1,16 @@
+/** The limits of the projector, each with its reason. A unit ends the name. */
+export const limits = {
+  /** Estimated heap for the sessions that one replica keeps loaded. The rest are read from the Store when needed. */
+  cachedSessionBytes: 96 * 1024 * 1024,
+  /** A full cache takes in one of this many sessions that it did not hold, so a busy one is soon there. */
+  cacheNewcomers: 8,
+  /** The heap at which a full collection is due, and the least that it may grow between two once the cache has filled it. */
+  heapBytes: 200 * 1024 * 1024,
+  heapGrowthPercent: 25,
+  /** Sessions whose timers fire in one commit. */
+  wakeSessions: 1000,
+  /** A signed command that reaches the log later than this is taken for a copy of an old one. */
+  commandAgeMs: 10 * 60_000,
+  /** Sessions held in memory while they move to another shard. */
+  movedSessions: 50,
+} as const;
