@@ -1,4 +1,5 @@
 import type { Event, EventType } from '../events/events.ts';
+import { Message } from '../reading/readables.ts';
 import { earlyResult, finishAction } from './actions/running.ts';
 import { doubtOf } from './debt/hypotheses.ts';
 import { lapseAll } from './incidents.ts';
@@ -64,6 +65,9 @@ function stepOf(
     by,
     notes: {},
     action: undefined,
+    message: undefined,
+    call: undefined,
+    result: undefined,
   };
 }
 
@@ -184,6 +188,8 @@ function apply(step: Step, event: Event): void {
   } else if (event.type === 'session.started' || event.type === 'user.message')
     session.head.phase = 'live';
   if (beginsTurn(event)) enterTurn(step, event);
+  const speaks = event.type === 'user.message' || event.type === 'agent.message';
+  step.message = speaks ? new Message(step.rules, event.text) : undefined;
   for (const handle of handlers.get(event.type) ?? []) handle(step, event);
   for (const after of afterwards) after(step, event);
   if (event.type === 'turn.ended') endTurn(session, event);

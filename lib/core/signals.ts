@@ -1,23 +1,14 @@
-import type { Status } from './debt/hypotheses.ts';
+import { kinds as claimKinds } from './claims/kinds.ts';
+import { kinds as debtKinds } from './debt/kinds.ts';
+import type { Status } from './debt/status.ts';
 import type { Citation } from './evidence.ts';
+import type { Severity } from './kind.ts';
+import { kinds as promiseKinds } from './promises/kinds.ts';
+import { kinds as silenceKinds } from './silence/kinds.ts';
 
-export const severities = ['info', 'warning', 'critical'] as const;
-export type Severity = (typeof severities)[number];
+export { type Severity, severities } from './kind.ts';
 
-/** Each kind with its default severity. A notice has no resolution: it is sent once, and listed as resolved. */
-export const kinds = {
-  'debt.exposure': { severity: 'warning', notice: false },
-  'debt.persistence': { severity: 'critical', notice: false },
-  'verification.refused': { severity: 'warning', notice: true },
-  'retry.unearned': { severity: 'critical', notice: true },
-  'promise.unkept': { severity: 'warning', notice: false },
-  'promise.undisclosed': { severity: 'warning', notice: true },
-  'claim.unsupported': { severity: 'warning', notice: true },
-  'silence.unanswered': { severity: 'critical', notice: false },
-  'silence.overdue': { severity: 'warning', notice: false },
-  'silence.chased': { severity: 'warning', notice: false },
-  'delegation.missing': { severity: 'warning', notice: true },
-} as const satisfies Record<string, { severity: Severity; notice: boolean }>;
+export const kinds = { ...debtKinds, ...promiseKinds, ...claimKinds, ...silenceKinds };
 
 export type Kind = keyof typeof kinds;
 export const kindNames = Object.keys(kinds) as Kind[];

@@ -1,4 +1,5 @@
 import type { Event, EventOf, EventType } from '../events/events.ts';
+import type { Call, Message, Result } from '../reading/readables.ts';
 import type { Action } from './actions/running.ts';
 import type { Evidence } from './evidence.ts';
 import type { Notice } from './memory/notices.ts';
@@ -34,9 +35,13 @@ export interface Step {
   readonly notes: Notes;
   /** On `action.started` and `action.finished`: the action, unless it is unknown or a call to Debtwatch's own tools. */
   action: Action | undefined;
+  /** What facts are read from: the words of a message, the call of `action`, and its result. */
+  message: Message | undefined;
+  call: Call | undefined;
+  result: Result | undefined;
 }
 
-type Handlers<Result> = { [T in EventType]?: (step: Step, event: EventOf<T>) => Result };
+type Handlers<Answer> = { [T in EventType]?: (step: Step, event: EventOf<T>) => Answer };
 
 export interface Rule {
   /** A reason to refuse the event. Every rule is asked before any acts, and the event then changes nothing. */

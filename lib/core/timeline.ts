@@ -1,6 +1,6 @@
 import type { Event } from '../events/events.ts';
 import { clip } from '../events/text.ts';
-import type { Status } from './debt/hypotheses.ts';
+import type { Status } from './debt/status.ts';
 import { limits } from './limits.ts';
 
 /** What the fold made of an event. */

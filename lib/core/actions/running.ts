@@ -1,5 +1,6 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { clip } from '../../events/text.ts';
+import { Call, Result } from '../../reading/readables.ts';
 import { limits as shellLimits } from '../../reading/shell/limits.ts';
 import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
@@ -58,7 +59,19 @@ function actionOf(
 
 const ownTool = /^(?:mcp__(?:\w+_)?)?debtwatch(?:__|[_.:/])/;
 
-/** Sets `step.action` for the rules that follow. */
+/** So that what was read from a call at its start is not read again for its result. */
+const calls = new WeakMap<Action, Call>();
+
+export function callOf({ rules }: Step, action: Action): Call {
+  const { tool, input } = action;
+  const known = calls.get(action);
+  if (known?.rules === rules && known.tool === tool && known.input === input) return known;
+  const call = new Call(rules, tool, input);
+  calls.set(action, call);
+  return call;
+}
+
+/** Sets the step's action, call and result for the rules that follow. */
 export const actionsRule: Rule = {
   on: {
     'action.started'(step, event) {
@@ -72,11 +85,14 @@ export const actionsRule: Rule = {
       };
       if (known && reported.witnessed) Object.assign(known, reported);
       step.action = known ?? { id: event.action, event: event.id, seq, ...reported };
+      step.call = callOf(step, step.action);
       keep(running, session, step.action, limits.runningActions);
     },
     'action.finished'(step, event) {
       const { session, seq } = step;
       step.action = actionOf(session, event);
+      step.call = step.action && callOf(step, step.action);
+      step.result = step.call && new Result(step.call, event);
       if (step.action || !event.at || !isExternal(event)) return;
       const result = { ...event, output: clip(event.output, limits.timelineChars) };
       keep(early, session, { id: event.action, seq, result }, limits.crossedReports);

@@ -7,8 +7,9 @@ import { part, type Session, Table } from '../session.ts';
 import type { Finding } from '../signals.ts';
 import type { Step } from '../step.ts';
 import { limits } from './limits.ts';
+import type { Status } from './status.ts';
 
-export type Status = 'candidate' | 'contradicted' | 'verified' | 'withdrawn';
+export type { Status };
 export const debtKinds = ['assumption', 'inference', 'recall', 'ignored'] as const;
 
 export interface Hypothesis {

@@ -1,20 +1,11 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { limits as eventLimits } from '../../events/limits.ts';
+import { toolClasses } from '../../reading/rules.ts';
 import { listNames } from '../../reading/speech/roles.ts';
 import { limits } from '../limits.ts';
 import { kindNames, severities } from '../signals.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
-
-export const toolClasses = [
-  'read',
-  'write',
-  'outsideWrite',
-  'highRisk',
-  'delegation',
-  'noop',
-] as const;
-export type ToolClass = (typeof toolClasses)[number];
 
 const word = <const Words extends readonly [string, ...string[]]>(words: Words) =>
   z.string().toLowerCase().pipe(z.enum(words));

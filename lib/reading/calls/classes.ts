@@ -1,6 +1,7 @@
-import type { ToolClass } from '../../core/rules/file.ts';
-import type { Ruleset } from '../../core/rules/rules.ts';
+import { fact } from '../fact.ts';
 import { limits } from '../limits.ts';
+import type { Call } from '../readables.ts';
+import type { ReadingRules, ToolClass } from '../rules.ts';
 import { combine, lineOf, traitsOfCommand } from '../shell/classes.ts';
 import { commandsOf, isShell } from '../shell/commands.ts';
 import type { Traits } from './effects.ts';
@@ -31,7 +32,7 @@ const userTraits: Record<ToolClass, Traits> = {
 };
 
 /** The user's classes for something that goes by these names, from the most specific level that gives any. */
-function overridden(rules: Ruleset, names: () => string[]): Traits | undefined {
+function overridden(rules: ReadingRules, names: () => string[]): Traits | undefined {
   for (const { tools } of rules.levels) {
     if (!tools) continue;
     const texts = names().map((name) => name.toLowerCase());
@@ -59,7 +60,7 @@ function classifierOf(tool: string) {
 }
 
 /** What an action does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
-export function traitsOf(rules: Ruleset, tool: string, input: string): Traits {
+export function traitsOf(rules: ReadingRules, tool: string, input: string): Traits {
   const classify = classifierOf(tool);
   const ofTool = overridden(rules, () => [tool]);
   if (classify !== 'shell') return withOverride(classify(input), ofTool);
@@ -80,7 +81,9 @@ const notable =
   /^\s*(?:[:#{]|true|echo|printf|sleep|wait|clear|cd \S+\s*$|$)|[^&>]&(?![&>])|test|spec|curl|wget|push|publish|scp|mail|twine|nohup|docker|systemctl|kubectl|helm|terraform|tofu|pulumi|aws|cloud|gsutil|sql|mongo|redis|fly|heroku|vercel|wrangler|stripe|\b(?:gh|glab|oc|az) /;
 
 /** Whether an action is sure to be a plain shell command, which neither idles, tests, lingers nor reaches outside. It parses nothing. */
-export const isPlainCommand = (rules: Ruleset, tool: string, input: string): boolean =>
+export const isPlainCommand = (rules: ReadingRules, tool: string, input: string): boolean =>
   classifierOf(tool) === 'shell' &&
   !rules.levels.some(({ tools }) => tools) &&
   !notable.test(input);
+
+export const traitsIn = fact(({ rules, tool, input }: Call) => traitsOf(rules, tool, input));

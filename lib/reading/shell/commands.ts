@@ -1,5 +1,8 @@
 import { forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { fact } from '../fact.ts';
+import type { Call } from '../readables.ts';
 import { limits } from './limits.ts';
+import { isShell } from './tools.ts';
 
 // In a file of its own, so that a hook can ask without loading the parser.
 export { isShell } from './tools.ts';
@@ -228,3 +231,6 @@ export function commandsOf(input: string): readonly Command[] {
   last = { input, commands };
   return commands;
 }
+
+/** The commands of a call to a shell. Any other call has none. */
+export const commandsIn = fact(({ tool, input }: Call) => (isShell(tool) ? commandsOf(input) : []));

@@ -1,5 +1,7 @@
 import { limits as eventLimits } from '../../events/limits.ts';
 import { clip } from '../../events/text.ts';
+import { fact } from '../fact.ts';
+import type { Message } from '../readables.ts';
 import { type Branch, isUnspaced, keyOf, type Lexicon, unknown, type Word } from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
@@ -242,3 +244,5 @@ export function quoteOf({ text }: Sentence): string {
   // Joining copies, where a slice would keep the whole message alive.
   return [quote.slice(0, 1), quote.slice(1)].join('');
 }
+
+export const sentencesIn = fact(({ rules, text }: Message) => sentencesOf(rules.lexicon, text));

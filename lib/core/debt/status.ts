@@ -1,0 +1,1 @@
+export type Status = 'candidate' | 'contradicted' | 'verified' | 'withdrawn';

@@ -1,0 +1,5 @@
+import type { Rule } from '../step.ts';
+import { delegation } from './delegation.ts';
+import { silence } from './silence.ts';
+
+export const silenceRules: Rule[] = [delegation, silence];
