@@ -11,7 +11,7 @@ import {
   textMark,
 } from '../../lib/state/memories/rows.ts';
 import type { Answer, Decision, RecordOf } from '../../lib/state/wire/memory.ts';
-import { admitted, type Desk } from './desk.ts';
+import { admitted, type TenantBatch } from './batch.ts';
 import { retract } from './retraction.ts';
 
 /** Whether the memory already is as the decision would leave it, so that sending one twice is harmless. */
@@ -23,28 +23,28 @@ export function isSettled({ verdict, doubt, vetoed }: Memory, decision: Decision
 
 /** Removes a memory's text, evidence and recalls. Its entries in the audit stay, without their reasons, which may quote it. */
 async function erase(
-  desk: Desk,
+  batch: TenantBatch,
   { id, version, agent, ...memory }: Memory,
   by?: string,
 ): Promise<void> {
-  const { book, tenant } = desk;
+  const { rows, tenant } = batch;
   const session = by === undefined ? '' : memory.session;
   // An outside store may still hold the text, and its gate has to go on hiding it.
   const marks = [audienceOf(memory.said), anyone].map((audience) =>
     textMark(audience, memory.text),
   );
   // First, so that a restore which finds only a part of this still leaves the memory out.
-  await book.put('memory-deletion', id, {
-    logMs: desk.record.timeMs,
+  await rows.put('memory-deletion', id, {
+    logMs: batch.record.timeMs,
     withheld: memory.verdict === 'retracted' ? marks : undefined,
   });
-  await book.put('memory', id, undefined);
+  await rows.put('memory', id, undefined);
   for (const kind of ['memory-evidence', 'memory-recall', 'memory-verdict'] as const) {
-    const names = await book.names(memoryKeys.ofMemory(kind, tenant, id));
-    const rows = await book.some(kind, names);
+    const names = await rows.names(memoryKeys.ofMemory(kind, tenant, id));
+    const found = await rows.some(kind, names);
     for (const [i, name] of names.entries()) {
-      const row = rows[i];
-      await book.put(
+      const row = found[i];
+      await rows.put(
         kind,
         name,
         row && 'change' in row ? { ...row, session, reason: '' } : undefined,
@@ -52,7 +52,7 @@ async function erase(
     }
   }
   const reason = by === undefined ? 'Its session was deleted.' : `${by} deleted it.`;
-  await desk.audit({
+  await batch.audit({
     id,
     version: version + 1,
     session,
@@ -66,12 +66,12 @@ async function erase(
 
 /** Carries out a person's decision, if the memory still is as they saw it. */
 export async function decide(
-  desk: Desk,
+  batch: TenantBatch,
   { id, version, decision, by, reason: given, request }: RecordOf<'memory.decided'>,
 ): Promise<Answer> {
-  const memory = await desk.book.get('memory', id);
+  const memory = await batch.rows.get('memory', id);
   if (decision === 'delete') {
-    if (memory) await erase(desk, memory, by);
+    if (memory) await erase(batch, memory, by);
     return { id, verdict: 'deleted', reason: `${by} deleted it.` };
   }
   if (memory && isSettled(memory, decision)) return memory;
@@ -86,9 +86,9 @@ export async function decide(
     decision
   ];
   const reason = `${by} ${change} it${given ? `: ${given}` : '.'}`;
-  const moment = { logMs: desk.record.timeMs, seq: 0 };
+  const moment = { logMs: batch.record.timeMs, seq: 0 };
   if (decision !== 'reject')
-    return desk.rule(admitted(memory, { ...moment, by }, reason), change, { by });
+    return batch.storeVerdict(admitted(memory, { ...moment, by }, reason), change, { by });
 
   const excerpt = clip(reason, limits.excerptChars);
   const at = isoTime(moment.logMs);
@@ -103,7 +103,7 @@ export async function decide(
   } as const;
   // Turning down an unchecked request does not say that a checked twin is wrong.
   const objection = { ...moment, evidence, refutes: memory.admission !== undefined };
-  return retract(desk, { ...memory, vetoed: true }, objection, {
+  return retract(batch, { ...memory, vetoed: true }, objection, {
     change,
     reason,
     by,
@@ -113,17 +113,17 @@ export async function decide(
 
 /** A deleted session takes its memories and its recalls with it. */
 export async function forgetSession(
-  desk: Desk,
+  batch: TenantBatch,
   { session, logMs }: RecordOf<'session.deleted'>,
 ): Promise<void> {
-  const { book, tenant } = desk;
-  await book.put('memory-deletion', deletedSession(session), { logMs });
-  for (const memory of await book.under('memory', memoryKeys.ofSession('memory', tenant, session)))
-    await erase(desk, memory);
-  for (const { id } of await book.under(
+  const { rows, tenant } = batch;
+  await rows.put('memory-deletion', deletedSession(session), { logMs });
+  for (const memory of await rows.under('memory', memoryKeys.ofSession('memory', tenant, session)))
+    await erase(batch, memory);
+  for (const { id } of await rows.under(
     'memory-recall',
     memoryKeys.ofSession('memory-recall', tenant, session),
   )) {
-    await book.put('memory-recall', `${id}/${session}`, undefined);
+    await rows.put('memory-recall', `${id}/${session}`, undefined);
   }
 }

@@ -11,7 +11,7 @@ import { currentRules } from '../../lib/state/directory/applied-rules.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
 import { senders } from '../../lib/state/intake.ts';
 import { limits as stateLimits } from '../../lib/state/limits.ts';
-import type { Shelves } from '../../lib/state/memories/reader.ts';
+import type { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { anyone, audiencesOf } from '../../lib/state/memories/rows.ts';
 import { bodyOf, callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
@@ -46,7 +46,7 @@ type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'b
 export function gateRoutes(
   runtime: Runtime,
   app: FastifyInstance,
-  shelves: Shelves,
+  shards: MemoryShards,
   answers: Answers,
 ): void {
   const { tokens, intake, directory } = runtime;
@@ -81,7 +81,7 @@ export function gateRoutes(
 
   async function reader(request: FastifyRequest) {
     const caller = await callerOf(tokens, request);
-    const shelf = await shelves.of(tenantOf(caller, request));
+    const rows = await shards.of(tenantOf(caller, request));
     const audiences = (named: { user?: string; agent?: string }) => {
       if (named.agent && (caller.agent ?? named.agent) !== named.agent)
         throw new HttpError(
@@ -91,7 +91,7 @@ export function gateRoutes(
         );
       return audiencesOf(named);
     };
-    return { shelf, audiences };
+    return { rows, audiences };
   }
 
   app.post('/v1/memories', async (request) => {
@@ -133,24 +133,24 @@ export function gateRoutes(
   });
 
   app.post('/v1/memories/lookup', async (request) => {
-    const { shelf, audiences } = await reader(request);
+    const { rows, audiences } = await reader(request);
     const { texts, ...named } = await bodyOf(request, lookupBody);
     const whose = named.user || named.agent ? audiences(named) : [anyone];
     const results = texts.map(async (text) => {
       const stored = redactText(text);
       const memory =
-        (await shelf.twin('admitted', whose, stored)) ??
-        (await shelf.twin('retracted', whose, stored));
+        (await rows.twin('admitted', whose, stored)) ??
+        (await rows.twin('retracted', whose, stored));
       if (memory) return { text, id: memory.id, verdict: memory.verdict };
-      const id = await shelf.withheld(whose, stored);
+      const id = await rows.withheld(whose, stored);
       return { text, id, verdict: id && 'retracted' };
     });
     return { results: await Promise.all(results) };
   });
 
   app.get('/v1/memories', async (request) => {
-    const { shelf, audiences } = await reader(request);
+    const { rows, audiences } = await reader(request);
     const { q, limit, ...named } = checked(searchQuery, request.query);
-    return { memories: (await search(shelf, audiences(named), q, limit)).map(foundView) };
+    return { memories: (await search(rows, audiences(named), q, limit)).map(foundView) };
   });
 }

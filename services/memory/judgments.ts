@@ -6,21 +6,21 @@ import {
   type Moment,
 } from '../../lib/state/memories/rows.ts';
 import type { Answer, RecordOf } from '../../lib/state/wire/memory.ts';
-import { admitted, type Desk, isAfter, nameOf } from './desk.ts';
+import { admitted, isAfter, nameOf, type TenantBatch } from './batch.ts';
 import { retract } from './retraction.ts';
 
 type Judged = RecordOf<'memory.judged'>;
 
 /** A memory whose objection is newer than the proof: the same statement from any session, or a source. A session cannot know of it. */
 async function obstacle(
-  { book }: Desk,
+  { rows }: TenantBatch,
   memory: Memory,
   { proof, text, session }: Judged,
 ): Promise<Memory | undefined> {
   const audiences = [...new Set([everyone, audienceOf(proof?.said)])];
   const found = await Promise.all([
-    book.some('memory', memory.derivedFrom),
-    ...audiences.map((audience) => book.twin('refuted', [audience], text)),
+    rows.some('memory', memory.derivedFrom),
+    ...audiences.map((audience) => rows.twin('refuted', [audience], text)),
   ]);
   const unknown = found
     .flat()
@@ -30,7 +30,7 @@ async function obstacle(
   );
 }
 
-async function admit(desk: Desk, memory: Memory, notice: Judged): Promise<Memory> {
+async function admit(batch: TenantBatch, memory: Memory, notice: Judged): Promise<Memory> {
   const { proof, text, reason, session } = notice;
   if (!proof || memory.vetoed) return memory;
   const { said, ...admission } = proof;
@@ -39,10 +39,10 @@ async function admit(desk: Desk, memory: Memory, notice: Judged): Promise<Memory
   if (stands && !widens && (!isAfter(proof, memory.admission) || (said && !memory.said)))
     return memory;
 
-  const against = await obstacle(desk, memory, notice);
+  const against = await obstacle(batch, memory, notice);
   if (!against) {
-    await desk.keep(memory, proof.evidence, session);
-    return desk.rule({ ...admitted(memory, admission, reason), text, said }, 'judged', {
+    await batch.keepEvidence(memory, proof.evidence, session);
+    return batch.storeVerdict({ ...admitted(memory, admission, reason), text, said }, 'judged', {
       by: proof.by,
     });
   }
@@ -54,12 +54,12 @@ async function admit(desk: Desk, memory: Memory, notice: Judged): Promise<Memory
   } as const;
   const objection = { ...(against.objection as NonNullable<Memory['objection']>), refutes: false };
   const content = (
-    await desk.book.get('memory-evidence', `${against.id}/${objection.evidence.hash}`)
+    await batch.rows.get('memory-evidence', `${against.id}/${objection.evidence.hash}`)
   )?.content;
-  return retract(desk, memory, objection, { ...ruling, content });
+  return retract(batch, memory, objection, { ...ruling, content });
 }
 
-async function oppose(desk: Desk, memory: Memory, notice: Judged): Promise<Memory> {
+async function oppose(batch: TenantBatch, memory: Memory, notice: Judged): Promise<Memory> {
   const { logMs, seq, session, counterEvidence: evidence, reason, request } = notice;
   const objection = evidence && { logMs, seq, session, evidence };
   if (memory.verdict === 'admitted') {
@@ -72,7 +72,7 @@ async function oppose(desk: Desk, memory: Memory, notice: Judged): Promise<Memor
     )
       return memory;
     return retract(
-      desk,
+      batch,
       memory,
       { ...objection, refutes: notice.outside },
       { change: 'contradicted', reason },
@@ -82,17 +82,17 @@ async function oppose(desk: Desk, memory: Memory, notice: Judged): Promise<Memor
   const verdict = notice.verdict === 'held' ? 'held' : 'rejected';
   const opposedElsewhere = memory.objection !== undefined && memory.objection.session !== session;
   if (opposedElsewhere || (memory.version > 0 && verdict === memory.verdict)) return memory;
-  if (objection) await desk.keep(memory, objection.evidence, session);
-  return desk.rule({ ...memory, verdict, reason, objection }, 'judged');
+  if (objection) await batch.keepEvidence(memory, objection.evidence, session);
+  return batch.storeVerdict({ ...memory, verdict, reason, objection }, 'judged');
 }
 
 /** Follows a session's verdict, as far as nothing that the session cannot know stands against it. */
-export async function followSession(desk: Desk, notice: Judged): Promise<Answer> {
-  const { book } = desk;
+export async function followSession(batch: TenantBatch, notice: Judged): Promise<Answer> {
+  const { rows } = batch;
   const { id, session, agent, hypothesis, text, logMs, seq } = notice;
   const [stored, deletion] = await Promise.all([
-    book.get('memory', id),
-    book.get('memory-deletion', id),
+    rows.get('memory', id),
+    rows.get('memory-deletion', id),
   ]);
   if (deletion)
     return {
@@ -103,7 +103,7 @@ export async function followSession(desk: Desk, notice: Judged): Promise<Answer>
 
   let memory = stored;
   const asksInVain = notice.verdict === 'held' && (!stored || stored.verdict === 'held');
-  const twin = asksInVain ? await book.twin('admitted', audiencesOf(notice), text) : undefined;
+  const twin = asksInVain ? await rows.twin('admitted', audiencesOf(notice), text) : undefined;
   if (isAfter(notice, stored?.heard) && (stored || !twin)) {
     const derivedFrom = [...new Set([...(stored?.derivedFrom ?? []), ...notice.derivedFrom])];
     const origin = {
@@ -118,8 +118,8 @@ export async function followSession(desk: Desk, notice: Judged): Promise<Answer>
       requestedMs: logMs,
     } as const;
     const heard = { ...origin, ...stored, derivedFrom, heard: { logMs, seq } };
-    memory = await (notice.verdict === 'admitted' ? admit : oppose)(desk, heard, notice);
-    if (memory === heard && stored) await book.put('memory', id, heard);
+    memory = await (notice.verdict === 'admitted' ? admit : oppose)(batch, heard, notice);
+    if (memory === heard && stored) await rows.put('memory', id, heard);
   }
   return twin ?? memory ?? notice;
 }

@@ -1,12 +1,12 @@
 import { Owner } from '../../lib/platform/commit/owner.ts';
-import { Shelves } from '../../lib/state/memories/reader.ts';
+import { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { memoryFormat } from '../../lib/state/memories/rows.ts';
 import type { StartService } from '../../lib/state/runtime.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { Answers } from './answers.ts';
 import { gateRoutes } from './gate.ts';
-import { Keeper, verdictsTotal } from './keeper.ts';
 import { reviewRoutes } from './review.ts';
+import { MemoryWorker, verdictsTotal } from './worker.ts';
 
 export const startMemory: StartService = async (runtime, app) => {
   const { log, registry, publisher, metrics } = runtime;
@@ -19,15 +19,15 @@ export const startMemory: StartService = async (runtime, app) => {
   ]);
   verdictsTotal(metrics);
   const answers = new Answers(log, codec);
-  const shelves = new Shelves(runtime);
-  gateRoutes(runtime, app, shelves, answers);
-  reviewRoutes(runtime, app, shelves, answers, codec);
+  const shards = new MemoryShards(runtime);
+  gateRoutes(runtime, app, shards, answers);
+  reviewRoutes(runtime, app, shards, answers, codec);
   const owner = await new Owner(runtime, {
     service: 'memory',
     topic: 'memory',
     format: memoryFormat,
     open: async (ledger, partition) =>
-      new Keeper(runtime, codec, ledger, { partition, partitions }),
+      new MemoryWorker(runtime, codec, ledger, { partition, partitions }),
   }).start();
   return {
     ready: owner.ready,

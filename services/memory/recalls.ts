@@ -2,33 +2,33 @@ import { wayBack } from '../../lib/core/memory/notices.ts';
 import { clip, normalise } from '../../lib/events/text.ts';
 import { limits } from '../../lib/reading/speech/limits.ts';
 import type { RecordOf } from '../../lib/state/wire/memory.ts';
-import { type Desk, isAfter, nameOf } from './desk.ts';
+import { isAfter, nameOf, type TenantBatch } from './batch.ts';
 import { retract, tell } from './retraction.ts';
 
 /** Notes who has to hear of a retraction. A session that recalls a memory too late hears at once. */
 export async function noteRecall(
-  desk: Desk,
+  batch: TenantBatch,
   { id, session, agent, logMs }: RecordOf<'memory.recalled'>,
 ): Promise<void> {
-  const { book } = desk;
+  const { rows } = batch;
   const name = `${id}/${session}`;
   const [memory, known] = await Promise.all([
-    book.get('memory', id),
-    book.get('memory-recall', name),
+    rows.get('memory', id),
+    rows.get('memory-recall', name),
   ]);
   if (!memory?.admission || (known && known.logMs >= logMs)) return;
-  const recall = { id, session, agent, logMs, order: desk.record.offset };
-  await book.put('memory-recall', name, recall);
-  if (memory.verdict === 'retracted') await tell(desk, memory, [recall]);
+  const recall = { id, session, agent, logMs, order: batch.record.offset };
+  await rows.put('memory-recall', name, recall);
+  if (memory.verdict === 'retracted') await tell(batch, memory, [recall]);
 }
 
 /** Retracts a memory whose recall was contradicted, or leaves the matter to a person. */
 export async function weighContradiction(
-  desk: Desk,
+  batch: TenantBatch,
   notice: RecordOf<'recall.contradicted'>,
 ): Promise<void> {
   const { id, session, logMs, seq, counterEvidence: evidence } = notice;
-  const memory = await desk.book.get('memory', id);
+  const memory = await batch.rows.get('memory', id);
   const objection = { logMs, seq, session, evidence };
   if (
     memory?.verdict !== 'admitted' ||
@@ -49,14 +49,17 @@ export async function weighContradiction(
   if (!shortfall) {
     const reason = `A session that recalled it met ${excerpt}. ${wayBack}`;
     await retract(
-      desk,
+      batch,
       memory,
       { ...objection, refutes: true },
       { change: 'contradicted', reason, by: evidence.by },
     );
   } else if (!memory.doubt) {
-    await desk.keep(memory, evidence, session);
+    await batch.keepEvidence(memory, evidence, session);
     const reason = `A session contradicted it with ${excerpt}, ${shortfall}. It stays admitted until a person decides.`;
-    await desk.rule({ ...memory, doubt: objection }, 'doubted', { reason, by: evidence.by });
+    await batch.storeVerdict({ ...memory, doubt: objection }, 'doubted', {
+      reason,
+      by: evidence.by,
+    });
   }
 }

@@ -2,10 +2,10 @@ import { Ledger } from '../../lib/platform/commit/ledger.ts';
 import { limits } from '../../lib/platform/limits.ts';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
-import { Shelves } from '../../lib/state/memories/reader.ts';
+import { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { type Kind, memoryFormat, postings, type Rows } from '../../lib/state/memories/rows.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
-import { rewrite } from './book.ts';
+import { rewrite } from './writer.ts';
 
 /** The kinds of directory record that `restoreMemories` looks after. */
 export const memoryKinds = Object.keys(postings) as Kind[];
@@ -20,7 +20,7 @@ export async function restoreMemories(
 ): Promise<number> {
   const { log } = runtime;
   const entries = directory ?? (await runtime.directory.fromLog());
-  const shards = await new Shelves(runtime).shards();
+  const shards = await new MemoryShards(runtime).shards();
   const writes = shards.map((): Write[] => []);
   let count = 0;
   for (const kind of memoryKinds) {

@@ -10,7 +10,7 @@ import {
   type Objection,
   type Rows,
 } from '../../lib/state/memories/rows.ts';
-import { type Desk, isAfter } from './desk.ts';
+import { isAfter, type TenantBatch } from './batch.ts';
 import { limits } from './limits.ts';
 
 export interface Ruling {
@@ -23,14 +23,14 @@ export interface Ruling {
 
 /** Sends the evidence, and a contradiction that cites it, to sessions that recalled a retracted memory. */
 export async function tell(
-  desk: Desk,
+  batch: TenantBatch,
   memory: Memory,
   recalls: Rows['memory-recall'][],
 ): Promise<void> {
   const { id, objection } = memory;
   if (!objection || recalls.length === 0) return;
-  const { sessions, publisher } = desk.runtime;
-  const content = await desk.keep(memory, objection.evidence, objection.session);
+  const { sessions, publisher } = batch.runtime;
+  const content = await batch.keepEvidence(memory, objection.evidence, objection.session);
   const name =
     retractionPrefix + hash('sha256', `${id} ${objection.logMs} ${objection.seq}`).slice(0, 24);
   const evidence: Event[] = [];
@@ -38,7 +38,7 @@ export async function tell(
   await Promise.all(
     recalls.map(async ({ session }) => {
       // An event would bring a session that is gone back to life.
-      const head = await sessions.head(desk.tenant, session);
+      const head = await sessions.head(batch.tenant, session);
       if (!head) return;
       const to = { session, agent: head.agent, backfill: head.backfill || undefined };
       // The evidence keeps its source, so that an agent's own word does not come out as an outside one.
@@ -61,18 +61,18 @@ export async function tell(
     }),
   );
   const records = [
-    ...(await publisher.records(desk.tenant, evidence, objection.evidence.by)),
-    ...(await publisher.records(desk.tenant, contradictions, 'the memory service')),
+    ...(await publisher.records(batch.tenant, evidence, objection.evidence.by)),
+    ...(await publisher.records(batch.tenant, contradictions, 'the memory service')),
   ];
-  for (const record of records) desk.outbox.push({ topic: 'events', record });
+  for (const record of records) batch.outbox.push({ topic: 'events', record });
 }
 
 /** Tells one page of the sessions that recalled it. The next page follows through the log, which keeps each commit small. */
-export async function travel(desk: Desk, memory: Memory, from = 0): Promise<void> {
-  const { tenant, book } = desk;
+export async function tellRecallers(batch: TenantBatch, memory: Memory, from = 0): Promise<void> {
+  const { tenant, rows } = batch;
   const { id, version, objection } = memory;
   const page = { min: from, limit: limits.toldSessions + 1 };
-  const recalls = await book.under(
+  const recalls = await rows.under(
     'memory-recall',
     memoryKeys.ofMemory('memory-recall', tenant, id),
     page,
@@ -81,26 +81,31 @@ export async function travel(desk: Desk, memory: Memory, from = 0): Promise<void
   const others = recalls.filter(
     ({ session }) => session !== objection?.session || !objection.refutes,
   );
-  await tell(desk, memory, others);
-  if (next) desk.send({ type: 'retraction.continued', tenant, id, version, from: next.order });
+  await tell(batch, memory, others);
+  if (next) batch.send({ type: 'retraction.continued', tenant, id, version, from: next.order });
 }
 
 /** Retracts a memory, or rejects one that was never admitted, and then all that derives from it. Gives the first. */
 export async function retract(
-  desk: Desk,
+  batch: TenantBatch,
   root: Memory,
   objection: Objection & { refutes: boolean },
   ruling: Ruling,
 ): Promise<Memory> {
-  const { tenant, book } = desk;
-  const content = await desk.keep(root, objection.evidence, objection.session, ruling.content);
+  const { tenant, rows } = batch;
+  const content = await batch.keepEvidence(
+    root,
+    objection.evidence,
+    objection.session,
+    ruling.content,
+  );
   const fallen: Memory[] = [];
   async function fell(
     memory: Memory,
     refutes: boolean,
     { change, reason, by }: Ruling,
   ): Promise<void> {
-    await desk.keep(memory, objection.evidence, objection.session, content);
+    await batch.keepEvidence(memory, objection.evidence, objection.session, content);
     const verdict = memory.admission ? 'retracted' : 'rejected';
     const next = {
       ...memory,
@@ -109,12 +114,12 @@ export async function retract(
       objection: { ...objection, refutes },
       doubt: undefined,
     } as const;
-    const stored = await desk.rule(next, change, { by });
+    const stored = await batch.storeVerdict(next, change, { by });
     fallen.push(stored);
-    if (memory.verdict === 'admitted') await travel(desk, stored);
+    if (memory.verdict === 'admitted') await tellRecallers(batch, stored);
   }
   async function follow(key: string, reason: string): Promise<void> {
-    for (const memory of await book.under('memory', key)) {
+    for (const memory of await rows.under('memory', key)) {
       const stands =
         memory.verdict === 'held' ||
         (memory.verdict === 'admitted' && isAfter(objection, memory.admission));

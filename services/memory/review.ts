@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { limits } from '../../lib/events/limits.ts';
 import { redactText } from '../../lib/events/redaction.ts';
 import type { Role } from '../../lib/state/directory/tokens.ts';
-import type { Shelf, Shelves } from '../../lib/state/memories/reader.ts';
+import type { MemoryReader, MemoryShards } from '../../lib/state/memories/reader.ts';
 import {
   bodyOf,
   callerOf,
@@ -31,39 +31,39 @@ const decisionBody = z.object({
 export function reviewRoutes(
   { tokens, log }: Runtime,
   app: FastifyInstance,
-  shelves: Shelves,
+  shards: MemoryShards,
   answers: Answers,
   codec: Codec,
 ): void {
   async function page<Item>(
     request: FastifyRequest,
     index: 'review' | 'audit',
-    fetch: (shelf: Shelf, name: string) => Promise<Item | undefined>,
+    fetch: (rows: MemoryReader, name: string) => Promise<Item | undefined>,
   ) {
     const caller = await callerOf(tokens, request, 'reader', 'human');
     const { agent: named, cursor, limit } = checked(listQuery, request.query);
-    const { items, next } = await list(await shelves.shards(), {
+    const { items, next } = await list(await shards.shards(), {
       index,
       scope: scopeOf(caller, request),
       after: cursor,
       limit,
       wanted: ([, , agent]) => (named || agent) === agent && (caller.agent ?? agent) === agent,
-      fetch: async ([tenant, , , name = '']) => fetch(await shelves.of(tenant), name),
+      fetch: async ([tenant, , , name = '']) => fetch(await shards.of(tenant), name),
     });
     return { items, next: next?.join('.') };
   }
 
   async function named(request: FastifyRequest, ...roles: Role[]) {
     const caller = await callerOf(tokens, request, ...roles);
-    const shelf = await shelves.of(tenantOf(caller, request));
-    const memory = await shelf.get('memory', (request.params as { id: string }).id);
+    const rows = await shards.of(tenantOf(caller, request));
+    const memory = await rows.get('memory', (request.params as { id: string }).id);
     if (!memory || (caller.agent ?? memory.agent) !== memory.agent)
       throw new HttpError(404, 'there is no such memory');
-    return { caller, shelf, memory };
+    return { caller, rows, memory };
   }
 
   async function decide(request: FastifyRequest, decision: Decision) {
-    const { caller, shelf, memory } = await named(request, 'human');
+    const { caller, rows, memory } = await named(request, 'human');
     const { reason, version = memory.version } = await bodyOf(request, decisionBody);
     const { id, verdict } = memory;
     if (isSettled(memory, decision)) return { id, verdict, reason: memory.reason };
@@ -72,7 +72,7 @@ export function reviewRoutes(
     if (decision === 'approve' && verdict === 'retracted')
       throw new HttpError(409, 'a retracted memory is restored, not approved');
 
-    const { tenant } = shelf;
+    const { tenant } = rows;
     const message = {
       type: 'memory.decided',
       ...{ tenant, id, version, decision, by: caller.name },
@@ -92,21 +92,21 @@ export function reviewRoutes(
   }
 
   app.get('/v1/memories/review', async (request) => {
-    const { items, next } = await page(request, 'review', async (shelf, id) => {
-      const memory = await shelf.get('memory', id);
-      return memory && memoryView(shelf.tenant, memory);
+    const { items, next } = await page(request, 'review', async (rows, id) => {
+      const memory = await rows.get('memory', id);
+      return memory && memoryView(rows.tenant, memory);
     });
     return { memories: items, next };
   });
 
   app.get('/v1/memories/audit', async (request) => {
-    const { items, next } = await page(request, 'audit', async (shelf, name) => {
-      const entry = await shelf.get('memory-verdict', name);
+    const { items, next } = await page(request, 'audit', async (rows, name) => {
+      const entry = await rows.get('memory-verdict', name);
       return (
         entry && {
-          tenant: shelf.tenant,
+          tenant: rows.tenant,
           ...entryView(entry),
-          text: (await shelf.get('memory', entry.id))?.text,
+          text: (await rows.get('memory', entry.id))?.text,
         }
       );
     });
@@ -114,8 +114,8 @@ export function reviewRoutes(
   });
 
   app.get('/v1/memories/:id', async (request) => {
-    const { caller, shelf, memory } = await named(request, 'reader', 'human');
-    return detailView(shelf, memory, caller.agent);
+    const { caller, rows, memory } = await named(request, 'reader', 'human');
+    return detailView(rows, memory, caller.agent);
   });
 
   for (const decision of ['approve', 'reject', 'restore'] as const) {

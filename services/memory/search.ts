@@ -1,19 +1,19 @@
 import { termsOf, wordsOf } from '../../lib/reading/memory/terms.ts';
-import type { Shelf } from '../../lib/state/memories/reader.ts';
+import type { MemoryReader } from '../../lib/state/memories/reader.ts';
 import { type Memory, memoryKeys } from '../../lib/state/memories/rows.ts';
 import { limits } from './limits.ts';
 
 /** Ids among which are the texts that have `needed` of the words: each of those has one of the rarest words. */
 async function candidates(
-  shelf: Shelf,
+  rows: MemoryReader,
   audience: string,
   words: string[][],
   needed: number,
 ): Promise<string[]> {
   const rarest = (a: { count: number }, b: { count: number }) => a.count - b.count;
   const counted = async (term: string) => {
-    const key = memoryKeys.term(shelf.tenant, audience, term);
-    return { key, count: await shelf.shard.count(key) };
+    const key = memoryKeys.term(rows.tenant, audience, term);
+    return { key, count: await rows.shard.count(key) };
   };
   const ofWords = await Promise.all(
     words.map(async (terms) => (await Promise.all(terms.map(counted))).sort(rarest).slice(0, 1)),
@@ -26,14 +26,14 @@ async function candidates(
     .map(({ key, count }) => {
       const limit = Math.min(count, budget);
       budget -= limit;
-      return limit > 0 ? shelf.names(key, { descending: true, limit }) : [];
+      return limit > 0 ? rows.names(key, { descending: true, limit }) : [];
     });
   return (await Promise.all(reads)).flat();
 }
 
 /** Admitted memories that have more than half of the query's words: those with most first, then the newest. */
 export async function search(
-  shelf: Shelf,
+  rows: MemoryReader,
   audiences: string[],
   query: string,
   limit: number,
@@ -43,10 +43,10 @@ export async function search(
   const needed = words.length > 0 ? Math.floor(words.length / 2) + 1 : 0;
   const found = audiences.map((audience) =>
     words.length > 0
-      ? candidates(shelf, audience, words, needed)
-      : shelf.names(memoryKeys.term(shelf.tenant, audience, ''), { descending: true, limit }),
+      ? candidates(rows, audience, words, needed)
+      : rows.names(memoryKeys.term(rows.tenant, audience, ''), { descending: true, limit }),
   );
-  const memories = await shelf.some('memory', [...new Set((await Promise.all(found)).flat())]);
+  const memories = await rows.some('memory', [...new Set((await Promise.all(found)).flat())]);
   return memories
     .map((memory) => {
       const has = termsOf(memory.text);

@@ -1,6 +1,6 @@
 import { isoTime } from '../../lib/core/session.ts';
 import { limits as stateLimits } from '../../lib/state/limits.ts';
-import type { Shelf } from '../../lib/state/memories/reader.ts';
+import type { MemoryReader } from '../../lib/state/memories/reader.ts';
 import {
   type Entry,
   type Memory,
@@ -53,8 +53,8 @@ const briefly = ({ id, text, verdict, session, agent }: Memory) => ({
 });
 
 /** The memories that derive from one, at any remove, and the sessions that recalled any of them. Nearest first. */
-async function blastRadius(shelf: Shelf, root: Memory) {
-  const { tenant } = shelf;
+async function blastRadius(rows: MemoryReader, root: Memory) {
+  const { tenant } = rows;
   const memories: (ReturnType<typeof briefly> & { from: string })[] = [];
   const sessions: { session: string; agent: string; memory: string; at?: string }[] = [];
   const reached = new Set([root.id]);
@@ -63,11 +63,11 @@ async function blastRadius(shelf: Shelf, root: Memory) {
     if (isFull()) break;
     const page = { descending: true, limit: limits.radiusItems + 1 };
     const [derived, built, recalls] = await Promise.all([
-      shelf.under('memory', memoryKeys.derived(tenant, id), page),
+      rows.under('memory', memoryKeys.derived(tenant, id), page),
       id === root.id && !root.said
-        ? shelf.under('memory', memoryKeys.builtOn(tenant, root.text), page)
+        ? rows.under('memory', memoryKeys.builtOn(tenant, root.text), page)
         : [],
-      shelf.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page),
+      rows.under('memory-recall', memoryKeys.ofMemory('memory-recall', tenant, id), page),
     ]);
     for (const { session, agent, logMs } of recalls)
       sessions.push({ session, agent, memory: id, at: isoTime(logMs) });
@@ -80,13 +80,13 @@ async function blastRadius(shelf: Shelf, root: Memory) {
 }
 
 /** All that is known of a memory. With `agent`, it names only that agent's sessions and memories. */
-export async function detailView(shelf: Shelf, memory: Memory, agent: string | undefined) {
-  const { tenant } = shelf;
+export async function detailView(rows: MemoryReader, memory: Memory, agent: string | undefined) {
+  const { tenant } = rows;
   const latest = { descending: true, limit: stateLimits.pageItems };
   const [sources, history, radius] = await Promise.all([
-    shelf.some('memory', memory.derivedFrom),
-    shelf.under('memory-verdict', memoryKeys.ofMemory('memory-verdict', tenant, memory.id), latest),
-    blastRadius(shelf, memory),
+    rows.some('memory', memory.derivedFrom),
+    rows.under('memory-verdict', memoryKeys.ofMemory('memory-verdict', tenant, memory.id), latest),
+    blastRadius(rows, memory),
   ]);
   const visible = (item: { agent: string }) => (agent ?? item.agent) === item.agent;
   return {

@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
-import { Shelves } from '../../lib/state/memories/reader.ts';
+import { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { restoreMemories } from '../../services/memory/restore.ts';
 import { readAll } from '../platform/fixture.ts';
@@ -151,7 +151,7 @@ test('the directory alone brings memories back, and old records then undo no del
   const before = await everything();
   await server.stop();
   const old = await readAll(runtime.log, 'memory');
-  for (const shard of await new Shelves(runtime).shards()) await shard.clear();
+  for (const shard of await new MemoryShards(runtime).shards()) await shard.clear();
   expect(await restoreMemories(runtime)).toBe(6);
   await server.start();
   expect(await everything()).toEqual(before);

@@ -2,7 +2,6 @@ import { hash } from 'node:crypto';
 import { limits } from '../../events/limits.ts';
 import type { Citation } from '../evidence.ts';
 import type { Session } from '../session.ts';
-import type { Step } from '../step.ts';
 
 export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
 
@@ -61,19 +60,6 @@ export type NoticeBody =
 /** What a session tells the memory service. `logMs` and `seq` order those of one session, also when it is folded again. */
 export type Notice = NoticeBody &
   Speaker & { tenant: string; session: string; logMs: number; seq: number };
-
-export function notify({ session, output, logMs, seq }: Step, body: NoticeBody): void {
-  const { agent, user } = session.head;
-  output.memories.push({
-    ...body,
-    tenant: session.tenant,
-    session: session.id,
-    agent,
-    user,
-    logMs,
-    seq,
-  });
-}
 
 /** One for each session and normalised statement, so that asking again adds nothing to the review queue. */
 export const storedId = (

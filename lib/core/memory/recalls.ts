@@ -2,7 +2,7 @@ import { isExternal } from '../../events/events.ts';
 import { declare, hypotheses, overflow } from '../debt/hypotheses.ts';
 import { Table } from '../session.ts';
 import type { Rule } from '../step.ts';
-import { notify } from './notices.ts';
+import { notify } from './notify.ts';
 
 export const recallPrefix = 'recall:';
 /** Begins the ids of the events by which a retraction reaches a session. */

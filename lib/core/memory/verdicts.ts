@@ -15,7 +15,8 @@ import { limits as coreLimits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { limits } from './limits.ts';
-import { notify, type Proof, statementId, storedId, type Verdict, wayBack } from './notices.ts';
+import { type Proof, statementId, storedId, type Verdict, wayBack } from './notices.ts';
+import { notify } from './notify.ts';
 import { checkOf, holdersOf, sayingOf } from './proofs.ts';
 import { recallPrefix, retractionPrefix } from './recalls.ts';
 

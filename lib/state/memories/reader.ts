@@ -8,7 +8,7 @@ import { type Kind, memoryKeys, type Rows, textMark } from './rows.ts';
 export const whole: RankQuery = { limit: 2 ** 31 - 1 };
 
 /** Reads one tenant's memories, which are all in one shard. */
-export class Shelf {
+export class MemoryReader {
   readonly tenant: string;
   readonly shard: Shard;
 
@@ -63,7 +63,7 @@ export class Shelf {
 }
 
 /** Finds the shards of the memory service. */
-export class Shelves {
+export class MemoryShards {
   private readonly log: Log;
   private readonly store: Store;
   private known: Shard[] | undefined;
@@ -81,8 +81,10 @@ export class Shelves {
     return this.known;
   }
 
-  async of(tenant: string): Promise<Shelf> {
+  async of(tenant: string): Promise<MemoryReader> {
     const shards = await this.shards();
-    return new Shelf(shards[partitionOf(tenant, shards.length)] as Shard, tenant);
+    return new MemoryReader(shards[partitionOf(tenant, shards.length)] as Shard, tenant);
   }
 }
+
+export { MemoryShards as Shelves };

@@ -6,7 +6,7 @@ import type { Change, Entry, Memory, Moment, Objection } from '../../lib/state/m
 import type { Runtime } from '../../lib/state/runtime.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';
 import { type Answer, type MemoryRecord, saysHeader } from '../../lib/state/wire/memory.ts';
-import type { Book } from './book.ts';
+import type { MemoryWriter } from './writer.ts';
 
 export const isAfter = (a: Moment, b: Moment | undefined): boolean =>
   !b || (a.logMs - b.logMs || a.seq - b.seq) > 0;
@@ -15,24 +15,24 @@ export const isAfter = (a: Moment, b: Moment | undefined): boolean =>
 export const nameOf = ({ session, evidence }: Objection): string =>
   `${evidence.hash.slice(0, 16)} ${evidence.seq} ${session ?? ''}`;
 
-/** Where one tenant's records are decided: its book, the record in hand, and what is to go out. */
-export class Desk {
+/** One tenant's share of a batch: its rows, the record being handled, and what is to go out. */
+export class TenantBatch {
   readonly runtime: Runtime;
-  readonly book: Book;
+  readonly rows: MemoryWriter;
   readonly outbox: Outgoing[] = [];
   /** The batch's new entries in the audit. */
   readonly entries: Entry[] = [];
   record: Pick<LogRecord, 'offset' | 'timeMs'> = { offset: 0, timeMs: 0 };
   private readonly codec: Codec;
 
-  constructor(runtime: Runtime, codec: Codec, book: Book) {
+  constructor(runtime: Runtime, codec: Codec, rows: MemoryWriter) {
     this.runtime = runtime;
     this.codec = codec;
-    this.book = book;
+    this.rows = rows;
   }
 
   get tenant(): string {
-    return this.book.tenant;
+    return this.rows.tenant;
   }
 
   send(message: MemoryRecord, says?: string): void {
@@ -49,14 +49,14 @@ export class Desk {
   }
 
   /** Stores a memory with a new verdict. `reason` is the entry's, where that is not the verdict's. */
-  async rule(
+  async storeVerdict(
     changed: Memory,
     change: Change,
     { by, reason }: { by?: string; reason?: string } = {},
   ): Promise<Memory> {
     const memory = { ...changed, version: changed.version + 1 };
     const { id, version, session, agent, verdict, text, said } = memory;
-    await this.book.put('memory', id, memory);
+    await this.rows.put('memory', id, memory);
     await this.audit(
       { id, version, session, agent, verdict, change, reason: reason ?? memory.reason, by },
       { text, said },
@@ -71,27 +71,27 @@ export class Desk {
     const entry = { ...fields, logMs: this.record.timeMs };
     // Padded, since entries of one millisecond are listed by name.
     const name = `${entry.id}/${`${entry.version}`.padStart(8, '0')}`;
-    this.book.fresh('memory-verdict', name);
-    await this.book.put('memory-verdict', name, entry);
+    this.rows.fresh('memory-verdict', name);
+    await this.rows.put('memory-verdict', name, entry);
     this.entries.push(entry);
     this.send({ type: 'verdict', tenant: this.tenant, ...entry, ...content }, 'verdict');
   }
 
   /** Copies evidence from the session's vault, so that it lasts as long as the memory. Gives its content. */
-  async keep(
+  async keepEvidence(
     { id, agent }: Memory,
     { excerpt, ...citation }: Citation,
     session?: string,
     known?: string,
   ): Promise<string> {
     const name = `${id}/${citation.hash}`;
-    const kept = await this.book.get('memory-evidence', name);
+    const kept = await this.rows.get('memory-evidence', name);
     if (kept) return kept.content;
     const content =
       known ?? (await this.runtime.sessions.evidence(this.tenant, citation.hash))[0]?.content;
     // The session can be gone by now, and an excerpt is not what the hash stands for.
     if (content === undefined) return excerpt;
-    await this.book.put('memory-evidence', name, { ...citation, content, id, session, agent });
+    await this.rows.put('memory-evidence', name, { ...citation, content, id, session, agent });
     return content;
   }
 }

@@ -8,12 +8,12 @@ import { deletedSession } from '../../lib/state/memories/rows.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';
 import { checkMemoryRecord, type MemoryRecord, saysHeader } from '../../lib/state/wire/memory.ts';
-import { Book } from './book.ts';
+import { TenantBatch } from './batch.ts';
 import { decide, forgetSession } from './decisions.ts';
-import { Desk } from './desk.ts';
 import { followSession } from './judgments.ts';
 import { noteRecall, weighContradiction } from './recalls.ts';
-import { travel } from './retraction.ts';
+import { tellRecallers } from './retraction.ts';
+import { MemoryWriter } from './writer.ts';
 
 export const verdictsTotal = (metrics: Metrics) =>
   metrics.counter('memory_verdicts_total', 'Verdicts that stored memories were given.', [
@@ -22,48 +22,48 @@ export const verdictsTotal = (metrics: Metrics) =>
     'verdict',
   ]);
 
-async function act(desk: Desk, message: MemoryRecord): Promise<void> {
-  const { book } = desk;
+async function act(batch: TenantBatch, message: MemoryRecord): Promise<void> {
+  const { rows } = batch;
   if ('session' in message) {
     // Records from before a session's deletion come again when the log is folded anew.
     const [deletion] = await Promise.all([
-      book.get('memory-deletion', deletedSession(message.session)),
-      'id' in message && book.get('memory', message.id),
+      rows.get('memory-deletion', deletedSession(message.session)),
+      'id' in message && rows.get('memory', message.id),
     ]);
     if (deletion && message.logMs <= deletion.logMs) return;
   }
   switch (message.type) {
     case 'memory.judged':
-      return desk.answer(message.request, await followSession(desk, message));
+      return batch.answer(message.request, await followSession(batch, message));
     case 'memory.refused':
-      return desk.answer(message.request, {
+      return batch.answer(message.request, {
         id: message.id,
         verdict: 'rejected',
         reason: `It was refused: ${message.reason}.`,
       });
     case 'memory.recalled':
-      return noteRecall(desk, message);
+      return noteRecall(batch, message);
     case 'recall.contradicted':
-      return weighContradiction(desk, message);
+      return weighContradiction(batch, message);
     case 'memory.decided':
-      return desk.answer(message.request, await decide(desk, message));
+      return batch.answer(message.request, await decide(batch, message));
     case 'session.deleted':
-      return forgetSession(desk, message);
+      return forgetSession(batch, message);
     case 'retraction.continued': {
-      const memory = await book.get('memory', message.id);
-      if (memory?.verdict === 'retracted') await travel(desk, memory, message.from);
+      const memory = await rows.get('memory', message.id);
+      if (memory?.verdict === 'retracted') await tellRecallers(batch, memory, message.from);
     }
   }
 }
 
 /** The memory service on one claimed partition. */
-export class Keeper implements Worker {
+export class MemoryWorker implements Worker {
   private readonly runtime: Runtime;
   private readonly codec: Codec;
   private readonly ledger: Ledger;
   private readonly place: { partition: number; partitions: number };
 
-  constructor(runtime: Runtime, codec: Codec, ledger: Ledger, place: Keeper['place']) {
+  constructor(runtime: Runtime, codec: Codec, ledger: Ledger, place: MemoryWorker['place']) {
     this.runtime = runtime;
     this.codec = codec;
     this.ledger = ledger;
@@ -74,20 +74,24 @@ export class Keeper implements Worker {
     const { runtime, codec, ledger } = this;
     const heard = records.filter(({ headers }) => headers[saysHeader] === undefined);
     await codec.prepare(heard);
-    const desks = new Map<string, Desk>();
+    const batches = new Map<string, TenantBatch>();
     const unreadable: Outgoing[] = [];
     for (const record of heard) {
       const message = this.read(record, unreadable);
       if (!message) continue;
-      const desk =
-        desks.get(message.tenant) ?? new Desk(runtime, codec, new Book(ledger, message.tenant));
-      desks.set(message.tenant, desk);
-      desk.record = record;
-      await act(desk, message);
+      const batch =
+        batches.get(message.tenant) ??
+        new TenantBatch(runtime, codec, new MemoryWriter(ledger, message.tenant));
+      batches.set(message.tenant, batch);
+      batch.record = record;
+      await act(batch, message);
     }
-    const all = [...desks.values()];
-    const writes = all.flatMap(({ book }) => book.writes);
-    const outbox = [...all.flatMap((desk) => [...desk.outbox, ...desk.book.outbox]), ...unreadable];
+    const all = [...batches.values()];
+    const writes = all.flatMap(({ rows }) => rows.writes);
+    const outbox = [
+      ...all.flatMap((batch) => [...batch.outbox, ...batch.rows.outbox]),
+      ...unreadable,
+    ];
     await ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1, () =>
       this.count(all, unreadable.length),
     );
@@ -110,12 +114,12 @@ export class Keeper implements Worker {
     }
   }
 
-  private count(desks: Desk[], deadLetters: number): void {
+  private count(batches: TenantBatch[], deadLetters: number): void {
     const { metrics } = this.runtime;
     metrics
       .counter('dead_letters_total', 'Records that could not be read or folded.')
       .inc(deadLetters);
-    for (const { tenant, entries } of desks) {
+    for (const { tenant, entries } of batches) {
       for (const { agent, verdict, change } of entries) {
         if (change !== 'doubted')
           verdictsTotal(metrics).inc({ ...metrics.series(tenant, agent), verdict });

@@ -1,7 +1,7 @@
 import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
 import type { Ranked, RankQuery, Write } from '../../lib/platform/store/store.ts';
 import { Directory } from '../../lib/state/directory/directory.ts';
-import { Shelf } from '../../lib/state/memories/reader.ts';
+import { MemoryReader } from '../../lib/state/memories/reader.ts';
 import {
   type Kind,
   memoryKeys,
@@ -36,12 +36,12 @@ export function rewrite<K extends Kind>(
 }
 
 /** One tenant's memories during one batch. Reads see the batch's own changes, which reach the Store with its commit. */
-export class Book extends Shelf {
+export class MemoryWriter extends MemoryReader {
   readonly writes: Write[] = [];
   /** By directory key. Only a row's last value goes out. */
   private readonly records = new Map<string, Outgoing>();
   /** Rows that were read or changed, by kind and name. */
-  private readonly rows = new Map<string, string | undefined>();
+  private readonly cached = new Map<string, string | undefined>();
   /** For each index, the members whose score changed. Undefined is a removal. */
   private readonly ranks = new Map<string, Map<string, number | undefined>>();
 
@@ -67,22 +67,22 @@ export class Book extends Shelf {
         write[0] === 'rank' ? changed.set(write[3], write[2]) : changed.set(write[2], undefined),
       );
     }
-    this.rows.set(`${kind}/${name}`, row && JSON.stringify(row));
+    this.cached.set(`${kind}/${name}`, row && JSON.stringify(row));
     const record = Directory.record(kind, `${this.tenant}/${name}`, row);
     this.records.set(record.key, { topic: 'directory', record });
   }
 
   /** Notes that a row cannot be in the Store, which spares `put` the look. */
   fresh(kind: Kind, name: string): void {
-    this.rows.set(`${kind}/${name}`, undefined);
+    this.cached.set(`${kind}/${name}`, undefined);
   }
 
   protected override async texts(kind: Kind, names: string[]): Promise<(string | undefined)[]> {
-    const unread = names.filter((name) => !this.rows.has(`${kind}/${name}`));
+    const unread = names.filter((name) => !this.cached.has(`${kind}/${name}`));
     const stored = unread.length > 0 ? await this.ledger.read(() => super.texts(kind, unread)) : [];
     for (const [i, name] of unread.entries())
-      if (!this.rows.has(`${kind}/${name}`)) this.rows.set(`${kind}/${name}`, stored[i]);
-    return names.map((name) => this.rows.get(`${kind}/${name}`));
+      if (!this.cached.has(`${kind}/${name}`)) this.cached.set(`${kind}/${name}`, stored[i]);
+    return names.map((name) => this.cached.get(`${kind}/${name}`));
   }
 
   protected override async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
