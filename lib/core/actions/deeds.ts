@@ -1,5 +1,5 @@
 import { type Event, type EventOf, isExternal, type Source } from '../../events/events.ts';
-import { isPlainCommand, traitsOf } from '../../reading/calls/classes.ts';
+import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Traits } from '../../reading/calls/effects.ts';
 import { isShell } from '../../reading/shell/commands.ts';
 import { topicBit } from '../../reading/speech/roles.ts';
@@ -8,7 +8,7 @@ import { limits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import { type Action, running } from './running.ts';
+import { type Action, callOf, running } from './running.ts';
 
 /** A finished action, or a delegated task, as words are checked against it. */
 export interface Deed extends Traits {
@@ -91,37 +91,24 @@ export function fits(traits: Traits, work: Work): boolean {
   return !did || !said || (did & said) !== 0;
 }
 
-let last: { step?: Step; deed?: Deed; exact?: boolean } = {};
-
-/**
- * The action whose result is in hand. Several rules ask, and it is classified once.
- * Parsing a command line is the dearest thing here. Once a session has run something that may have done anything, a plain command
- * changes no verdict, so it passes as `unknown` unless the caller needs it `exact`.
- */
+/** The action whose result is in hand. */
 export function deedOf(
   step: Step,
   event: EventOf<'action.finished'>,
   action: Action,
-  exact = false,
+  _exact?: boolean,
 ): Deed {
-  if (last.step === step && last.deed && (last.exact || !exact)) return last.deed;
-  const { session, rules } = step;
-  const { id, tool, input, seq, atMs } = action;
-  const failed = event.outcome === 'failed';
-  const guessed =
-    !exact && !failed && latest.get(session, 'unknown 0') && isPlainCommand(rules, tool, input);
-  const { effect, outside, local, chore, remote, background, topics }: Traits = guessed
-    ? { effect: 'unknown' }
-    : traitsOf(rules, tool, input);
-  const external = isExternal(event);
-  const deed = {
-    action: id,
-    tool,
+  const { effect, outside, local, chore, remote, background, topics } = traitsIn(
+    callOf(step, action),
+  );
+  return {
+    action: action.id,
+    tool: action.tool,
     event: event.id,
-    external,
-    failed,
-    seq,
-    atMs,
+    external: isExternal(event),
+    failed: event.outcome === 'failed',
+    seq: action.seq,
+    atMs: action.atMs,
     effect,
     outside,
     local,
@@ -130,8 +117,6 @@ export function deedOf(
     background,
     topics,
   };
-  last = { step, deed, exact: !guessed };
-  return deed;
 }
 
 export const deedsRule: Rule = {

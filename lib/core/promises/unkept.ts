@@ -1,8 +1,8 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { traitsOf } from '../../reading/calls/classes.ts';
 import { type Announcement, announcementIn, asks } from '../../reading/speech/announcements.ts';
-import { has, quoteOf, type Sentence, sentencesOf } from '../../reading/speech/sentences.ts';
-import { isSpeech, ownsUp } from '../../reading/speech/speakers.ts';
+import { has, quoteOf, type Sentence, sentencesIn } from '../../reading/speech/sentences.ts';
+import { ownsUp, speaksIn } from '../../reading/speech/speakers.ts';
 import type { Work } from '../../reading/speech/work.ts';
 import {
   type Deed,
@@ -197,10 +197,10 @@ function callIn(step: Step, otherwise: Reason, events: string[]): void {
 export const promises: Rule = {
   on: {
     'agent.message'(step, event) {
-      const { session, rules } = step;
-      if (!isSpeech(rules.lexicon, event.text)) return;
-      const sentences = sentencesOf(rules.lexicon, event.text);
-      const announcement = announcementIn(sentences, exchange.peek(session)?.remark);
+      const { session, message } = step;
+      if (!message || !speaksIn(message)) return;
+      const sentences = sentencesIn(message);
+      const announcement = announcementIn(message, exchange.peek(session)?.remark);
       if (owed.size(session) > 0) hear(step, event, sentences, announcement);
       if (announcement && !(announcement.begun && isUnderWay(step, announcement)))
         promise(step, event, announcement);
@@ -210,12 +210,7 @@ export const promises: Rule = {
     'action.finished'(step, event) {
       if (!step.action || owed.size(step.session) === 0) return;
       const waiting = owedOf(step.session);
-      const deed = deedOf(
-        step,
-        event,
-        step.action,
-        waiting.some(({ work }) => work.needs !== 'look'),
-      );
+      const deed = deedOf(step, event, step.action);
       for (const promise of waiting) {
         if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise))
           offer(step, promise, deed);

@@ -1,7 +1,9 @@
+import { fact } from '../fact.ts';
+import type { Message } from '../readables.ts';
 import { limits } from './limits.ts';
 import { announcedIn, type Found, isOngoing } from './openers.ts';
 import { cues } from './roles.ts';
-import { type Clause, has, type Sentence, type Word } from './sentences.ts';
+import { type Clause, has, type Sentence, sentencesIn, type Word } from './sentences.ts';
 import type { Remark } from './speakers.ts';
 import {
   isHan,
@@ -193,10 +195,7 @@ const rank = ({ delivered, impersonal, work: { needs } }: Announcement, verb?: W
  * The work that a message says the agent is doing now, if any. Of several, the weightiest, and then the last.
  * `remark` is what the user last said: after a question, a bare imperative may be theirs to follow.
  */
-export function announcementIn(
-  sentences: readonly Sentence[],
-  remark?: Remark,
-): Announcement | undefined {
+function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announcement | undefined {
   let best: Announcement | undefined;
   const advising = remark === 'how-to';
   let bestRank = -1;
@@ -241,3 +240,19 @@ export function announcementIn(
   }
   return best ?? dangling(sentences.at(-1));
 }
+
+const readingAfter = (remark?: Remark) =>
+  fact((message: Message) => announcementOf(sentencesIn(message), remark));
+const plainReading = readingAfter();
+const readings: Partial<Record<Remark, typeof plainReading>> = {
+  'how-to': readingAfter('how-to'),
+  question: readingAfter('question'),
+  other: readingAfter('other'),
+};
+
+/** What a message announces, given what the user last said. */
+export const announcementIn = (message: Message, remark?: Remark): Announcement | undefined =>
+  ((remark && readings[remark]) ?? plainReading)(message);
+
+/** Whether a message leaves the next move to the user. */
+export const asksIn = fact((message: Message) => sentencesIn(message).some(asks));

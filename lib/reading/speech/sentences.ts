@@ -9,6 +9,8 @@ import type { Role } from './roles.ts';
 export type { Word };
 
 export interface Clause {
+  /** An exact substring of the message, without the mark that ended it. */
+  text: string;
   words: Word[];
   /** What ended it. A bracket counts as `,` and an emoji as `-`. */
   mark: ',' | ':' | '-' | '.';
@@ -83,7 +85,10 @@ class Reader {
   private keys: string[] = [];
   private clauses: Clause[] = [];
   private cues = 0;
+  /** Where the sentence in hand begins, and where the clause in hand begins and ends so far. */
   private start = -1;
+  private clauseStart = 0;
+  private clauseEnd = 0;
   private listed = false;
 
   constructor(text: string, root: Branch) {
@@ -167,6 +172,8 @@ class Reader {
 
   private push(key: string, start: number, end: number): number {
     if (this.start < 0) this.start = start;
+    if (this.keys.length === 0) this.clauseStart = start;
+    this.clauseEnd = end;
     this.keys.push(key);
     return end;
   }
@@ -196,7 +203,7 @@ class Reader {
     }
     for (let at = 0; dated && at < words.length; at += 1)
       if (datesAThing(words, at)) words[at] = unknown((words[at] as Word).key);
-    this.clauses.push({ words, mark });
+    this.clauses.push({ text: this.text.slice(this.clauseStart, this.clauseEnd), words, mark });
     this.keys = [];
   }
 
@@ -224,19 +231,9 @@ class Reader {
   }
 }
 
-let last: { text: string; lexicon?: Lexicon; sentences: Sentence[] } = { text: '', sentences: [] };
-
-/** The sentences of a message, outside code blocks and quoted lines. Several rules ask about one message, so the last is kept. */
-export function sentencesOf(lexicon: Lexicon, text: string): readonly Sentence[] {
-  if (text !== last.text || lexicon !== last.lexicon) {
-    last = {
-      text,
-      lexicon,
-      sentences: new Reader(clip(text, limits.messageChars), lexicon.root).sentences,
-    };
-  }
-  return last.sentences;
-}
+/** The sentences of a text, outside code blocks and quoted lines. For a message, ask `sentencesIn`. */
+export const sentencesOf = (lexicon: Lexicon, text: string): readonly Sentence[] =>
+  new Reader(clip(text, limits.messageChars), lexicon.root).sentences;
 
 /** The start of a sentence, short enough for a signal and still the agent's exact words. */
 export function quoteOf({ text }: Sentence): string {

@@ -1,7 +1,9 @@
+import { fact } from '../fact.ts';
+import type { Message } from '../readables.ts';
 import type { Lexicon } from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
-import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
+import { has, type Sentence, sentencesIn, sentencesOf, type Word } from './sentences.ts';
 
 const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
   sentencesOf(lexicon, text).flatMap(({ words }) => words);
@@ -60,3 +62,12 @@ export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
         !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
     ),
   );
+
+/** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
+export const speaksIn = fact(({ rules, text }: Message) => isSpeech(rules.lexicon, text));
+
+/** What kind of thing a user's message is. */
+export const remarkIn = fact(({ rules, text }: Message) => remarkOf(rules.lexicon, text));
+
+/** Whether an agent's message says that something went wrong or was not done. */
+export const ownsUpIn = fact((message: Message) => ownsUp(sentencesIn(message)));
