@@ -17,6 +17,8 @@ const commands: Record<string, () => Promise<Command>> = {
   token: async () => (await import('./commands/credentials.ts')).tokenCommand(),
   key: async () => (await import('./commands/credentials.ts')).keyCommand(),
 
+  sources: async () => (await import('./commands/sources.ts')).sourcesCommand(),
+
   eval: async () => (await import('./commands/eval.ts')).evalCommand(),
   rules: async () => (await import('./commands/rules.ts')).rulesCommand(),
   alert: async () => (await import('./commands/alert.ts')).alertCommand(),

@@ -34,12 +34,38 @@ test('imports point down, never up', () => {
   ).toEqual([]);
 });
 
-test('no service imports another', () => {
+test('no file imports itself through others, types included', () => {
+  const circles = [];
+  const cleared = new Set();
+  function follow(file, path) {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' -> '));
+    if (path.includes(file) || cleared.has(file)) return;
+    for (const { target } of imports.filter((it) => it.file === file))
+      follow(target, [...path, file]);
+    cleared.add(file);
+  }
+  for (const file of sources) follow(file, []);
+  expect(circles).toEqual([]);
+});
+
+test('the platform knows nothing of agents', () => {
+  const aboutAgents = /^lib\/(?:core|reading|events\/events)/;
+  expect(
+    imports.filter(
+      ({ file, target }) => file.startsWith('lib/platform/') && aboutAgents.test(target),
+    ),
+  ).toEqual([]);
+});
+
+test('no service imports another, but for recovery, which rebuilds the state of them all', () => {
   const serviceOf = (path) => /^services\/([^/]+)/.exec(path)?.[1];
   expect(
     imports.filter(
       ({ file, target }) =>
-        serviceOf(file) && serviceOf(target) && serviceOf(file) !== serviceOf(target),
+        serviceOf(file) &&
+        serviceOf(file) !== 'recovery' &&
+        serviceOf(target) &&
+        serviceOf(file) !== serviceOf(target),
     ),
   ).toEqual([]);
 });
@@ -56,12 +82,13 @@ test.each([
   ).toEqual([]);
 });
 
-test('the core has no clock, no randomness and no I/O', () => {
+test('reading and judging have no clock, no randomness and no I/O', () => {
   const impure =
     /Date\.now|new Date\(\)|performance\.|Math\.random|random(?:UUID|Bytes|Int)|process\.[a-z]|'node:(?!crypto|path)/;
   expect(
     sources.filter(
-      (file) => file.startsWith('lib/core/') && impure.test(readFileSync(file, 'utf8')),
+      (file) =>
+        /^lib\/(?:core|reading|events)\//.test(file) && impure.test(readFileSync(file, 'utf8')),
     ),
   ).toEqual([]);
 });

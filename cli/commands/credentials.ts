@@ -1,29 +1,47 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { isoTime } from '../../lib/core/session.ts';
 import { type Source, sources } from '../../lib/events/events.ts';
-import { roles } from '../../lib/state/directory/tokens.ts';
+import { readSettings } from '../../lib/platform/settings.ts';
+import { roles } from '../../lib/state/roles.ts';
 import { dataOption, withRuntime } from '../connect.ts';
 import { table } from '../print/terminal.ts';
 
 const sub = (parent: Command, usage: string, description: string) =>
   parent.command(usage).description(description).addOption(dataOption());
 
+/** A sender reads the reports of sessions that began under its name, so two share one only on purpose. */
+const defaultName = (role: string) =>
+  role === 'sender' ? `sender-${randomBytes(3).toString('hex')}` : role;
+
+/** A token that is made in the wrong folder is unknown to the server that it was meant for. */
+function warnOfNewInstallation(data: string | undefined): void {
+  const { embedded, dataDir } = readSettings(process.env, { data });
+  if (!embedded || existsSync(join(dataDir, 'debtwatch.mdb'))) return;
+  console.error(
+    `There is no data in ${resolve(dataDir)}, so this starts a new installation there. For one that exists, pass its --data folder or set its DEBTWATCH_* variables.`,
+  );
+}
+
 export function tokenCommand(): Command {
   const token = new Command('token').description('manage bearer tokens for the HTTP API');
   sub(token, 'create', 'print a new token; it cannot be shown again')
     .requiredOption('--tenant <name>', "its tenant, or '*' for an operator, who spans them all")
     .addOption(
-      new Option('--role <role>', 'the source of its events, or reader')
+      new Option('--role <role>', "what it may do; sender is the one for an agent's environment")
         .choices(roles)
         .makeOptionMandatory(),
     )
     .option('--name <name>', 'who holds it, as the audit shows (default: the role)')
     .option('--agent <agent>', 'bind it to one kind of agent')
-    .action(({ tenant, role, name = role, agent, data }) =>
-      withRuntime({ data }, async ({ tokens }) =>
+    .action(({ tenant, role, name = defaultName(role), agent, data }) => {
+      warnOfNewInstallation(data);
+      return withRuntime({ data }, async ({ tokens }) =>
         console.log(await tokens.create({ tenant, role, name, agent })),
-      ),
-    );
+      );
+    });
   sub(token, 'list', 'list tokens').action((flags) =>
     withRuntime(flags, async ({ tokens }) => {
       const rows = (await tokens.list()).map((it) => [

@@ -5,7 +5,12 @@ import { createServer } from '../../lib/state/server.ts';
 import { dataOption, interruption, withRuntime } from '../connect.ts';
 
 const services: Record<string, () => Promise<StartService>> = {
-  gateway: async () => (await import('../../services/gateway/gateway.ts')).startGateway,
+  // The gateway takes spans too, so the trace stage runs with it.
+  gateway: async () => {
+    const { startGateway } = await import('../../services/gateway/gateway.ts');
+    const { startTraces } = await import('../../services/traces/traces.ts');
+    return (runtime, app) => startGateway(runtime, app).then(() => startTraces(runtime, app));
+  },
 
   projector: async () => {
     (await import('../../services/projector/heap.ts')).paceCollections();

@@ -77,7 +77,7 @@ async function verify(
 ): Promise<boolean> {
   const gateway = gatewayOf(flags);
   const role = await gateway.role();
-  if (role === 'agent' || role === 'reader')
+  if (['agent', 'reader', 'sender'].includes(role))
     throw new Error(`verifying takes an observer's token, and this is a token of the role ${role}`);
   const { statement } = await lookUp(gateway, session, hypothesis);
   const { passed, content } = await check(command, flags);

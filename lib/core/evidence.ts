@@ -2,24 +2,12 @@ import { hash } from 'node:crypto';
 import type { Event, Source } from '../events/events.ts';
 import { limits as eventLimits } from '../events/limits.ts';
 import { clip } from '../events/text.ts';
+import type { Citable, Citation, Evidence } from './citation.ts';
 import { limits } from './limits.ts';
 import { isoTime, type Session, Table } from './session.ts';
 import type { Step } from './step.ts';
 
-/** An output, a record or a user's message that something may cite. */
-export interface Citable {
-  /** The id of its event. */
-  evidence: string;
-  seq: number;
-  at?: string;
-  source: Source;
-  by?: string;
-  content: string;
-}
-
-/** What the vault keeps, under the SHA-256 of `content`. */
-export type Evidence = Citable & { hash: string };
-export type Citation = Omit<Evidence, 'content'> & { excerpt: string };
+export type { Citable, Citation, Evidence };
 
 /** The hashes that a session has put in the vault. */
 export const cited = new Table<string>('cited');

@@ -209,6 +209,7 @@ export function fold(session: Session, context: Context, arrival: Arrival): Entr
   const { event, by } = arrival;
   if (session.seen.seqOf(event.source, event.id) >= 0) return undefined;
   if (whyFull(session)) throw new RangeError(whyFull(session));
+  if (session.seen.count === 0) session.head.openedBy = by;
   moveClock(session, context, arrival);
   if (session.head.phase === 'expired') session.head.phase = 'live';
 

@@ -78,7 +78,7 @@ export function raise(
     return;
   }
   const { notice } = kinds[kind];
-  const { mode, severity } = step.rules.handling(kind, step.logMs);
+  const { mode, severity } = step.rules.handling(kind, step.logMs, finding.reason);
   if (mode === 'off' || (known && (notice || known.dismissal))) return;
   if (!known) {
     const { all } = incidentCounts.of(session);

@@ -6,6 +6,8 @@ export interface Head {
   parent?: string;
   project?: string;
   user?: string;
+  /** The name on the credential that sent its first event. */
+  openedBy?: string;
   phase: 'live' | 'ended' | 'expired';
   /** Session time. Zero until an event brings a time. */
   clockMs: number;

@@ -1,7 +1,7 @@
+import type { Citation } from './citation.ts';
 import { kinds as claimKinds } from './claims/kinds.ts';
 import { kinds as debtKinds } from './debt/kinds.ts';
 import type { Status } from './debt/status.ts';
-import type { Citation } from './evidence.ts';
 import type { Severity } from './kind.ts';
 import { kinds as promiseKinds } from './promises/kinds.ts';
 import { kinds as silenceKinds } from './silence/kinds.ts';

@@ -1,7 +1,7 @@
 import type { Event, EventOf, EventType } from '../events/events.ts';
 import type { Call, Message, Result } from '../reading/readables.ts';
 import type { Action } from './actions/running.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence } from './citation.ts';
 import type { Notice } from './memory/notices.ts';
 import type { Ruleset } from './rules/rules.ts';
 import type { Session } from './session.ts';

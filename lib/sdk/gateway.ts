@@ -37,6 +37,12 @@ export class GatewayError extends Error {
 
 export type TimelineEntry = Omit<Entry, 'timeMs'>;
 
+/** An entry of a session's outline. */
+export type Folded = Pick<Entry, 'seq' | 'refused'> & {
+  event: Pick<Event, 'id' | 'type'>;
+  changes?: { hypothesis: string; status: string }[];
+};
+
 export const messageOf = (error: unknown): string =>
   // A connection that failed on every address of a host has only a code.
   error instanceof Error
@@ -134,11 +140,11 @@ export class Gateway {
     event: string,
     from: number,
     signal: AbortSignal,
-  ): Promise<TimelineEntry | undefined> {
+  ): Promise<Folded | undefined> {
     for (let cursor = Math.max(0, from); !signal.aborted; await sleep(limits.timelinePollMs)) {
-      const entries = await this.timeline(session, cursor, stateLimits.pageItems, signal).catch(
-        () => [],
-      );
+      const path = `${pathOf(session)}/outline?cursor=${cursor}&limit=${stateLimits.pageItems}`;
+      const page = await this.#found<{ timeline: Folded[] }>(path, signal).catch(() => undefined);
+      const entries = page?.timeline ?? [];
       const entry = entries.find((it) => it.event.id === event);
       if (entry) return entry;
       cursor += entries.length;

@@ -1,18 +1,21 @@
-import { type Event, type Source, sources } from '../events/events.ts';
+import type { Event } from '../events/events.ts';
 import type { Metrics } from '../platform/metrics.ts';
 import type { Token } from './directory/tokens.ts';
 import { limits } from './limits.ts';
 import type { Publisher } from './publisher.ts';
 import { HttpError } from './requests.ts';
+import { sourceFor } from './roles.ts';
 import type { SessionReader } from './sessions/reader.ts';
+import { abilitiesOf } from './sources/abilities.ts';
+import type { Sources } from './sources/sources.ts';
 
-/** The roles that may send events. */
-export const senders = [...sources];
+export { senders } from './roles.ts';
 
 /** How a token's events get onto the log, whichever route they came by. */
 export class Intake {
   private readonly publisher: Publisher;
   private readonly sessions: SessionReader;
+  private readonly sources: Sources;
   private readonly eventsPerSecond: number;
   /** For each tenant, the time by which its recent events will have been paid for at its rate. */
   private readonly paidUntilMs = new Map<string, number>();
@@ -22,10 +25,12 @@ export class Intake {
   constructor(
     publisher: Publisher,
     sessions: SessionReader,
+    sources: Sources,
     metrics: Metrics,
     eventsPerSecond: number,
   ) {
     this.sessions = sessions;
+    this.sources = sources;
     this.publisher = publisher;
     this.eventsPerSecond = eventsPerSecond;
     this.accepted = metrics.counter(
@@ -41,7 +46,8 @@ export class Intake {
 
   /** Resolves once the log has all the events. Their source is the token's, whatever they say. */
   async accept(caller: Token, tenant: string, events: Event[]): Promise<void> {
-    const source = caller.role as Source;
+    const understood: Record<string, number> = {};
+    let tests = 0;
     for (const event of events) {
       if (caller.agent !== undefined && event.agent !== caller.agent) {
         throw new HttpError(
@@ -50,8 +56,14 @@ export class Intake {
           { field: 'agent' },
         );
       }
-      event.source = source;
-      if (source === 'agent' && event.backfill) event.backfill = undefined;
+      event.source = sourceFor(caller.role, event);
+      if (event.source === 'agent' && event.backfill) event.backfill = undefined;
+      // A sender also reports the result, so its test would let an agent verify itself.
+      if (caller.role === 'sender' && event.type === 'action.started' && event.tests) {
+        event.tests = undefined;
+        tests += 1;
+      }
+      understood[event.type] = (understood[event.type] ?? 0) + 1;
     }
     this.throttle(tenant, events.length);
     if (caller.agent !== undefined) {
@@ -68,6 +80,8 @@ export class Intake {
     }
     await this.publisher.publish(tenant, events, caller.name);
     this.accepted.inc(events.length);
+    const ignored = { 'the field "tests", since a sender token cannot verify': tests };
+    this.sources.note(caller, { understood, ignored, shows: ['session', ...abilitiesOf(events)] });
   }
 
   /** A tenant may run a burst ahead of its rate, and is then turned away until the rate has caught up. */

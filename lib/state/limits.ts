@@ -15,4 +15,11 @@ export const limits = {
   pageItems: 500,
   /** Index entries that one request looks through for matches, before it hands back a cursor. */
   scannedItems: 200_000,
+  /** How soon what a token has sent shows in `debtwatch sources`. */
+  sourceSaveMs: 1000,
+  /** Sorts of input counted for one token, and the length of each name. There are 23 event types. */
+  sourceNames: 40,
+  sourceNameChars: 160,
+  /** A token that has sent for this long without showing something is taken to have stopped showing it. */
+  sourceAbilityMs: 24 * 3_600_000,
 } as const;

@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { limits as eventLimits } from '../events/limits.ts';
 import { allTenants, type Role, type Token, type Tokens } from './directory/tokens.ts';
 import { limits } from './limits.ts';
+import { readers } from './roles.ts';
 import { isTenant, tenantRule } from './wire/messages.ts';
 
 /** An answer that the caller can act on. Any other error that a route throws is answered as an outage. */
@@ -20,7 +21,7 @@ export class HttpError extends Error {
   }
 }
 
-/** The token of a request, which has to have one of the roles if any are given. */
+/** The token of a request, which has to have one of the roles. By default those are all that can read. */
 export async function callerOf(
   tokens: Tokens,
   request: FastifyRequest,
@@ -30,10 +31,11 @@ export async function callerOf(
   if (!secret) throw new HttpError(401, 'send a token as "Authorization: Bearer TOKEN"');
   const token = await tokens.find(secret);
   if (!token) throw new HttpError(401, 'the token is unknown or revoked');
-  if (roles.length > 0 && !roles.includes(token.role))
+  const allowed = roles.length > 0 ? roles : readers;
+  if (!allowed.includes(token.role))
     throw new HttpError(
       403,
-      `this needs a token with the role ${roles.join(' or ')}, not ${token.role}`,
+      `this needs a token with the role ${allowed.join(' or ')}, not ${token.role}`,
     );
   return token;
 }

@@ -7,6 +7,7 @@ import { Tokens } from './directory/tokens.ts';
 import { Intake } from './intake.ts';
 import { Publisher } from './publisher.ts';
 import { SessionReader } from './sessions/reader.ts';
+import { Sources } from './sources/sources.ts';
 
 /** The platform, with all that services share on top of it. */
 export interface Runtime extends Platform {
@@ -16,6 +17,7 @@ export interface Runtime extends Platform {
   keys: Keys;
   publisher: Publisher;
   sessions: SessionReader;
+  sources: Sources;
   intake: Intake;
 }
 
@@ -26,7 +28,8 @@ export function runtimeOf(platform: Platform): Runtime {
   const metrics = new Metrics(settings.metricSeries);
   const publisher = new Publisher(log, registry, keys);
   const sessions = new SessionReader(log, store);
-  const intake = new Intake(publisher, sessions, metrics, settings.tenantEventsPerSecond);
+  const sources = new Sources(store);
+  const intake = new Intake(publisher, sessions, sources, metrics, settings.tenantEventsPerSecond);
   return {
     ...platform,
     metrics,
@@ -35,7 +38,9 @@ export function runtimeOf(platform: Platform): Runtime {
     keys,
     publisher,
     sessions,
+    sources,
     intake,
+    close: () => sources.save().then(platform.close),
   };
 }
 

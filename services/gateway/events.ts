@@ -2,8 +2,8 @@ import type { FastifyInstance } from 'fastify';
 import { type Event, MalformedEvent, parseEvent } from '../../lib/events/events.ts';
 import { parseJson } from '../../lib/formats/common/json.ts';
 import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
-import { senders } from '../../lib/state/intake.ts';
 import { callerOf, HttpError, tenantOf, textOf } from '../../lib/state/requests.ts';
+import { senders } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { limits } from './limits.ts';
 
@@ -49,15 +49,24 @@ function eventOf(value: unknown, index: number): Event {
   }
 }
 
-export function eventRoutes({ tokens, intake }: Runtime, app: FastifyInstance): void {
+/** It names the field and not the message, which may quote what was sent. */
+const refusalOf = ({ statusCode, details: { field } }: HttpError) =>
+  `requests refused with ${statusCode}${field ? ` over the field "${field}"` : ''}`;
+
+export function eventRoutes({ tokens, intake, sources }: Runtime, app: FastifyInstance): void {
   app.post('/v1/events', async (request, reply) => {
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
-    // A tenant that is over its rate is turned away before its body is parsed.
-    intake.throttle(tenant, 0);
-    const values = valuesOf(await textOf(request));
-    if (values.length > limits.requestEvents) throw tooMany();
-    await intake.accept(caller, tenant, values.map(eventOf));
-    return reply.code(202).send({ accepted: values.length });
+    try {
+      // A tenant that is over its rate is turned away before its body is parsed.
+      intake.throttle(tenant, 0);
+      const values = valuesOf(await textOf(request));
+      if (values.length > limits.requestEvents) throw tooMany();
+      await intake.accept(caller, tenant, values.map(eventOf));
+      return reply.code(202).send({ accepted: values.length });
+    } catch (error) {
+      if (error instanceof HttpError) sources.note(caller, { ignored: { [refusalOf(error)]: 1 } });
+      throw error;
+    }
   });
 }

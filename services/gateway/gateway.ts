@@ -1,6 +1,7 @@
-import { callerOf } from '../../lib/state/requests.ts';
+import { callerOf, scopeOf } from '../../lib/state/requests.ts';
+import { roles } from '../../lib/state/roles.ts';
 import type { StartService } from '../../lib/state/runtime.ts';
-import { startTraces } from '../traces/traces.ts';
+import { sourcesOf } from '../../lib/state/sources/report.ts';
 import { eventRoutes } from './events.ts';
 import { listRoutes } from './lists.ts';
 import { sessionRoutes } from './sessions.ts';
@@ -9,11 +10,16 @@ export const startGateway: StartService = async (runtime, app) => {
   // With the schema registered at the start, an outage of the registry does not stop intake.
   await runtime.publisher.records('', []);
   app.get('/v1/whoami', async (request) => {
-    const { tenant, role, name, agent } = await callerOf(runtime.tokens, request);
+    const { tenant, role, name, agent } = await callerOf(runtime.tokens, request, ...roles);
     return { tenant, role, name, agent };
+  });
+  app.get('/v1/sources', async (request) => {
+    const caller = await callerOf(runtime.tokens, request, 'reader', 'human', 'observer');
+    const all = await sourcesOf(runtime, scopeOf(caller, request));
+    return { sources: all.filter(({ agent }) => (caller.agent ?? agent) === agent) };
   });
   eventRoutes(runtime, app);
   sessionRoutes(runtime, app);
   listRoutes(runtime, app);
-  return startTraces(runtime, app);
+  return {};
 };

@@ -2,14 +2,18 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { reportOf } from '../../lib/core/report.ts';
 import { isoTime } from '../../lib/core/session.ts';
-import type { Role } from '../../lib/state/directory/tokens.ts';
+import type { Entry } from '../../lib/core/timeline.ts';
 import { limits } from '../../lib/state/limits.ts';
 import { Shelves } from '../../lib/state/memories/reader.ts';
 import { memoryKeys } from '../../lib/state/memories/rows.ts';
 import { callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import { type Role, roles } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 
-type Finder = (tenant: string, id: string) => Promise<{ agent: string } | undefined>;
+type Finder = (
+  tenant: string,
+  id: string,
+) => Promise<{ agent: string; openedBy?: string } | undefined>;
 
 const timelineQuery = z.object({
   cursor: z.coerce.number().int().nonnegative().default(0),
@@ -34,34 +38,55 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     return traces.flat().find(Boolean);
   };
 
-  async function named(request: FastifyRequest, find = headOf, ...roles: Role[]) {
-    const caller = await callerOf(tokens, request, ...roles);
+  async function named(request: FastifyRequest, find: Finder, ...allowed: Role[]) {
+    const caller = await callerOf(tokens, request, ...allowed);
     const tenant = tenantOf(caller, request);
     const { id } = request.params as { id: string };
     const found = await find(tenant, id);
-    if (!found || (caller.agent ?? found.agent) !== found.agent)
+    const isOthers = caller.role === 'sender' && found?.openedBy !== caller.name;
+    if (!found || isOthers || (caller.agent ?? found.agent) !== found.agent)
       throw new HttpError(404, 'there is no such session');
     return { tenant, id };
   }
 
   app.get('/v1/sessions/:id', async (request) => {
-    const { tenant, id } = await named(request);
+    const { tenant, id } = await named(request, headOf, ...roles);
     const session = await sessions.session(tenant, id);
     if (!session) throw new HttpError(404, 'there is no such session');
     return reportOf(session);
   });
 
-  app.get('/v1/sessions/:id/timeline', async (request) => {
-    const { tenant, id } = await named(request);
+  async function page<Item>(
+    request: FastifyRequest,
+    show: (entry: Entry) => Item,
+    ...allowed: Role[]
+  ) {
+    const { tenant, id } = await named(request, headOf, ...allowed);
     const { cursor, limit } = checked(timelineQuery, request.query);
     const entries = await sessions.timeline(tenant, id, cursor, limit + 1);
     return {
-      timeline: entries
-        .slice(0, limit)
-        .map(({ timeMs, ...entry }) => ({ at: isoTime(timeMs), ...entry })),
+      timeline: entries.slice(0, limit).map(show),
       next: entries.length > limit ? `${cursor + limit}` : undefined,
     };
-  });
+  }
+
+  app.get('/v1/sessions/:id/timeline', (request) =>
+    page(request, ({ timeMs, ...entry }) => ({ at: isoTime(timeMs), ...entry })),
+  );
+
+  // Without any text, so that a sender can wait for its event to be folded.
+  app.get('/v1/sessions/:id/outline', (request) =>
+    page(
+      request,
+      ({ seq, event: { id, type }, refused, changes }) => ({
+        seq,
+        event: { id, type },
+        refused,
+        changes: changes?.map(({ hypothesis, status }) => ({ hypothesis, status })),
+      }),
+      ...roles,
+    ),
+  );
 
   app.delete('/v1/sessions/:id', async (request, reply) => {
     const { tenant, id } = await named(request, anyTraceOf, 'human');

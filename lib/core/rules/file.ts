@@ -4,14 +4,13 @@ import { limits as eventLimits } from '../../events/limits.ts';
 import { toolClasses } from '../../reading/rules.ts';
 import { listNames } from '../../reading/speech/roles.ts';
 import { limits } from '../limits.ts';
-import { kindNames, severities } from '../signals.ts';
+import { type Kind, kindNames, kinds, severities } from '../signals.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 const word = <const Words extends readonly [string, ...string[]]>(words: Words) =>
   z.string().toLowerCase().pipe(z.enum(words));
 
-const handling = z.strictObject({
-  severity: word(severities).optional(),
+const mode = z.strictObject({
   mode: word(['off', 'shadow', 'notify']).optional(),
   until: z.iso
     .datetime({
@@ -20,6 +19,13 @@ const handling = z.strictObject({
     })
     .optional(),
 });
+
+const handlingOf = (kind: Kind) =>
+  mode.extend({
+    severity: word(severities).optional(),
+    reasons: z.partialRecord(z.enum(Object.keys(kinds[kind].reasons)), mode).optional(),
+  });
+const signals = Object.fromEntries(kindNames.map((kind) => [kind, handlingOf(kind)]));
 
 const level = z.strictObject({
   thresholds: z
@@ -31,7 +37,7 @@ const level = z.strictObject({
   tools: z
     .partialRecord(z.enum(toolClasses), z.array(z.string().min(1).max(eventLimits.idChars)))
     .optional(),
-  signals: z.partialRecord(z.enum(kindNames), handling).optional(),
+  signals: z.strictObject(signals).partial().optional(),
   memoryGate: word(['enforce', 'audit']).optional(),
 });
 export type Level = z.output<typeof level>;

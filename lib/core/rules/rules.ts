@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
 import { builtInLexicon, Lexicon } from '../../reading/speech/lexicon.ts';
+import type { KindDefaults } from '../kind.ts';
 import { type Kind, kinds, type Severity } from '../signals.ts';
 import type { Level, RulesFile } from './file.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 /** Raised whenever a release changes what the built-in rules find. */
 const builtInVersion = 1;
+
+type Mode = 'off' | 'shadow' | 'notify';
 
 /** The settings in force for one agent of one tenant. */
 export class Ruleset {
@@ -28,15 +31,24 @@ export class Ruleset {
     this.memoryGate = levels.find((level) => level.memoryGate)?.memoryGate ?? 'enforce';
   }
 
-  /** Once a mode's `until` has passed, the next level's mode applies. */
-  handling(kind: Kind, logMs: number): { mode: 'off' | 'shadow' | 'notify'; severity: Severity } {
+  /**
+   * The most specific level wins, and within a level the reason's mode. A kind that is set to `notify`
+   * still leaves its guesses in shadow. Once a mode's `until` has passed, the next level's applies.
+   */
+  handling(kind: Kind, logMs: number, reason = ''): { mode: Mode; severity: Severity } {
     const given = this.levels.flatMap((level) => level.signals?.[kind] ?? []);
-    return {
-      mode:
-        given.find(({ mode, until }) => mode && (!until || logMs < Date.parse(until)))?.mode ??
-        'notify',
-      severity: given.find(({ severity }) => severity)?.severity ?? kinds[kind].severity,
-    };
+    const defaults: KindDefaults = kinds[kind];
+    const severity = given.find(({ severity }) => severity)?.severity ?? defaults.severity;
+    const inForce = ({ mode, until }: { mode?: Mode; until?: string } = {}) =>
+      !until || logMs < Date.parse(until) ? mode : undefined;
+    let kindNotifies = false;
+    for (const level of given) {
+      const [ofReason, ofKind] = [inForce(level.reasons?.[reason]), inForce(level)];
+      if (ofReason) return { mode: ofReason, severity };
+      if (ofKind === 'notify') kindNotifies = true;
+      else if (ofKind && !kindNotifies) return { mode: ofKind, severity };
+    }
+    return { mode: defaults.reasons[reason] ?? 'notify', severity };
   }
 }
 
