@@ -16,6 +16,19 @@ export interface Context {
   rules: Rules;
   output: Output;
   archive: Archive;
+  /** Firings that are passed over, because they threw when these events were last folded. */
+  failedTimers?: ReadonlySet<string>;
+}
+
+/** A timer's rule threw. The event that happened to bring its time is not to blame. */
+export class TimerFailed extends Error {
+  /** Names this one firing of the timer, for `failedTimers`. */
+  readonly firing: string;
+
+  constructor(firing: string, cause: unknown) {
+    super(`the timer ${firing} failed`, { cause });
+    this.firing = firing;
+  }
 }
 
 /** An event as it reached the fold. Outside a log there is no `logMs`, and only `at` moves the clock. */
@@ -92,8 +105,13 @@ function fireTimers(session: Session, context: Context, untilMs: number): void {
     head.clockMs = Math.max(head.clockMs, head.timers[name] as number);
     const logMs = head.backfill ? head.lastLogMs : head.clockMs + head.logAheadMs;
     const step = stepOf(session, context, logMs || head.clockMs);
+    const firing = `${name} at ${head.clockMs} before event ${step.seq}`;
     disarm(step, name);
-    timers.get(name)?.(step);
+    try {
+      if (!context.failedTimers?.has(firing)) timers.get(name)?.(step);
+    } catch (error) {
+      throw new TimerFailed(firing, error);
+    }
   }
 }
 

@@ -3,6 +3,7 @@ import { Metrics } from '../platform/metrics.ts';
 import type { Platform } from '../platform/open.ts';
 import { Directory } from './directory/directory.ts';
 import { Keys } from './directory/keys.ts';
+import { Layout } from './directory/layout.ts';
 import { Tokens } from './directory/tokens.ts';
 import { Intake } from './intake.ts';
 import { Publisher } from './publisher.ts';
@@ -13,6 +14,7 @@ import { Sources } from './sources/sources.ts';
 export interface Runtime extends Platform {
   metrics: Metrics;
   directory: Directory;
+  layout: Layout;
   tokens: Tokens;
   keys: Keys;
   publisher: Publisher;
@@ -34,6 +36,7 @@ export function runtimeOf(platform: Platform): Runtime {
     ...platform,
     metrics,
     directory,
+    layout: new Layout({ store, directory }),
     tokens: new Tokens(directory),
     keys,
     publisher,
