@@ -1,5 +1,4 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import type { Source } from '../../lib/events/events.ts';
 import { parseJson } from '../../lib/formats/common/json.ts';
 import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
 import { readSpan, type Span } from '../../lib/formats/otlp/span.ts';
@@ -10,8 +9,8 @@ import {
   protobufStatus,
   spansOf,
 } from '../../lib/formats/otlp/wire.ts';
-import { senders } from '../../lib/state/intake.ts';
 import { bytesOf, callerOf, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import { senders, sourceOf } from '../../lib/state/roles.ts';
 import type { StartService } from '../../lib/state/runtime.ts';
 import { refuse } from '../../lib/state/server.ts';
 import { limits } from './limits.ts';
@@ -64,7 +63,7 @@ export const startTraces: StartService = async (runtime, app) => {
   async function senderOf(request: FastifyRequest): Promise<Sender> {
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
-    return { tenant, source: caller.role as Source, by: caller.name, agent: caller.agent };
+    return { tenant, source: sourceOf(caller.role), by: caller.name, agent: caller.agent };
   }
 
   function errorHandler(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
