@@ -1,8 +1,9 @@
 import type { Source } from '../../events/events.ts';
-import { type Assertion, assertionsIn } from '../../reading/speech/assertions.ts';
+import { missesFile, topicsOfCall } from '../../reading/outputs/signs.ts';
+import { admitsFailureIn, assertionsIn } from '../../reading/speech/assertions.ts';
+import type { Assertion } from '../../reading/speech/claims/assertion.ts';
+import { stemOf } from '../../reading/speech/claims/orders.ts';
 import { topicBit } from '../../reading/speech/roles.ts';
-import { quoteOf, sentencesOf, topicsOf } from '../../reading/speech/sentences.ts';
-import { admitsFailure } from '../../reading/speech/speakers.ts';
 import {
   deedsOf,
   facts,
@@ -21,7 +22,7 @@ import { Table } from '../session.ts';
 import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import { outputs, type Shown, shown, stemOf } from './outputs.ts';
+import { outputs, type Shown, shown } from './outputs.ts';
 
 interface Claim extends Moment {
   event: string;
@@ -76,13 +77,7 @@ function contradiction(
     return error.deed.effect !== 'read' && error.explicit ? error : undefined;
   const { work, verb, file } = assertion;
   const input = `${error.deed.tool.replaceAll('_', ' ')} ${error.input}`.toLowerCase();
-  if (
-    file &&
-    error.output.content
-      .split('\n')
-      .some((line) => line.includes(file) && /no such file|not found|not exist/i.test(line))
-  )
-    return error;
+  if (file && missesFile(error.output.content, file)) return error;
   if (!fits(error.deed, work)) return undefined;
   if (
     file &&
@@ -91,9 +86,7 @@ function contradiction(
     input.includes(file.toLowerCase())
   )
     return error;
-  const named = topicsOf(
-    sentencesOf(step.rules.lexicon, input.replace(/[^a-z]+/g, ' ')).flatMap(({ words }) => words),
-  );
+  const named = topicsOfCall(input);
   if (
     named & work.verbTopics & ~topicBit('file') ||
     (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4)))
@@ -196,18 +189,17 @@ function settle(step: Step): void {
 export const claims: Rule = {
   on: {
     'agent.message'(step, event) {
-      const { session, seq } = step;
-      const sentences = sentencesOf(step.rules.lexicon, event.text);
-      let admits: boolean | undefined;
+      const { session, seq, message } = step;
+      if (!message) return;
       let bare: Claim | undefined;
-      for (const [assertion, sentence] of assertionsIn(sentences)) {
-        admits ??= admitsFailure(sentences);
+      for (const { assertion, quote } of assertionsIn(message)) {
+        const admits = admitsFailureIn(message);
         const claim = {
           seq,
           atMs: timeOf(event),
           event: event.id,
           source: event.source,
-          quote: quoteOf(sentence),
+          quote,
           assertion,
           admits,
         };
