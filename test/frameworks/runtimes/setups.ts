@@ -1,0 +1,3 @@
+import type { Setup } from '../common/setup.ts';
+
+export const setups: Setup[] = [];
