@@ -1,12 +1,11 @@
 import { hash, randomBytes } from 'node:crypto';
-import { sources } from '../../events/events.ts';
 import { limits as eventLimits } from '../../events/limits.ts';
 import { limits } from '../limits.ts';
+import type { Role } from '../roles.ts';
 import { isTenant, tenantRule } from '../wire/messages.ts';
 import type { Directory } from './directory.ts';
 
-export const roles = [...sources, 'reader'] as const;
-export type Role = (typeof roles)[number];
+export type { Role };
 
 /** The tenant of an operator's token, which spans them all. */
 export const allTenants = '*';
