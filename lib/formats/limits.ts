@@ -4,6 +4,12 @@ export const limits = {
   jsonBytes: 128 * 1024 * 1024,
   /** Real records nest about 10 deep, and writing JSON recurses. */
   jsonDepth: 200,
+  /** A longer script stays one opaque call. A model writes at most about 100,000 characters at once. */
+  scriptChars: 512 * 1024,
+  /** So does a script with more calls, since each becomes an action. Real ones make up to 30. */
+  scriptCalls: 100,
+  /** Fields read from the argument of a call in a script. Real tools take up to 10. */
+  scriptArguments: 32,
   /** Bad lines named for one file. Later ones are counted. */
   fileProblems: 20,
   /** Lines typed ahead into a busy terminal, which each later screen is searched for. */

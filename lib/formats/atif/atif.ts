@@ -1,7 +1,6 @@
 import { claudeChild, claudeResult, readTaskNotice } from '../claude-code/transcript.ts';
 import { type Result, resultOf, textOf } from '../common/calls.ts';
 import { compact, embedded, type Json, object, objects, string } from '../common/json.ts';
-import { innerCalls } from '../common/program.ts';
 import {
   type Child,
   childSession,
@@ -11,6 +10,7 @@ import {
   Transcript,
   timeOf,
 } from '../common/transcript.ts';
+import { innerCalls } from './program.ts';
 import { Terminal } from './terminal.ts';
 
 const gaps = ['ATIF does not record a cut stream or a wait for permission.'];

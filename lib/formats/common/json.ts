@@ -18,7 +18,7 @@ export const string = (value: unknown): string | undefined =>
 const tooDeep = `nested more than ${limits.jsonDepth} levels deep`;
 
 /** The index of the quote that closes the string opened at `open`, or the text's length if none does. */
-export function closingQuote(text: string, open: number): number {
+function closingQuote(text: string, open: number): number {
   const quote = text.charAt(open);
   for (let at = text.indexOf(quote, open + 1); at >= 0; at = text.indexOf(quote, at + 1)) {
     let before = at - 1;
