@@ -2,4 +2,6 @@
 export const limits = {
   /** Tasks that never finish are forgotten, oldest first. */
   openTasks: 64,
+  /** Of a user's message, in a summary. One that asks for progress is shorter. */
+  quotedChars: 200,
 } as const;

@@ -1,5 +1,9 @@
 import type { Rule } from '../step.ts';
-import { delegation } from './delegation.ts';
-import { silence } from './silence.ts';
+import { chased } from './chased.ts';
+import { delegationMissing } from './delegation-missing.ts';
+import { overdue } from './overdue.ts';
+import { unanswered } from './unanswered.ts';
+import { openWork } from './work.ts';
 
-export const silenceRules: Rule[] = [delegation, silence];
+/** The first two ask what was open before the event, and the last two what is open after it. */
+export const silenceRules: Rule[] = [delegationMissing, chased, openWork, unanswered, overdue];

@@ -1,53 +1,20 @@
+import { fact } from '../fact.ts';
+import type { Message } from '../readables.ts';
+import { asksIn } from './announcements.ts';
 import { cues } from './roles.ts';
-import { has, type Sentence, type Word } from './sentences.ts';
+import { has, quoteOf, type Sentence, sentencesIn, type Word } from './sentences.ts';
 
-const spelt = new Map(
-  Object.entries({
-    ...{
-      a: 1,
-      an: 1,
-      one: 1,
-      two: 2,
-      couple: 2,
-      three: 3,
-      few: 3,
-      four: 4,
-      five: 5,
-      several: 5,
-      six: 6,
-      seven: 7,
-      eight: 8,
-      nine: 9,
-    },
-    ...{
-      ten: 10,
-      twelve: 12,
-      fifteen: 15,
-      twenty: 20,
-      thirty: 30,
-      forty: 40,
-      'forty-five': 45,
-      fifty: 50,
-      sixty: 60,
-      ninety: 90,
-    },
-    ...{
-      一: 1,
-      二: 2,
-      两: 2,
-      三: 3,
-      几: 3,
-      四: 4,
-      五: 5,
-      六: 6,
-      七: 7,
-      八: 8,
-      九: 9,
-      十: 10,
-      半: 0.5,
-    },
-  }),
-);
+const counting = (names: string) => names.split(' ').map((name, n) => [name, n + 1] as const);
+
+const spelt = new Map<string, number>([
+  ...counting('one two three four five six seven eight nine ten eleven twelve'),
+  ...counting('一 二 三 四 五 六 七 八 九 十'),
+  ...counting('ten twenty thirty forty fifty sixty seventy eighty ninety').map(
+    ([name, tens]) => [name, tens * 10] as const,
+  ),
+  ...Object.entries({ a: 1, an: 1, couple: 2, few: 3, several: 5, fifteen: 15, 'forty-five': 45 }),
+  ...Object.entries({ 半: 0.5, 两: 2, 几: 3 }),
+]);
 
 /** The number that ends just before `end`. Of a range, its upper end. */
 function amountBefore(words: Word[], end: number): number | undefined {
@@ -60,7 +27,7 @@ function amountBefore(words: Word[], end: number): number | undefined {
 }
 
 /** How long the sentence says that work will take, in minutes. */
-export function minutesIn({ words, question, cues: found }: Sentence): number | undefined {
+function minutesIn({ words, question, cues: found }: Sentence): number | undefined {
   if (!(found & cues.times)) return undefined;
   const unit = words.findLastIndex(({ is }) => is.minutes || is.hours);
   if (
@@ -75,3 +42,22 @@ export function minutesIn({ words, question, cues: found }: Sentence): number | 
   const amount = amountBefore(words, unit);
   return amount && amount * (words[unit]?.is.hours ? 60 : 1);
 }
+
+export interface Estimate {
+  minutes: number;
+  quote: string;
+  /** The message says little else, and asks nothing. */
+  standsAlone: boolean;
+}
+
+/** The first thing that a message says about how long work will take. */
+export const estimateIn = fact((message: Message): Estimate | undefined => {
+  const sentences = sentencesIn(message);
+  for (const sentence of sentences) {
+    const minutes = minutesIn(sentence);
+    if (!minutes) continue;
+    const standsAlone = sentences.length <= 2 && !asksIn(message);
+    return { minutes, quote: quoteOf(sentence), standsAlone };
+  }
+  return undefined;
+});
