@@ -2,6 +2,6 @@
 export const limits = {
   /** Tasks that never finish are forgotten, oldest first. */
   openTasks: 64,
-  /** Of a user's message, in a summary. One that asks for progress is shorter. */
-  quotedChars: 200,
+  /** Of a user's message, in a summary. A longer one is not taken to ask for progress. */
+  quotedChars: 160,
 } as const;
