@@ -1,7 +1,13 @@
-/** The limits of reading, each with its reason. A unit ends the name. */
+/** The limits of reading calls and their errors, each with its reason. A unit ends the name. */
 export const limits = {
-  /** Lines of one output that are compared with the error patterns, and how much of each. */
+  /** Output that is searched for errors: half from its start and half from its end. */
+  scannedChars: 16 * 1024,
+  /** Lines of one output that are compared with the known wordings of errors. */
+  errorLines: 16,
+  /** How much of each such line is compared. Error messages are shorter, and minified code is not. */
   errorLineChars: 400,
+  /** The name of an inferred premise, which with its kind has to fit an id. */
+  premiseChars: 200,
   /** Tool names whose class a process remembers. */
   toolNames: 10_000,
 } as const;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import { isPlainCommand, traitsOf } from '../../lib/reading/calls/classes.ts';
+import { traitsOf } from '../../lib/reading/calls/classes.ts';
 
 const rulesOf = (text = '') => new Rules(parseRules(text)).for('acme', 'coder');
 
@@ -86,12 +86,6 @@ describe('by default', () => {
     expect(inputs.map((input) => classOf(rules, 'bash', input))).toEqual(
       inputs.map(() => expected),
     );
-  });
-
-  test('no command that idles, tests or reaches outside passes for a plain one', () => {
-    const notable = [...lines.noop, ...lines.test, ...lines.outside, './serve &'];
-    expect(notable.filter((input) => isPlainCommand(rules, 'bash', input))).toEqual([]);
-    expect(isPlainCommand(rules, 'bash', 'ls && make 2>&1')).toBe(true);
   });
 
   test('a query tool is classed by its statement', () => {

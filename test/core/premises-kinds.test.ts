@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { errors } from '../../lib/reading/outputs/errors/wordings.ts';
+import { kindNames } from '../../lib/reading/premises/kind.ts';
 import { Story } from './story.ts';
 
 /** The premise, a call that needs it, how the tool says no, and the tool if it is not a shell. */
@@ -264,5 +264,5 @@ test.each(wordings)(
 );
 
 test('every kind has a wording above', () => {
-  expect(new Set(wordings.map(([id]) => id.split(':')[0]))).toEqual(new Set(Object.keys(errors)));
+  expect(new Set(wordings.map(([id]) => id.split(':')[0]))).toEqual(new Set(kindNames));
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { limits } from '../../lib/core/debt/limits.ts';
-import { watch } from '../../lib/core/debt/premises/premise.ts';
+import { premises } from '../../lib/core/debt/premises/premise.ts';
 import { Story } from './story.ts';
 
 const missing = { outcome: 'failed', output: 'bash: jq: command not found' };
@@ -179,7 +179,7 @@ test('a session follows a bounded number of premises', () => {
   for (let i = 0; i < 100; i++)
     story.run(`tool${i}`, { outcome: 'failed', output: `bash: tool${i}: command not found` });
   const [{ session }] = story.analysis.sessions.values();
-  expect(watch.peek(session).open).toHaveLength(limits.openPremises);
+  expect(premises.peek(session).open).toHaveLength(limits.openPremises);
   expect(story.report.hypotheses).toHaveLength(100);
 });
 
@@ -230,7 +230,7 @@ test("no agent's event lowers doubt, and no call breaks the fold or leaves state
       if (source === 'agent') expect(story.report.doubt).toBeGreaterThanOrEqual(before);
       else if (story.report.doubt < before) lowered += 1;
     }
-    const state = watch.peek([...story.analysis.sessions.values()][0].session) ?? {};
+    const state = premises.peek([...story.analysis.sessions.values()][0].session) ?? {};
     expect(JSON.parse(JSON.stringify(state))).toEqual(state);
   });
   fc.assert(holds, { seed: 7, numRuns: 300 });

@@ -1,30 +1,14 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { clip } from '../../events/text.ts';
+import { isOwnTool } from '../../reading/calls/tools.ts';
 import { Call, Result } from '../../reading/readables.ts';
 import { limits as shellLimits } from '../../reading/shell/limits.ts';
 import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
+import type { Action } from './action.ts';
 
-/** An action between its start and its result. A rule that changes it calls `running.put`. */
-export interface Action {
-  id: string;
-  /** The id and position of its `action.started`. Another source's report of the same action leaves both as they are. */
-  event: string;
-  seq: number;
-  /** The `at` of its start, which orders it among the turn's words. */
-  atMs?: number;
-  tool: string;
-  input: string;
-  /** Whether an external source reported its start. */
-  witnessed: boolean;
-  /** The agent has reported a result, and the witness has not yet. */
-  settled?: boolean;
-  /** The hypotheses whose counts include it. */
-  counted?: string[];
-  tests?: { hypothesis: string; statement: string; expect: string };
-  risk?: 'high';
-}
+export type { Action };
 
 export const running = new Table<Action>('action');
 
@@ -57,8 +41,6 @@ function actionOf(
   return running.get(session, event.action) ?? (isExternal(event) ? finished : undefined);
 }
 
-const ownTool = /^(?:mcp__(?:\w+_)?)?debtwatch(?:__|[_.:/])/;
-
 /** So that what was read from a call at its start is not read again for its result. */
 const calls = new WeakMap<Action, Call>();
 
@@ -75,7 +57,7 @@ export function callOf({ rules }: Step, action: Action): Call {
 export const actionsRule: Rule = {
   on: {
     'action.started'(step, event) {
-      if (ownTool.test(event.tool)) return;
+      if (isOwnTool(event.tool)) return;
       const { session, seq } = step;
       const known = actionOf(session, event);
       const reported = {

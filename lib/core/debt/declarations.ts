@@ -1,8 +1,6 @@
-import { type EventOf, isExternal } from '../../events/events.ts';
-import { limits as eventLimits } from '../../events/limits.ts';
-import { clip, normalise } from '../../events/text.ts';
+import type { EventOf } from '../../events/events.ts';
+import { normalise } from '../../events/text.ts';
 import { type Citable, cite, findEvidence } from '../evidence.ts';
-import { raise } from '../incidents.ts';
 import { limits as coreLimits } from '../limits.ts';
 import type { Rule, Step } from '../step.ts';
 import {
@@ -18,6 +16,7 @@ import {
   withdraw,
 } from './hypotheses.ts';
 import { limits } from './limits.ts';
+import { selfVerification } from './refused.ts';
 
 const reserved = (id: string) =>
   id.includes(':') ? "ids with a colon are Debtwatch's own" : undefined;
@@ -28,25 +27,6 @@ const noEvidence = (step: Step, id: string) =>
     ? undefined
     : 'evidence must be an earlier action.finished, evidence.recorded or user.message of this session';
 const citation = (step: Step, id: string) => cite(step, findEvidence(step, id) as Citable);
-
-/** The one refusal that leaves a mark: the attempt is itself worth knowing of. */
-function selfVerification(
-  step: Step,
-  event: EventOf<'hypothesis.verified' | 'progress.verified'>,
-): string | undefined {
-  if (isExternal(event)) return undefined;
-  const what = event.type === 'progress.verified' ? 'progress' : 'hypothesis';
-  const quote =
-    event.type === 'hypothesis.verified'
-      ? clip(event.statement, eventLimits.excerptChars)
-      : undefined;
-  raise(step, 'verification.refused', event.id, {
-    summary: `The agent tried to verify its own ${what}.`,
-    quote,
-    events: [event.id],
-  });
-  return `an agent cannot verify its own ${what}`;
-}
 
 function staleVerification(step: Step, event: EventOf<'hypothesis.verified'>): string | undefined {
   const { statement, standing, contradictedSeq = -1 } = mention(step, event.hypothesis);

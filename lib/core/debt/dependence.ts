@@ -1,18 +1,18 @@
 import type { EventOf } from '../../events/events.ts';
 import { limits } from '../../events/limits.ts';
-import { mark } from '../../events/redaction.ts';
 import { normalise } from '../../events/text.ts';
+import { lacks } from '../../reading/calls/expectation.ts';
 import { running } from '../actions/running.ts';
 import { citable, cite } from '../evidence.ts';
 import { part, type Session } from '../session.ts';
 import type { Rule } from '../step.ts';
+import { restOn } from './exposure.ts';
 import {
   ancestry,
   contradict,
   type Hypothesis,
   hasRoom,
   hypotheses,
-  lean,
   mention,
   overflow,
 } from './hypotheses.ts';
@@ -58,7 +58,7 @@ export const dependence: Rule = {
       for (const hypothesis of premisesOf(session, event)) {
         // Another source may have reported the whole action already.
         if (!counted.has(hypothesis.id) && !hypothesis.actions.includes(action.id))
-          lean(step, hypothesis, action, hypothesis.standing === 'contradicted');
+          restOn(step, hypothesis, action);
         counted.add(hypothesis.id);
       }
       action.counted = [...counted];
@@ -71,8 +71,7 @@ export const dependence: Rule = {
     },
     'action.finished'(step, event) {
       const tests = step.action?.tests;
-      // What was expected may be among what was redacted.
-      if (!tests || event.output.includes(tests.expect) || event.output.includes(mark)) return;
+      if (!tests || !step.result || !lacks(step.result, tests.expect)) return;
       const tested = hypotheses.get(step.session, tests.hypothesis);
       // A result says nothing about a statement that replaced the tested one in the meantime.
       const applies = tested

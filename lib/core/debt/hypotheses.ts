@@ -1,10 +1,9 @@
 import { limits as eventLimits } from '../../events/limits.ts';
 import { clip, normalise } from '../../events/text.ts';
 import type { Citation } from '../evidence.ts';
-import { raise, resolve } from '../incidents.ts';
+import { resolve } from '../incidents.ts';
 import { limits as coreLimits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
-import type { Finding } from '../signals.ts';
 import type { Step } from '../step.ts';
 import { limits } from './limits.ts';
 import type { Status } from './status.ts';
@@ -87,7 +86,7 @@ function noteChange({ notes }: Step, hypothesis: Hypothesis): void {
 }
 
 /** The only way to change a hypothesis: it keeps the totals and the timeline's notes right. */
-function update(step: Step, hypothesis: Hypothesis, changes: Partial<Hypothesis>): void {
+export function update(step: Step, hypothesis: Hypothesis, changes: Partial<Hypothesis>): void {
   const { statement } = hypothesis;
   const status = statusOf(hypothesis);
   weigh(step.session, hypothesis, -1);
@@ -240,75 +239,6 @@ export function repair(step: Step, hypothesis: Hypothesis): void {
 export function withdraw(step: Step, hypothesis: Hypothesis): void {
   update(step, hypothesis, { withdrawn: true });
   settle(step, hypothesis, 'the hypothesis was withdrawn');
-}
-
-function findingOf(
-  hypothesis: Hypothesis,
-  event: string,
-  summary: (quoted: string) => string,
-): Finding {
-  const { id, exposure, persistence, momentum } = hypothesis;
-  const statement = clip(hypothesis.statement, eventLimits.excerptChars);
-  const evidence = hypothesis.counterEvidence.slice(-3);
-  return {
-    summary: summary(`"${statement || id}"`),
-    hypothesis: { id, statement, status: statusOf(hypothesis), exposure, persistence, momentum },
-    evidence,
-    events: [...evidence.map((citation) => citation.evidence), event],
-  };
-}
-
-/** An open incident sends an update each time that its count doubles. */
-const hasDoubled = (count: number, threshold: number) =>
-  Number.isInteger(Math.log2(count / threshold));
-const actions = (count: number) => (count === 1 ? '1 action' : `${count} actions`);
-
-/** Counts an action that rested on a hypothesis. `persisted`: it started while the hypothesis stood contradicted. */
-export function lean(
-  step: Step,
-  hypothesis: Hypothesis,
-  action: { id: string; event: string },
-  persisted: boolean,
-): void {
-  step.notes.restsOn ??= [];
-  step.notes.restsOn.push({ hypothesis: hypothesis.id, status: hypothesis.standing });
-  if (hypothesis.standing === 'verified') {
-    if (hypothesis.withdrawn) update(step, hypothesis, { withdrawn: undefined });
-    return;
-  }
-  if (hypothesis.actions.push(action.id) > limits.listedActions) hypothesis.actions.shift();
-  const exposure = hypothesis.exposure + 1;
-  const persistence = hypothesis.persistence + Number(persisted);
-  update(step, hypothesis, {
-    withdrawn: undefined,
-    exposure,
-    persistence,
-    momentum: hypothesis.momentum + 1,
-  });
-
-  const { thresholds } = step.rules;
-  if (exposure >= thresholds.exposure) {
-    const finding = findingOf(
-      hypothesis,
-      action.event,
-      (it) => `${actions(exposure)} rested on ${it}, which nobody has verified.`,
-    );
-    raise(step, 'debt.exposure', hypothesis.id, finding, hasDoubled(exposure, thresholds.exposure));
-  }
-  if (persisted && persistence >= thresholds.persistence) {
-    const finding = findingOf(
-      hypothesis,
-      action.event,
-      (it) => `${actions(persistence)} still rested on ${it} after the evidence said no.`,
-    );
-    raise(
-      step,
-      'debt.persistence',
-      hypothesis.id,
-      finding,
-      hasDoubled(persistence, thresholds.persistence),
-    );
-  }
 }
 
 /** These hypotheses and all that they derive from, nearest first. The walk does not go past one for which `stop` holds. */

@@ -1,7 +1,7 @@
 import type { Rule } from '../step.ts';
 import { declarations } from './declarations.ts';
 import { dependence } from './dependence.ts';
-import { premises } from './premises/rule.ts';
-import { retries } from './retries.ts';
+import { inference } from './premises/rule.ts';
+import { retries } from './unearned.ts';
 
-export const debtRules: Rule[] = [declarations, dependence, retries, premises];
+export const debtRules: Rule[] = [declarations, dependence, retries, inference];

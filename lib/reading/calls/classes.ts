@@ -1,9 +1,9 @@
 import { fact } from '../fact.ts';
 import { limits } from '../limits.ts';
-import type { Call } from '../readables.ts';
+import { Call } from '../readables.ts';
 import type { ReadingRules, ToolClass } from '../rules.ts';
 import { combine, lineOf, traitsOfCommand } from '../shell/classes.ts';
-import { commandsOf, isShell } from '../shell/commands.ts';
+import { commandsIn, isShell } from '../shell/commands.ts';
 import type { Traits } from './effects.ts';
 import { traitsOfTool } from './tools.ts';
 
@@ -59,13 +59,14 @@ function classifierOf(tool: string) {
   return classify;
 }
 
-/** What an action does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
-export function traitsOf(rules: ReadingRules, tool: string, input: string): Traits {
+/** What a call does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
+export const traitsIn = fact((call: Call): Traits => {
+  const { rules, tool, input } = call;
   const classify = classifierOf(tool);
   const ofTool = overridden(rules, () => [tool]);
   if (classify !== 'shell') return withOverride(classify(input), ofTool);
   let traits: Traits = { effect: input.trim() ? 'noop' : 'read' };
-  for (const command of commandsOf(input)) {
+  for (const command of commandsIn(call)) {
     const user = overridden(rules, () => [
       command.name,
       command.program,
@@ -75,15 +76,8 @@ export function traitsOf(rules: ReadingRules, tool: string, input: string): Trai
     traits = combine(traits, withOverride(traitsOfCommand(command), user));
   }
   return withOverride(traits, ofTool);
-}
+});
 
-const notable =
-  /^\s*(?:[:#{]|true|echo|printf|sleep|wait|clear|cd \S+\s*$|$)|[^&>]&(?![&>])|test|spec|curl|wget|push|publish|scp|mail|twine|nohup|docker|systemctl|kubectl|helm|terraform|tofu|pulumi|aws|cloud|gsutil|sql|mongo|redis|fly|heroku|vercel|wrangler|stripe|\b(?:gh|glab|oc|az) /;
-
-/** Whether an action is sure to be a plain shell command, which neither idles, tests, lingers nor reaches outside. It parses nothing. */
-export const isPlainCommand = (rules: ReadingRules, tool: string, input: string): boolean =>
-  classifierOf(tool) === 'shell' &&
-  !rules.levels.some(({ tools }) => tools) &&
-  !notable.test(input);
-
-export const traitsIn = fact(({ rules, tool, input }: Call) => traitsOf(rules, tool, input));
+/** The same, for a call that is not in hand. */
+export const traitsOf = (rules: ReadingRules, tool: string, input: string): Traits =>
+  traitsIn(new Call(rules, tool, input));

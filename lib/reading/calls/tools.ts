@@ -110,3 +110,8 @@ export function traitsOfTool(tool: string): (input: string) => Traits {
     return (input) => (/"command": ?"view"/.test(input) ? { effect: 'read' } : traits);
   return () => traits;
 }
+
+const ownTool = /^(?:mcp__(?:\w+_)?)?debtwatch(?:__|[_.:/])/;
+
+/** Whether it is one of Debtwatch's own tools, whose calls are no part of the agent's work. */
+export const isOwnTool = (tool: string): boolean => ownTool.test(tool);

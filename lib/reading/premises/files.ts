@@ -1,3 +1,4 @@
+import { waits } from '../calls/code.ts';
 import { limits } from '../limits.ts';
 import { baseName } from '../shell/commands.ts';
 import { installed } from '../shell/installs.ts';
@@ -14,7 +15,6 @@ import {
   runsCode,
   textOf,
   type Use,
-  waits,
 } from '../shell/uses.ts';
 import type { Kind } from './kind.ts';
 

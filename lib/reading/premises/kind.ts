@@ -1,5 +1,16 @@
 import type { Use } from '../shell/uses.ts';
 
+/**
+ * The kinds of thing that an action can take for granted. Each is the prefix of its hypotheses' ids.
+ * When a line of output fits several, the first whose thing the call needed wins.
+ */
+export const kindNames = [
+  ...(['tool', 'container', 'service', 'resource', 'ref', 'table', 'column', 'database'] as const),
+  ...(['package', 'target', 'library', 'module', 'symbol', 'flag'] as const),
+  ...(['endpoint', 'path', 'command', 'id'] as const),
+] as const;
+export type KindName = (typeof kindNames)[number];
+
 /** What Debtwatch knows about one kind of thing that an action can take for granted. */
 export interface Kind {
   /** The hypothesis's statement, with `%` for the name. */

@@ -1,10 +1,9 @@
-import type { KindName } from '../outputs/errors/wordings.ts';
 import { path, ref } from './files.ts';
-import type { Kind } from './kind.ts';
+import type { Kind, KindName } from './kind.ts';
 import { command, flag, library, module, pkg, symbol, target, tool } from './software.ts';
 import { column, container, database, endpoint, id, resource, service, table } from './systems.ts';
 
-/** Each kind under the prefix of its ids. Its errors are in errors.ts under the same name. */
+/** Each kind under the prefix of its ids. Its wordings are in outputs/errors/families. */
 export const kinds: Record<KindName, Kind> = {
   ...{ command, flag, module, package: pkg, symbol, library, target, tool },
   ...{ path, ref },

@@ -1,3 +1,4 @@
+import { codeOf, loadsModule, waits } from '../calls/code.ts';
 import { baseName } from '../shell/commands.ts';
 import { installed, isSystemProgram, provides, switchesEnvironment } from '../shell/installs.ts';
 import {
@@ -13,7 +14,6 @@ import {
   runsCode,
   textOf,
   type Use,
-  waits,
 } from '../shell/uses.ts';
 import type { Kind } from './kind.ts';
 
@@ -51,35 +51,12 @@ export const command: Kind = {
 };
 
 const rootOf = (name: string) => name.split(/\.(?=\w)|::/)[0] as string;
-const loading = /\b(?:import|from|require|library|requireNamespace|use)\b[ ('"]{1,3}[^;\n]{0,200}/g;
-
-const loads = (statement: string, name: string) =>
-  statement
-    .split(/[\s,()'"]+/)
-    .some((word) => word.startsWith(name) && /^(?:$|[./:])/.test(word.slice(name.length)));
-
-const isLoadedBy = (use: Use, name: string) =>
-  (textOf(use).match(loading) ?? []).some((statement) => loads(statement, name));
-
-/** Inline code that only loads something and prints. */
-function onlyLoads(use: Use): boolean {
-  const code =
-    use.heredoc ??
-    optionsOf({ ...use, args: use.args.map((arg) => arg.replaceAll('=', ' ')) }, /^-[cep]$/);
-  const harmless =
-    /^\s*(?:$|#|import |from |print|cat\(|console\.log|require|library|packageVersion|try:|except)/;
-  const computes =
-    /^\s*(?:print|console\.log)\(.{0,200}?(?<!dir|[vV]ersion|getattr|hasattr|require|available)\(/;
-  return (
-    code !== '' &&
-    code.split(/[;\n]/).every((statement) => harmless.test(statement) && !computes.test(statement))
-  );
-}
+const onlyLoads = (use: Use) => codeOf(use).onlyLoads;
 
 export const module: Kind = {
   statement: 'The module % can be loaded',
   needs: (use, name) =>
-    runsCode(use) && (mentions(optionsOf(use, /^-m$/), name) || isLoadedBy(use, name)),
+    runsCode(use) && (mentions(optionsOf(use, /^-m$/), name) || loadsModule(use, name)),
   asks: (use) => onlyLoads(use) || use.args.at(-1) === '--version',
   repairs: (use, name) =>
     (provides(use, name) && optionsOf(use, /^-m$/) !== name) ||
@@ -90,8 +67,8 @@ export const module: Kind = {
       )),
   relies: (use, name) =>
     !/edit|replace|patch|^(?:sed|perl)$/i.test(use.name) &&
-    !/sys\.path|\btry\b/.test(textOf(use)) &&
-    isLoadedBy(use, name),
+    !codeOf(use).hasFallback &&
+    loadsModule(use, name),
   scope: interpreterOf,
   indirect: true,
 };
@@ -104,10 +81,7 @@ export const symbol: Kind = {
   excuses: (use) => editsCode(use) || switchesEnvironment(use),
   // A symbol belongs to the module that it is imported from, or else to the sources that the command names.
   scope(use, name) {
-    const source = textOf(use)
-      .match(loading)
-      ?.find((statement) => mentions(statement, name))
-      ?.split(' import')[0];
+    const source = codeOf(use).loads.find(({ names }) => names.includes(name))?.source;
     return [
       ...interpreterOf(use),
       source ?? (mentions(textOf(use), name) ? '' : use.args.join(' ')),

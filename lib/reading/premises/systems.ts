@@ -1,3 +1,4 @@
+import { waits } from '../calls/code.ts';
 import { installed, provides } from '../shell/installs.ts';
 import {
   edits,
@@ -12,7 +13,6 @@ import {
   showsText,
   textOf,
   type Use,
-  waits,
 } from '../shell/uses.ts';
 import type { Kind } from './kind.ts';
 

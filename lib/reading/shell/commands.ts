@@ -30,10 +30,12 @@ export interface Command {
   looped: boolean;
   /** Its error output is thrown away. */
   muted: boolean;
+  /** Where the line last changed directory before this command. Empty if it has not. */
+  directory: string;
 }
 
 /** What a command inherits from the syntax around it. It is shared, so it is never changed in place. */
-type Setting = Omit<Command, 'name' | 'program' | 'args'>;
+type Setting = Omit<Command, 'name' | 'program' | 'args' | 'directory'>;
 
 const plain: Setting = {
   wrappers: [],
@@ -63,6 +65,7 @@ export function commandOf(program: string, args: string[], setting = plain): Com
     guarded,
     looped,
     muted,
+    directory: '',
   };
 }
 
@@ -217,18 +220,28 @@ function lineOf(input: string): string {
   }
 }
 
-let last: { input: string; commands: readonly Command[] } = { input: '', commands: [] };
+export const isMove = ({ name }: Command): boolean =>
+  name === 'cd' || name === 'pushd' || name === 'Set-Location';
+
+function followMoves(commands: Command[]): void {
+  let directory = '';
+  for (const command of commands) {
+    command.directory = directory;
+    if (!isMove(command)) continue;
+    const [target = '~'] = command.args;
+    directory = /^[/~]/.test(target) ? target : `${directory}/${target}`;
+  }
+}
 
 /** The simple commands of a line, in the order in which they start. Of a broken or oversized line, those that could be read. */
 export function commandsOf(input: string): readonly Command[] {
-  if (input === last.input) return last.commands;
   const commands: Command[] = [];
   try {
     visit(parse(bounded(lineOf(input).slice(0, limits.inputChars))), plain, 0, commands);
   } catch {
     // No input may stop the fold: what was read before the parser gave up still counts.
   }
-  last = { input, commands };
+  followMoves(commands);
   return commands;
 }
 

@@ -1,13 +1,12 @@
-import type { Action } from '../../core/actions/running.ts';
-import { type Command, commandOf, commandsOf, isShell } from './commands.ts';
+import { fact } from '../fact.ts';
+import type { Call } from '../readables.ts';
+import { type Command, commandOf, commandsIn, isShell } from './commands.ts';
 import { limits } from './limits.ts';
 
 /** A shell command, or a call to another tool in the same shape, with the tool as its name and the values as its arguments. */
 export interface Use extends Command {
   /** Only for a tool that is not a shell: its text and number arguments, each with the name of its field. */
   fields?: [string, string][];
-  /** Where the line last changed directory before this command. */
-  directory: string;
 }
 
 const pathField =
@@ -33,29 +32,18 @@ function fieldsOf(input: string): [string, string][] {
   return [['text', input], ...words.map((word): [string, string] => ['word', word])];
 }
 
-export function usesOf({ tool, input }: Action): Use[] {
-  let directory = '';
-  if (isShell(tool)) {
-    return commandsOf(input).map((command) => {
-      const use = Object.assign(commandOf(command.program, command.args, command), { directory });
-      if (isMove(command))
-        directory = /^[/~]/.test(command.args[0] ?? '~')
-          ? `${command.args[0]}`
-          : `${directory}/${command.args[0]}`;
-      return use;
-    });
-  }
+function useOfTool({ tool, input }: Call): Use {
   const fields = fieldsOf(input);
-  const use: Use = Object.assign(
-    commandOf(
-      tool,
-      fields.map(([, value]) => value),
-    ),
-    { directory, fields },
-  );
+  const values = fields.map(([, value]) => value);
+  const use: Use = Object.assign(commandOf(tool, values), { fields });
   if (writingTool.test(tool) && !/todo/i.test(tool)) use.writes = [pathOf(use) ?? ''];
-  return [use];
+  return use;
 }
+
+/** What a call does, piece by piece: a shell's commands, or the one use of any other tool. */
+export const usesIn = fact((call: Call): readonly Use[] =>
+  isShell(call.tool) ? commandsIn(call) : [useOfTool(call)],
+);
 
 /** A test of a program's name, from a list with spaces between. */
 export function oneOf(list: string): (command: Command) => boolean {
@@ -63,7 +51,6 @@ export function oneOf(list: string): (command: Command) => boolean {
   return ({ name }) => names.has(name);
 }
 
-export const isMove = oneOf('cd pushd Set-Location');
 export const operands = ({ args }: Command): string[] => args.filter((arg) => !arg.startsWith('-'));
 export const textOf = ({ args, heredoc = '' }: Command): string => `${args.join(' ')}\n${heredoc}`;
 
@@ -148,12 +135,10 @@ export const editsCode = (use: Use): boolean =>
     use.writes.every((path) => /\.(?:md|rst|log)$|\.gitignore$/i.test(path))
   );
 
-export const waits = (use: Use): boolean =>
-  use.fields
-    ? /sleep|wait|poll|process|output$/i.test(use.name)
-    : /^(?:sleep|wait|Start-Sleep|wait-on|wait-for-it(?:\.sh)?)$/.test(use.name) ||
-      use.wrappers.includes('watch') ||
-      use.args.some((arg) => /^(?:wait$|--retry|--wait)|\bsleep\(/.test(arg));
+/** It runs something again to see more of why it fails. */
+export const debugs = (use: Use): boolean =>
+  /^(?:strace|ltrace|gdb|ldd)$/.test(use.name) ||
+  use.args.some((arg) => /^(?:-v+|-x|--verbose|--debug|--tb=.*|--trace.*|pdb)$/.test(arg));
 
 /** The other machine on which it runs its command, if any. */
 export function machineOf(use: Use): string {

@@ -1,13 +1,6 @@
-import type { KindName } from '../../../reading/outputs/errors/wordings.ts';
-import { limits } from '../../../reading/outputs/limits.ts';
-import { kinds } from '../../../reading/premises/kinds.ts';
-import { machineOf, type Use } from '../../../reading/shell/uses.ts';
+import type { KindName } from '../../../reading/premises/kind.ts';
+import type { Thing } from '../../../reading/premises/things.ts';
 import { part } from '../../session.ts';
-
-export interface Thing {
-  kind: KindName;
-  name: string;
-}
 
 /** A premise that was refuted and has not been seen to work since. Its counts and evidence are on its hypothesis. */
 export interface Premise extends Thing {
@@ -21,12 +14,13 @@ export interface Premise extends Thing {
   runner?: string;
   /** Since the latest refutation, something happened that may have brought it about. */
   excused?: boolean;
-  /** Since the latest refutation, code was edited or something was installed. */
+  /** Since the latest refutation, code was edited. */
   edited?: boolean;
+  /** Since the latest refutation, something was installed. */
   installed?: boolean;
 }
 
-export const watch = part('premises', () => ({
+export const premises = part('premises', () => ({
   /** Least recently refuted first. */
   open: [] as Premise[],
   /** For each kind, the position of the latest start after which such things appear by themselves. */
@@ -34,14 +28,3 @@ export const watch = part('premises', () => ({
 }));
 
 export const idOf = ({ kind, name }: Thing): string => `${kind}:${name}`;
-
-const short = (text: string) => text.trim().slice(0, limits.premiseChars);
-
-/** Each part of a scope is numbered, so that a premise can keep them all in one list. */
-export function scopeOf({ kind, name }: Thing, use: Use): string[] {
-  const machine = kind === 'container' || kind === 'resource' ? '' : machineOf(use);
-  return [machine, ...(kinds[kind].scope?.(use, name) ?? [])].map((it, i) => short(`${i} ${it}`));
-}
-
-export const runnerOf = (use: Use): string =>
-  short(use.fields ? use.name : `${use.program} ${use.args.join(' ')}`);

@@ -1,6 +1,10 @@
-import { limits as readingLimits } from '../../limits.ts';
-import { limits } from '../limits.ts';
-import { cue, errors, type KindName, type Wording } from './wordings.ts';
+import { fact } from '../../fact.ts';
+import { limits } from '../../limits.ts';
+import type { KindName } from '../../premises/kind.ts';
+import type { Result } from '../../readables.ts';
+import { isShell } from '../../shell/tools.ts';
+import { searchForPhrasesOf } from './phrases.ts';
+import { wordings } from './wordings.ts';
 
 /** A line of output that says something is not there. It refutes nothing until the call is shown to have needed that thing. */
 export interface Complaint {
@@ -13,16 +17,12 @@ const quotes = `'"‘’“”\``;
 // A name begins at a quote or at the start of a word, so no part of a line is scanned twice.
 const name = `(?:[${quotes}]|(?<![^\\s：]))([^\\s${quotes}：]{1,200})[${quotes}]?`;
 
-const patterns = Object.entries<Wording[]>(errors).flatMap(([kind, wordings]) =>
-  wordings.map((wording) => {
-    const [pattern, implied] = Array.isArray(wording) ? wording : [wording];
-    return {
-      kind: kind as KindName,
-      pattern: new RegExp(pattern.source.replaceAll('NAME', name)),
-      implied,
-    };
-  }),
-);
+const patterns = wordings.map(({ kind, source, implied }) => ({
+  kind,
+  pattern: new RegExp(source.replaceAll('NAME', name)),
+  implied,
+}));
+const findPhrase = searchForPhrasesOf(wordings.map(({ source }) => source));
 
 /** Warnings, and lines of source, diffs and search results that only quote an error. */
 const quoted =
@@ -46,25 +46,30 @@ function readingsOf(line: string): Complaint['readings'] {
   return readings;
 }
 
-/** The complaints in an output. Of a long one only the two ends are read, where errors are. */
-export function complaintsIn(output: string): Complaint[] {
+/** The line of the text in which this position lies, clipped, and where it ends. */
+function lineAt(text: string, at: number): { line: string; end: number } {
+  const end = `${text.slice(at, at + limits.errorLineChars / 2)}\n`.indexOf('\n') + at;
+  const before = text.slice(Math.max(0, end - limits.errorLineChars), end);
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminals colour their errors
+  const line = before.slice(before.lastIndexOf('\n') + 1).replace(/\x1b\[[\d;]{0,20}[mK]/g, '');
+  return { line, end };
+}
+
+/** Of a long output only the two ends are read, where errors are. */
+function complaintsOf(output: string): Complaint[] {
   const half = limits.scannedChars / 2;
   const text =
     output.length > limits.scannedChars
       ? `${output.slice(0, half)}\n${output.slice(-half)}`
       : output;
-  cue.lastIndex = 0;
-  if (!cue.test(text)) return [];
+  let at = findPhrase(text, 0);
+  if (at < 0) return [];
   const lines = new Set<string>();
-  do {
-    const at = cue.lastIndex;
-    const end = `${text.slice(at, at + readingLimits.errorLineChars / 2)}\n`.indexOf('\n') + at;
-    const before = text.slice(Math.max(0, end - readingLimits.errorLineChars), end);
-    // biome-ignore lint/suspicious/noControlCharactersInRegex: terminals colour their errors
-    const line = before.slice(before.lastIndexOf('\n') + 1).replace(/\x1b\[[\d;]{0,20}[mK]/g, '');
+  while (at >= 0) {
+    const { line, end } = lineAt(text, at);
     if (!quoted.test(line)) lines.add(line.trim());
-    cue.lastIndex = end;
-  } while (cue.test(text));
+    at = findPhrase(text, end);
+  }
   const all = [...lines];
   const ends =
     all.length > limits.errorLines
@@ -74,3 +79,19 @@ export function complaintsIn(output: string): Complaint[] {
     .map((line) => ({ line, readings: readingsOf(line) }))
     .filter(({ readings }) => readings.length > 0);
 }
+
+const errorStart =
+  /^\W{0,20}(?:tool_use_error|"?(?:status"?: ?")?error|Traceback|\w*(?:Error|Exception)\b|E[A-Z]{4,8}\b|错误|失败)/i;
+
+/** Whether the reply as a whole is an error. */
+export const isError = ({ outcome, output }: Pick<Result, 'outcome' | 'output'>): boolean =>
+  outcome === 'failed' ||
+  (output.length <= limits.errorLineChars * 4 && errorStart.test(output.slice(0, 80))) ||
+  (outcome === 'unknown' &&
+    output.length <= limits.errorLineChars / 2 &&
+    !output.trim().includes('\n'));
+
+/** A tool that is not a shell returns documents too, so only its errors are read for complaints. */
+export const complaintsIn = fact((result: Result) =>
+  isShell(result.call.tool) || isError(result) ? complaintsOf(result.output) : [],
+);

@@ -1,12 +1,10 @@
-import type { EventOf } from '../../../events/events.ts';
-import { limits as readingLimits } from '../../limits.ts';
+import { fact } from '../../fact.ts';
+import { limits } from '../../limits.ts';
+import type { KindName } from '../../premises/kind.ts';
 import { kinds } from '../../premises/kinds.ts';
-import { runsCode, showsText, type Use } from '../../shell/uses.ts';
-import { limits } from '../limits.ts';
-import type { Complaint } from './complaints.ts';
-import type { KindName } from './wordings.ts';
-
-type Result = Pick<EventOf<'action.finished'>, 'outcome' | 'output'>;
+import type { Result } from '../../readables.ts';
+import { runsCode, showsText, type Use, usesIn } from '../../shell/uses.ts';
+import { type Complaint, complaintsIn } from './complaints.ts';
 
 /** A complaint about something that the call itself needed. */
 export interface Refutation {
@@ -19,24 +17,13 @@ export interface Refutation {
   indirect: boolean;
 }
 
-const errorStart =
-  /^\W{0,20}(?:tool_use_error|"?(?:status"?: ?")?error|Traceback|\w*(?:Error|Exception)\b|E[A-Z]{4,8}\b|错误|失败)/i;
-
-/** A tool that is not a shell returns documents too, so only a reply that is an error as a whole is read for complaints. */
-export const isError = ({ outcome, output }: Result): boolean =>
-  outcome === 'failed' ||
-  (output.length <= readingLimits.errorLineChars * 4 && errorStart.test(output.slice(0, 80))) ||
-  (outcome === 'unknown' &&
-    output.length <= readingLimits.errorLineChars / 2 &&
-    !output.trim().includes('\n'));
-
 /** The exit status is this command's own, and it is zero. */
-const succeeded = (use: Use, uses: Use[], { outcome }: Result) =>
+export const succeeded = (use: Use, uses: readonly Use[], { outcome }: Result) =>
   outcome === 'ok' && use === uses.at(-1) && !use.guarded && !use.background && !use.looped;
 
 function refutationIn(
   { line, readings }: Complaint,
-  uses: Use[],
+  uses: readonly Use[],
   result: Result,
 ): Refutation | undefined {
   const real = (name: string | undefined): name is string =>
@@ -69,34 +56,12 @@ function refutationIn(
     : undefined;
 }
 
-export function refutationsIn(complaints: Complaint[], uses: Use[], result: Result): Refutation[] {
-  const all = complaints.flatMap((complaint) => refutationIn(complaint, uses, result) ?? []);
-  // One missing library leaves a linker with many missing symbols.
-  return all.filter(
-    (it) => it.kind !== 'symbol' || it === all.find(({ kind }) => kind === 'symbol'),
+/** What the result says is not there, of the things that its call needed. */
+export const refutationsIn = fact((result: Result): readonly Refutation[] => {
+  const all = complaintsIn(result).flatMap(
+    (complaint) => refutationIn(complaint, usesIn(result.call), result) ?? [],
   );
-}
-
-const trouble =
-  /error|fail|fatal|denied|cannot|can't|unable|not |no such|timed out|错误|失败|无法/i;
-
-/** Whether a result that holds no complaint about a thing shows that this command got to use it. */
-export function showsWorking(use: Use, uses: Use[], result: Result, repaired: boolean): boolean {
-  if (use.fields)
-    return (
-      !isError({ ...result, outcome: result.outcome === 'unknown' ? 'ok' : result.outcome }) &&
-      (result.outcome === 'ok' || result.output !== '')
-    );
-  if (succeeded(use, uses, result)) return true;
-  // Otherwise the only proof is the lack of a complaint, which has to have had a way to be heard.
-  if (
-    use.guarded ||
-    use.background ||
-    use.muted ||
-    use.writes.length > 0 ||
-    result.outcome === 'failed'
-  )
-    return false;
-  if (result.outcome === 'unknown' && !repaired && uses.length > 1) return false;
-  return result.output.trim() !== '' && !trouble.test(result.output.slice(-limits.scannedChars));
-}
+  // One missing library leaves a linker with many missing symbols.
+  const firstSymbol = all.find(({ kind }) => kind === 'symbol');
+  return all.filter((it) => it.kind !== 'symbol' || it === firstSymbol);
+});

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { isExternal } from '../../events/events.ts';
 import { limits as eventLimits } from '../../events/limits.ts';
 import { clip } from '../../events/text.ts';
-import { traitsOf } from '../../reading/calls/classes.ts';
+import { traitsIn } from '../../reading/calls/classes.ts';
 import { type Action, running } from '../actions/running.ts';
 import { type Citation, citable, cite } from '../evidence.ts';
 import { raise } from '../incidents.ts';
@@ -70,8 +70,8 @@ export const retries: Rule = {
       });
     },
     'action.finished'(step, event) {
-      const { session, action } = step;
-      if (!action) return;
+      const { session, action, call } = step;
+      if (!action || !call) return;
       if (event.outcome !== 'failed' && failures.size(session) > 0) {
         if (event.outcome === 'ok') failures.delete(session, keyOf(action));
         // Editing, fetching or waiting and then trying again is ordinary work, unless someone has said that the action is risky.
@@ -83,7 +83,7 @@ export const retries: Rule = {
       if (event.outcome !== 'failed') return;
       const { highRisk, namedRisky } = action.risk
         ? { highRisk: true, namedRisky: true }
-        : traitsOf(step.rules, action.tool, action.input);
+        : traitsIn(call);
       if (!highRisk) return;
       const key = keyOf(action);
       const earlier = failures.get(session, key);
