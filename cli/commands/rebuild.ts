@@ -6,7 +6,6 @@ import type { Runtime } from '../../lib/state/runtime.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
 import { restoreAlerter } from '../../services/alerter/restore.ts';
 import { restoreMemories } from '../../services/memory/restore.ts';
-import { restoreSessions } from '../../services/projector/restore.ts';
 import {
   besideServices,
   consumers,
@@ -17,6 +16,7 @@ import {
   seek,
 } from '../../services/recovery/consumers.ts';
 import { staleKinds } from '../../services/recovery/directory.ts';
+import { restoreSessions } from '../../services/recovery/sessions/restore.ts';
 import { dataOption, withRuntime } from '../connect.ts';
 import { counter } from '../print/progress.ts';
 import { counted } from '../print/terminal.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import type { Topic } from '../../lib/platform/log/log.ts';
 import { merged } from '../../lib/platform/log/merge.ts';
 import { Layout } from '../../lib/state/directory/layout.ts';
@@ -7,7 +7,6 @@ import { memoryFormat } from '../../lib/state/memories/rows.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { restoreAlerter } from '../../services/alerter/restore.ts';
 import { restoreMemories } from '../../services/memory/restore.ts';
-import { moveSessions } from '../../services/projector/move.ts';
 import {
   besideServices,
   type Consumer,
@@ -18,6 +17,7 @@ import {
   seek,
 } from '../../services/recovery/consumers.ts';
 import { staleKinds } from '../../services/recovery/directory.ts';
+import { moveSessions } from '../../services/recovery/sessions/move.ts';
 import { dataOption, withRuntime } from '../connect.ts';
 import { counter } from '../print/progress.ts';
 import { counted } from '../print/terminal.ts';
@@ -70,7 +70,7 @@ const steps: Record<
     forward(runtime, consumers.memory, plan, async () => {
       // A claim sends any changes that the directory topic has yet to get.
       for (const { shard } of await positionsOf(runtime, consumers.memory))
-        await new Ledger(runtime.log, shard, memoryFormat).claim();
+        await new FencedShard(runtime.log, shard, memoryFormat).claim();
       await restoreMemories(runtime);
     }),
   async projector(runtime, before) {

@@ -19,6 +19,8 @@ export const limits = {
   recordHeaders: 100,
   /** How long a fetch waits for records, and so how late a timer can be on an idle partition. */
   idleMs: 250,
+  /** How long to wait for a tick before appending another. */
+  tickRetryMs: 1000,
   /** Between attempts to reach a server that is down. */
   retryPauseMs: 1000,
   /** The longest pause before a partition that keeps failing is claimed again. */

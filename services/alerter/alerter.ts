@@ -1,9 +1,9 @@
-import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { Owner, type Worker } from '../../lib/platform/commit/owner.ts';
 import type { Runtime, Service } from '../../lib/state/runtime.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { Courier } from './courier.ts';
-import { alerterFormat, forgotten, sift } from './incidents.ts';
+import { alerterFormat, forgettingOf, forgotten, sift } from './incidents.ts';
 import { alerterShards, readAlerts } from './log.ts';
 import { enqueue } from './queue.ts';
 import { leadsTo, type RoutesFile, readRoutes } from './routes.ts';
@@ -53,7 +53,8 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
   );
   const runs = new Map<Courier, Promise<void>>();
 
-  async function open(ledger: Ledger, partition: number): Promise<Worker> {
+  async function open(shard: FencedShard, partition: number): Promise<Worker> {
+    const forgetting = forgettingOf(shard);
     const term = new AbortController();
     for (const courier of partition === 0 ? couriers : []) {
       runs.set(
@@ -65,9 +66,11 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
       async handle(records) {
         const { alerts, unreadable } = await readAlerts(codec, partition, records);
         // By log time, so that a consumer which lags forgets nothing before its repeats have passed.
-        const writes = await forgotten(ledger.shard, records[0]?.timeMs ?? 0, alerts);
+        forgetting.passTo(records[0]?.timeMs ?? 0);
+        const writes = await forgotten(forgetting, alerts);
         for (const [alert, turn] of await sift(
-          ledger.shard,
+          shard,
+          forgetting,
           alerts,
           settings.retentionMs,
           writes,
@@ -77,7 +80,7 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
               writes.push(enqueue(round.name, alert.offset, alert));
           }
         }
-        await ledger.commit(writes, unreadable, (records.at(-1)?.offset ?? 0) + 1, () =>
+        await shard.commit(writes, unreadable, (records.at(-1)?.offset ?? 0) + 1, () =>
           deadLetters.inc(unreadable.length),
         );
       },

@@ -1,6 +1,7 @@
 import type { Signal } from '../../lib/core/signals.ts';
+import { Wakes } from '../../lib/platform/commit/wakes.ts';
 import { limits as platformLimits } from '../../lib/platform/limits.ts';
-import type { Shard, Write } from '../../lib/platform/store/store.ts';
+import type { ShardReader, Write } from '../../lib/platform/store/store.ts';
 import { limits } from './limits.ts';
 
 /** The version of all that the alerter keeps in a partition's shard. */
@@ -42,7 +43,8 @@ const isLater = ([ordinal, openedMs]: Place, [latest, latestMs]: Place) =>
 
 /** Keeps the alerts that are news and are meant for people, and adds the writes that will make a repeat of them no news. */
 export async function sift<A extends Alert>(
-  shard: Shard,
+  shard: ShardReader,
+  forgetting: Wakes,
   alerts: A[],
   retentionMs: number,
   writes: Write[],
@@ -76,7 +78,7 @@ export async function sift<A extends Alert>(
     const keptMs = Math.max(retentionMs, open ? limits.openAlertMs : 0);
     writes.push(
       ['set', keys.ordinals, incident, `${place}`],
-      ['rank', keys.forgetting, logMs + keptMs, incident],
+      forgetting.set(incident, logMs + keptMs),
     );
     if (open)
       writes.push(
@@ -95,24 +97,22 @@ const closing = (incident: string): Write[] => [
   ['unrank', keys.openOrder, incident],
 ];
 
-/** The writes that forget the next incidents whose time has come, other than those of the alerts in hand. */
-export async function forgotten(shard: Shard, logMs: number, inHand: Alert[]): Promise<Write[]> {
-  const due = await shard.ranking(keys.forgetting, {
-    max: logMs,
-    limit: platformLimits.batchRecords,
-  });
+/** When to forget each incident. Nothing depends on its being prompt, so an idle partition gets no ticks. */
+export const forgettingOf = (shard: ShardReader): Wakes =>
+  new Wakes(shard, { key: keys.forgetting, limit: platformLimits.batchRecords });
+
+/** The writes that forget the next incidents whose time has come. Those of the alerts in hand wait for a later batch. */
+export async function forgotten(forgetting: Wakes, inHand: Alert[]): Promise<Write[]> {
   const spared = new Set(inHand.map(({ signal }) => signal.incident));
-  return due
-    .filter(({ member }) => !spared.has(member))
-    .flatMap(({ member }): Write[] => [
-      ['unset', keys.ordinals, member],
-      ['unrank', keys.forgetting, member],
-      ...closing(member),
-    ]);
+  return (await forgetting.takeDue()).flatMap((incident): Write[] =>
+    spared.has(incident)
+      ? [forgetting.set(incident, forgetting.logMs)]
+      : [['unset', keys.ordinals, incident], forgetting.cancel(incident), ...closing(incident)],
+  );
 }
 
 /** The shard's open incidents, a page at a time. */
-export async function* openAlerts(shard: Shard): AsyncGenerator<Alert[]> {
+export async function* openAlerts(shard: ShardReader): AsyncGenerator<Alert[]> {
   for (let skip = 0; ; skip += limits.alertsPerPost) {
     const page = await shard.ranking(keys.openOrder, { skip, limit: limits.alertsPerPost });
     if (page.length === 0) return;

@@ -1,5 +1,5 @@
 import type { Signal } from '../../lib/core/signals.ts';
-import type { Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
 import { shardName } from '../../lib/platform/commit/owner.ts';
 import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
 import type { LogRecord } from '../../lib/platform/log/log.ts';

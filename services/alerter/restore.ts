@@ -1,10 +1,10 @@
-import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Platform } from '../../lib/platform/open.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { sessionKey } from '../../lib/state/wire/messages.ts';
-import { alerterFormat, keys, sift } from './incidents.ts';
+import { alerterFormat, forgettingOf, keys, sift } from './incidents.ts';
 import { alerterShards, readAlerts } from './log.ts';
 
 /**
@@ -18,7 +18,7 @@ export async function restoreAlerter(platform: Platform): Promise<number> {
     log.bounds('signals'),
     log.committed('signals', 'alerter'),
   ]);
-  const ledgers = shards.map((shard) => new Ledger(log, shard, alerterFormat));
+  const ledgers = shards.map((shard) => new FencedShard(log, shard, alerterFormat));
   for (const ledger of ledgers) {
     await ledger.claim();
     await ledger.shard.write(
@@ -47,6 +47,7 @@ export async function restoreAlerter(platform: Platform): Promise<number> {
       restored += (
         await sift(
           shard,
+          forgettingOf(shard),
           alerts.filter((_, i) => homes[i] === home),
           settings.retentionMs,
           writes,

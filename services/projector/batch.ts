@@ -1,33 +1,25 @@
 import { seqsOf } from '../../lib/core/evidence.ts';
-import { whyFull } from '../../lib/core/fold.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
-import { Session } from '../../lib/core/session.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
-import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
+import type { Wakes } from '../../lib/platform/commit/wakes.ts';
 import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
-import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
-import type { Write } from '../../lib/platform/store/store.ts';
+import type { ShardReader, Write } from '../../lib/platform/store/store.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';
 import type { MemoryRecord } from '../../lib/state/wire/memory.ts';
 import type { SessionCache, Stored } from './cache.ts';
 import { Tally } from './counters.ts';
 import { type PartitionGauges, shareOf } from './gauges.ts';
-import type { Reading } from './inbox.ts';
-import { type Lifetimes, Visit } from './session-update.ts';
-
-export interface Arrived {
-  /** It names its partition when that is not the shard's own, as after a change in the partition count. */
-  record: LogRecord & { partition?: number };
-  reading: Reading;
-  /** The partition's log time, which never runs backwards even if a broker's clock does. */
-  logMs: number;
-}
+import { limits } from './limits.ts';
+import { type Arrived, SessionRun } from './session-run.ts';
+import type { Lifetimes, SessionUpdate } from './session-update.ts';
 
 export interface Surroundings {
   partition: number;
-  ledger: Ledger;
+  shard: ShardReader;
+  wakes: Wakes;
   cache: SessionCache;
   gauges: PartitionGauges;
   rules: Rules;
@@ -41,124 +33,99 @@ export class Batch {
   readonly writes: Write[] = [];
   readonly outbox: Outgoing[] = [];
   readonly tally = new Tally();
-  /** The earliest wake among the sessions that it touched. */
-  wakeMs = Number.POSITIVE_INFINITY;
   private readonly around: Surroundings;
+  private readonly runs = new Map<string, SessionRun>();
+  private outputs = 0;
 
   constructor(around: Surroundings) {
     this.around = around;
   }
 
-  /** `woken` are sessions whose wake has come by `logMs`, the log time at the batch's end. */
-  async fold(arrivals: Arrived[], woken: Set<string>, logMs: number): Promise<void> {
-    const bySession = new Map<string, Arrived[]>([...woken].map((key) => [key, []]));
-    for (const arrived of arrivals) {
-      const { reading } = arrived;
-      if (reading.kind === 'deletion')
-        this.tellMemory({
-          type: 'session.deleted',
-          tenant: reading.tenant,
-          session: reading.session,
-          logMs: arrived.logMs,
-        });
-      if (reading.kind === 'unreadable') this.reject(arrived, reading.reason);
-      else if ('key' in reading && !bySession.get(reading.key)?.push(arrived))
-        bySession.set(reading.key, [arrived]);
-    }
-    const found = await this.around.cache.take(bySession.keys());
-    for (const [key, ofSession] of bySession) {
-      let stored = found.get(key);
-      let rest = ofSession;
-      const cited =
-        stored && ofSession.some(cites)
-          ? await this.citedEntries(key, stored.session, ofSession)
-          : undefined;
-      for (;;) {
-        const result = this.visit(key, stored, rest, cited, logMs);
-        if (Array.isArray(result)) {
-          if (!stored && woken.has(key)) this.writes.push(['unrank', keys.wakes, key]);
-          for (const visit of result) this.keep(key, visit, woken.has(key));
-          break;
-        }
-        // A rule that throws may have left the session half changed, so it starts again from the Store without that record.
-        const { culprit, error } = result;
-        this.around.logger.error(
-          { err: error, session: key, offset: culprit?.record.offset },
-          'a rule failed',
-        );
-        stored = (await this.around.cache.take([key])).get(key);
-        rest = rest.filter((arrived) => arrived !== culprit);
-        if (culprit) this.reject(culprit, `a rule failed on it: ${error.message}`);
-        // With no record to blame it was a timer, and one session's timers are a smaller loss than the partition.
-        else if (stored && Object.keys(stored.session.head.timers).length > 0)
-          stored.session.head.timers = {};
-        else throw error;
-      }
-    }
+  /** Folds as many of the arrivals as one commit should hold, and gives their number. */
+  async fold(arrivals: Arrived[]): Promise<number> {
+    const folded = await this.foldRecords(arrivals);
+    await this.foldTime();
     this.around.gauges.save(this.writes);
+    return folded;
   }
 
-  /** Usually one visit. A session that goes and begins anew within the batch has several. */
-  private visit(
-    key: string,
-    stored: Stored | undefined,
-    arrivals: Arrived[],
-    cited: Visit['cited'],
-    endMs: number,
-  ) {
-    const { rules, lifetimes } = this.around;
-    let visit = stored && new Visit(key, stored, rules, lifetimes);
-    if (visit) visit.cited = cited;
-    const visits = visit ? [visit] : [];
-    const overflowing: [Arrived, string][] = [];
-    let latest: Arrived | undefined;
-    try {
-      for (const arrived of arrivals) {
-        const { reading, logMs } = arrived;
-        if (!visit?.gone) visit?.passTime(logMs);
-        latest = arrived;
-        if (reading.kind === 'deletion' && !visit?.gone) visit?.delete(logMs);
-        if (reading.kind === 'keeping' && visit) visit.stored.session.head.kept = true;
-        if (reading.kind !== 'event') continue;
-        const { tenant, event, by } = reading;
-        if (!visit || visit.gone) {
-          const session = new Session(tenant, event.session, event.agent);
-          visit = new Visit(
-            key,
-            { session, wakeMs: Number.POSITIVE_INFINITY, bytes: 0 },
-            rules,
-            lifetimes,
-          );
-          visits.push(visit);
-        }
-        const full = whyFull(visit.stored.session);
-        if (full) overflowing.push([arrived, full]);
-        else visit.fold({ event, logMs, by });
+  private get full(): boolean {
+    return this.outputs >= limits.commitOutputs || this.writes.length >= limits.commitWrites;
+  }
+
+  private async foldRecords(arrivals: Arrived[]): Promise<number> {
+    const { cache, wakes } = this.around;
+    const found = await cache.take(
+      new Set(arrivals.flatMap(({ reading }) => ('key' in reading ? reading.key : []))),
+    );
+    const cited = await this.citedEntries(found, arrivals);
+    let folded = 0;
+    for (const arrived of arrivals) {
+      if (this.full) break;
+      folded += 1;
+      const { reading, logMs } = arrived;
+      wakes.passTo(logMs);
+      if (reading.kind === 'unreadable') this.reject(arrived, reading.reason);
+      if (!('key' in reading)) continue;
+      if (reading.kind === 'deletion') {
+        const { tenant, session } = reading;
+        this.tellMemory({ type: 'session.deleted', tenant, session, logMs });
       }
-      if (!visit?.gone) visit?.passTime(endMs);
-    } catch (error) {
-      return { culprit: latest, error: error as Error };
+      const { key } = reading;
+      const run = this.runs.get(key) ?? this.begin(key, found.get(key), cited.get(key));
+      const before = run.outputs;
+      const mending = run.feed(arrived);
+      if (mending) await mending;
+      this.outputs += run.outputs - before;
     }
-    for (const [arrived, reason] of overflowing) this.reject(arrived, reason);
-    return visits;
+    for (const [key, stored] of found) if (!this.runs.has(key)) cache.put(key, stored);
+    return folded;
   }
 
-  private keep(key: string, visit: Visit, woken: boolean): void {
-    const { cache, gauges, codecs } = this.around;
-    const { stored, output } = visit;
-    visit.save(this.writes, woken);
+  /** Brings the sessions in hand, and those whose wake has come, to the log time that was reached. */
+  private async foldTime(): Promise<void> {
+    const { cache, wakes } = this.around;
+    const woken = new Set(this.full ? [] : await wakes.takeDue());
+    const found = await cache.take([...woken].filter((key) => !this.runs.has(key)));
+    for (const key of new Set([...this.runs.keys(), ...woken])) {
+      const stored = found.get(key);
+      if (stored && this.full) {
+        this.writes.push(wakes.set(key, stored.wakeMs));
+        cache.put(key, stored);
+        continue;
+      }
+      const run = this.runs.get(key) ?? this.begin(key, stored);
+      const before = run.outputs;
+      // In a full commit the timers wait. The session's wake stays due, so the next commit fires them.
+      const mending = this.full ? undefined : run.feed(wakes.logMs);
+      if (mending) await mending;
+      this.outputs += run.outputs - before;
+      if (run.updates.length === 0 && woken.has(key)) this.writes.push(wakes.cancel(key));
+      for (const update of run.updates) this.keep(key, update, woken.has(key));
+      for (const [arrived, reason] of run.rejected) this.reject(arrived, reason);
+    }
+  }
+
+  private begin(key: string, stored?: Stored, cited?: Map<number, Entry>): SessionRun {
+    const run = new SessionRun(key, this.around, stored, cited);
+    this.runs.set(key, run);
+    return run;
+  }
+
+  private keep(key: string, update: SessionUpdate, woken: boolean): void {
+    const { cache, gauges, codecs, wakes } = this.around;
+    const { stored, output } = update;
+    update.save(this.writes, wakes, woken);
     gauges.move(
       stored.session,
-      visit.shareBefore,
-      shareOf(visit.gone ? undefined : stored.session),
+      update.shareBefore,
+      shareOf(update.gone ? undefined : stored.session),
     );
-    this.tally.add(stored.session, visit.entries, output);
+    this.tally.add(stored.session, update.entries, output);
     for (const signal of output.signals)
       this.outbox.push({ topic: 'signals', record: { key, value: codecs.signals.encode(signal) } });
     for (const notice of output.memories) this.tellMemory(notice);
-    if (visit.gone) return;
-    cache.put(key, stored);
-    this.wakeMs = Math.min(this.wakeMs, stored.wakeMs);
+    if (!update.gone) cache.put(key, stored);
   }
 
   private tellMemory(message: MemoryRecord): void {
@@ -178,18 +145,27 @@ export class Batch {
 
   /** Citable text lives in the timeline, outside the hot state, so it is fetched before the fold needs it. */
   private async citedEntries(
-    key: string,
-    session: Session,
+    found: Map<string, Stored>,
     arrivals: Arrived[],
-  ): Promise<Map<number, Entry>> {
-    const seqs = new Set(
-      arrivals.flatMap((arrived) =>
-        cites(arrived) ? seqsOf(session, cites(arrived) as string) : [],
-      ),
+  ): Promise<Map<string, Map<number, Entry>>> {
+    const wanted = new Map<string, Set<number>>();
+    for (const { reading } of arrivals) {
+      if (reading.kind !== 'event' || !('evidence' in reading.event)) continue;
+      const { key, event } = reading;
+      const stored = found.get(key);
+      for (const seq of stored && event.evidence ? seqsOf(stored.session, event.evidence) : [])
+        wanted.set(key, (wanted.get(key) ?? new Set<number>()).add(seq));
+    }
+    const cited = new Map<string, Map<number, Entry>>();
+    await Promise.all(
+      [...wanted].map(async ([key, seqs]) => cited.set(key, await this.entries(key, [...seqs]))),
     );
-    if (seqs.size === 0) return new Map();
-    const slices = await this.around.ledger.read((shard) =>
-      Promise.all([...seqs].map((seq) => shard.slice(keys.timeline(key), seq, 1))),
+    return cited;
+  }
+
+  private async entries(key: string, seqs: number[]): Promise<Map<number, Entry>> {
+    const slices = await Promise.all(
+      seqs.map((seq) => this.around.shard.slice(keys.timeline(key), seq, 1)),
     );
     return new Map(
       slices
@@ -199,6 +175,3 @@ export class Batch {
     );
   }
 }
-
-const cites = ({ reading }: Arrived) =>
-  reading.kind === 'event' && 'evidence' in reading.event ? reading.event.evidence : undefined;

@@ -1,5 +1,5 @@
 import type { Session } from '../../lib/core/session.ts';
-import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import type { ShardReader } from '../../lib/platform/store/store.ts';
 import { keys, load } from '../../lib/state/sessions/layout.ts';
 import { limits } from './limits.ts';
 
@@ -27,14 +27,14 @@ export class Budget {
 /** One partition's recently used sessions. */
 export class SessionCache {
   private readonly held = new Map<string, Stored>();
-  private readonly ledger: Ledger;
+  private readonly shard: ShardReader;
   private readonly budget: Budget;
   private bytes = 0;
   private wasFull = false;
   private newcomers = 0;
 
-  constructor(ledger: Ledger, budget: Budget) {
-    this.ledger = ledger;
+  constructor(shard: ShardReader, budget: Budget) {
+    this.shard = shard;
     this.budget = budget;
     budget.caches += 1;
   }
@@ -48,10 +48,7 @@ export class SessionCache {
       if (stored) found.set(key, this.remove(key, stored));
       else missing.push(key);
     }
-    const maps =
-      missing.length > 0
-        ? await this.ledger.read((shard) => shard.maps(missing.map(keys.state)))
-        : [];
+    const maps = missing.length > 0 ? await this.shard.maps(missing.map(keys.state)) : [];
     maps.forEach((fields, i) => {
       const session = load(missing[i] as string, fields);
       if (session)

@@ -44,14 +44,32 @@ export function shareOf(session: Session | undefined): Share {
   return share;
 }
 
+type Sums = Record<string, number>;
+
+/** Takes one share out of the sums and puts another in. A series that comes to zero is left out. */
+function moved(sums: Sums, before: Share, after: Share): Sums {
+  for (const [series, value] of before) sums[series] = (sums[series] ?? 0) - value;
+  for (const [series, value] of after) sums[series] = (sums[series] ?? 0) + value;
+  return Object.fromEntries(Object.entries(sums).filter(([, value]) => value !== 0));
+}
+
 /** A partition's sums. They are stored with its sessions, so a new owner has them without reading any session. */
 export class PartitionGauges {
+  /** The same sums by their labels. Agents past the limit on series share one entry, so a scrape never walks them. */
+  readonly labelled = new Map<string, { labels: { tenant: string; agent: string }; sums: Sums }>();
   /** By `tenant/agent`, then by series. */
-  readonly sums = new Map<string, Record<string, number>>();
+  private readonly sums = new Map<string, Sums>();
   private readonly changed = new Set<string>();
+  private readonly metrics: Metrics | undefined;
 
-  constructor(stored: Map<string, string> = new Map()) {
-    for (const [pair, sums] of stored) this.sums.set(pair, JSON.parse(sums));
+  constructor(stored: Map<string, string> = new Map(), metrics?: Metrics) {
+    this.metrics = metrics;
+    for (const [pair, text] of stored) {
+      const sums: Sums = JSON.parse(text);
+      const slash = pair.indexOf('/');
+      this.sums.set(pair, sums);
+      this.label(pair.slice(0, slash), pair.slice(slash + 1), nothing, Object.entries(sums));
+    }
   }
 
   move({ tenant, head }: Session, before: Share, after: Share): void {
@@ -61,16 +79,23 @@ export class PartitionGauges {
     )
       return;
     const pair = `${tenant}/${head.agent}`;
-    const sums = this.sums.get(pair) ?? {};
-    for (const [series, value] of before) sums[series] = (sums[series] ?? 0) - value;
-    for (const [series, value] of after) sums[series] = (sums[series] ?? 0) + value;
-    this.sums.set(pair, sums);
+    this.sums.set(pair, moved(this.sums.get(pair) ?? {}, before, after));
     this.changed.add(pair);
+    this.label(tenant, head.agent, before, after);
+  }
+
+  private label(tenant: string, agent: string, before: Share, after: Share): void {
+    const labels = this.metrics?.series(tenant, agent);
+    if (!labels) return;
+    const pair = `${labels.tenant}/${labels.agent}`;
+    const sums = moved(this.labelled.get(pair)?.sums ?? {}, before, after);
+    if (Object.keys(sums).length > 0) this.labelled.set(pair, { labels, sums });
+    else this.labelled.delete(pair);
   }
 
   save(writes: Write[]): void {
     for (const pair of this.changed) {
-      const sums = Object.entries(this.sums.get(pair) ?? {}).filter(([, value]) => value !== 0);
+      const sums = Object.entries(this.sums.get(pair) ?? {});
       if (sums.length === 0) this.sums.delete(pair);
       writes.push(
         sums.length > 0
@@ -92,9 +117,9 @@ const zeros = Object.fromEntries(
 export function exposeGauges(metrics: Metrics, owned: () => PartitionGauges[]): void {
   for (const [gauge, { help, labels }] of Object.entries(gauges)) {
     metrics.gauge(gauge, help, ['tenant', 'agent', ...labels], function* () {
-      for (const [pair, sums] of owned().flatMap((partition) => [...partition.sums])) {
-        const slash = pair.indexOf('/');
-        const who = metrics.series(pair.slice(0, slash), pair.slice(slash + 1));
+      for (const { labels: who, sums } of owned().flatMap(({ labelled }) => [
+        ...labelled.values(),
+      ])) {
         for (const [series, value] of Object.entries({ ...zeros, ...sums })) {
           if (series !== gauge && !series.startsWith(`${gauge} `)) continue;
           const values = series.split(' ').slice(1);

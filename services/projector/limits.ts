@@ -11,6 +11,10 @@ export const limits = {
   wakeSessions: 1000,
   /** A signed command that reaches the log later than this is taken for a copy of an old one. */
   commandAgeMs: 10 * 60_000,
-  /** Sessions held in memory while they move to another shard. */
-  movedSessions: 50,
+  /**
+   * Signals, notices and writes at which a commit takes no more records or sessions. The rest of the batch
+   * follows in further commits. A usual batch stays far below both.
+   */
+  commitOutputs: 2000,
+  commitWrites: 20_000,
 } as const;

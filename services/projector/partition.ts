@@ -1,16 +1,17 @@
 import { Rules } from '../../lib/core/rules/rules.ts';
-import type { Ledger } from '../../lib/platform/commit/ledger.ts';
+import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import type { Worker } from '../../lib/platform/commit/owner.ts';
+import { Wakes } from '../../lib/platform/commit/wakes.ts';
 import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
-import { limits as stateLimits } from '../../lib/state/limits.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
-import { type Arrived, Batch, type Surroundings } from './batch.ts';
+import { Batch, type Surroundings } from './batch.ts';
 import { type Budget, SessionCache } from './cache.ts';
 import { PartitionGauges } from './gauges.ts';
 import type { Inbox, Reading } from './inbox.ts';
 import { limits } from './limits.ts';
+import type { Arrived } from './session-run.ts';
 
 /** What a replica's partitions share. */
 export interface Shared {
@@ -23,49 +24,54 @@ export interface Shared {
   wallClockMs(): number;
 }
 
+type Reaching = (last: LogRecord) => void;
+
 /** The projector on one claimed partition. */
 export class PartitionProjector implements Worker {
   readonly around: Surroundings;
   private readonly shared: Shared;
-  private readonly ledger: Ledger;
-  private logMs: number;
-  /** No session's wake is earlier. */
-  private wakeMs = 0;
-  private tickedAtMs = Number.NEGATIVE_INFINITY;
+  private readonly shard: FencedShard;
 
   static async open(
     shared: Shared,
-    ledger: Ledger,
+    shard: FencedShard,
     partition: number,
   ): Promise<PartitionProjector> {
-    const [state, gauges] = await ledger.read((shard) => shard.maps([keys.partition, keys.gauges]));
+    const [state, gauges] = await shard.maps([keys.partition, keys.gauges]);
     return new PartitionProjector(
       shared,
-      ledger,
+      shard,
       partition,
       state ?? new Map(),
-      new PartitionGauges(gauges),
+      new PartitionGauges(gauges, shared.runtime.metrics),
     );
   }
 
   private constructor(
     shared: Shared,
-    ledger: Ledger,
+    shard: FencedShard,
     partition: number,
     state: Map<string, string>,
     gauges: PartitionGauges,
   ) {
     this.shared = shared;
-    this.ledger = ledger;
-    this.logMs = Number(state.get('logMs') ?? 0);
+    this.shard = shard;
     const rules = new Rules(
       state.has('rules') ? JSON.parse(state.get('rules') as string) : undefined,
     );
-    const cache = new SessionCache(ledger, shared.budget);
-    const { settings, logger } = shared.runtime;
+    const cache = new SessionCache(shard, shared.budget);
+    const { settings, logger, publisher } = shared.runtime;
+    const wakes = new Wakes(shard, {
+      key: keys.wakes,
+      limit: limits.wakeSessions,
+      logMs: Number(state.get('logMs') ?? 0),
+      tick: () => publisher.command('', { type: 'clock.ticked' }, [partition]),
+      wallClockMs: shared.wallClockMs,
+    });
     this.around = {
       partition,
-      ledger,
+      shard,
+      wakes,
       cache,
       gauges,
       rules,
@@ -99,71 +105,60 @@ export class PartitionProjector implements Worker {
     );
   }
 
-  async fold(records: LogRecord[], readings: Reading[]): Promise<void> {
+  /** `reaching` is told, just before each commit, of the last record that the commit covers. */
+  async fold(records: LogRecord[], readings: Reading[], reaching?: Reaching): Promise<void> {
+    const { wakes } = this.around;
     let arrivals: Arrived[] = [];
+    let { logMs } = wakes;
     for (const [i, reading] of readings.entries()) {
       const record = records[i] as LogRecord;
-      this.logMs = Math.max(this.logMs, record.timeMs);
+      logMs = Math.max(logMs, record.timeMs);
       if (reading.kind !== 'rules') {
-        arrivals.push({ record, reading, logMs: this.logMs });
+        arrivals.push({ record, reading, logMs });
         continue;
       }
       // All that was due before new rules happens under the old ones.
-      await this.project(arrivals, record.offset);
-      await this.commit([], record.offset + 1, [
-        ['set', keys.partition, 'rules', JSON.stringify(reading.rules.file)],
-      ]);
+      await this.project(arrivals, reaching);
+      wakes.passTo(logMs);
+      await this.project([]);
+      const rules: Write = ['set', keys.partition, 'rules', JSON.stringify(reading.rules.file)];
+      await this.commit(new Batch(this.around), record.offset + 1, [rules]);
       this.around.rules = reading.rules;
       arrivals = [];
     }
-    const last = arrivals.at(-1)?.record;
-    if (last) await this.project(arrivals, last.offset + 1);
+    await this.project(arrivals, reaching);
   }
 
-  /** A timer fires only when log time reaches it. A tick brings that time, and queues behind any backlog, so lag fakes no silence. */
   async idle(): Promise<void> {
-    if (this.wakeMs <= this.logMs) await this.project([], this.ledger.offset);
-    const wallMs = this.shared.wallClockMs();
-    if (wallMs < this.wakeMs || wallMs - this.tickedAtMs < stateLimits.tickRetryMs) return;
-    this.tickedAtMs = wallMs;
-    await this.shared.runtime.publisher.command('', { type: 'clock.ticked' }, [
-      this.around.partition,
-    ]);
+    await this.project([]);
+    await this.around.wakes.tickIfDue();
   }
 
   close(): void {
     this.around.cache.close();
   }
 
-  /** Folds the arrivals, and then whatever else has come due. */
-  private async project(arrivals: Arrived[], offset: number | undefined): Promise<void> {
-    await this.commit(arrivals, offset);
-    while (this.wakeMs <= this.logMs) await this.commit([], offset);
+  /** Folds the arrivals, and then whatever else has come due, in as many commits as that takes. */
+  private async project(arrivals: Arrived[], reaching?: Reaching): Promise<void> {
+    for (let rest = arrivals; rest.length > 0 || this.around.wakes.anyDue; ) {
+      const batch = new Batch(this.around);
+      const folded = await batch.fold(rest);
+      const last = rest[folded - 1]?.record;
+      if (last) reaching?.(last);
+      await this.commit(batch, last ? last.offset + 1 : this.shard.offset);
+      rest = rest.slice(folded);
+    }
   }
 
   private async commit(
-    arrivals: Arrived[],
+    batch: Batch,
     offset: number | undefined,
     also: Write[] = [],
   ): Promise<void> {
-    const batch = new Batch(this.around);
-    await batch.fold(arrivals, await this.due(), this.logMs);
-    batch.writes.push(['set', keys.partition, 'logMs', `${this.logMs}`], ...also);
-    await this.ledger.commit(batch.writes, batch.outbox, offset, () =>
+    batch.writes.push(['set', keys.partition, 'logMs', `${this.around.wakes.logMs}`], ...also);
+    await this.shard.commit(batch.writes, batch.outbox, offset, () =>
       batch.tally.addTo(this.shared.runtime.metrics),
     );
-    this.wakeMs = Math.min(this.wakeMs, batch.wakeMs);
     this.around.cache.trim();
-  }
-
-  /** The next sessions whose wake has come. */
-  private async due(): Promise<Set<string>> {
-    if (this.wakeMs > this.logMs) return new Set();
-    const earliest = await this.ledger.read((shard) =>
-      shard.ranking(keys.wakes, { limit: limits.wakeSessions + 1 }),
-    );
-    const due = earliest.slice(0, limits.wakeSessions).filter(({ score }) => score <= this.logMs);
-    this.wakeMs = earliest[due.length]?.score ?? Number.POSITIVE_INFINITY;
-    return new Set(due.map(({ member }) => member));
   }
 }

@@ -35,7 +35,7 @@ export async function projectorOf(
     service: 'projector',
     topic: 'events',
     format: sessionFormat,
-    open: (ledger, partition) => PartitionProjector.open(shared, ledger, partition),
+    open: (shard, partition) => PartitionProjector.open(shared, shard, partition),
   });
   exposeGauges(runtime.metrics, () =>
     [...owner.owned.values()].map(({ worker }) => worker.around.gauges),

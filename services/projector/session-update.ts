@@ -7,6 +7,7 @@ import {
   expire,
   fold,
   nextDueLogMs,
+  TimerFailed,
 } from '../../lib/core/fold.ts';
 import { incidentOf, incidents } from '../../lib/core/incidents.ts';
 import { memories } from '../../lib/core/memory/verdicts.ts';
@@ -14,6 +15,7 @@ import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Session } from '../../lib/core/session.ts';
 import { Output } from '../../lib/core/step.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
+import type { Wakes } from '../../lib/platform/commit/wakes.ts';
 import type { Settings } from '../../lib/platform/settings.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
 import { keys, type Listed, listing, save } from '../../lib/state/sessions/layout.ts';
@@ -45,23 +47,46 @@ export function erasure(key: string, session: Session): Write[] {
   return writes;
 }
 
+/** What threw when the same records were last folded into a session, and is now passed over. */
+export interface Failed {
+  timers?: Set<string>;
+  /** By log time. Such a session still expires, but its incidents do not lapse. */
+  expiries?: Set<number>;
+}
+
+export class ExpiryFailed extends Error {
+  readonly logMs: number;
+
+  constructor(logMs: number, cause: unknown) {
+    super('the session could not expire', { cause });
+    this.logMs = logMs;
+  }
+}
+
 /** One session's part in one batch: what is folded into it, and the writes that follow. It does no I/O. */
-export class Visit {
+export class SessionUpdate {
   readonly stored: Stored;
   readonly output = new Output();
   readonly entries: Entry[] = [];
-  /** Entries from the Store that the batch's events cite, by `seq`. */
-  cited: Map<number, Entry> | undefined;
   readonly shareBefore: Share;
   /** The session is deleted, or has outlived its audit period. */
   gone = false;
   private readonly key: string;
   private readonly lifetimes: Lifetimes;
   private readonly context: Context;
+  private readonly failed: Failed;
   private readonly savedEvents: number;
   private readonly savedDoubt: number;
 
-  constructor(key: string, stored: Stored, rules: Rules, lifetimes: Lifetimes) {
+  /** `citedEntries` are those from the Store that the batch's events cite, by `seq`. */
+  constructor(
+    key: string,
+    stored: Stored,
+    { rules, lifetimes }: { rules: Rules; lifetimes: Lifetimes },
+    failed: Failed,
+    citedEntries?: Map<number, Entry>,
+  ) {
+    this.failed = failed;
     this.key = key;
     this.stored = stored;
     this.lifetimes = lifetimes;
@@ -69,8 +94,8 @@ export class Visit {
     this.savedDoubt = listedDoubt(stored.session);
     this.shareBefore = shareOf(this.savedEvents > 0 ? stored.session : undefined);
     const archive = (seq: number) =>
-      seq < this.savedEvents ? this.cited?.get(seq) : this.entries[seq - this.savedEvents];
-    this.context = { rules, output: this.output, archive };
+      seq < this.savedEvents ? citedEntries?.get(seq) : this.entries[seq - this.savedEvents];
+    this.context = { rules, output: this.output, archive, failedTimers: failed.timers };
   }
 
   /** Lets log time pass: timers fire, the session expires, and at last it is gone. */
@@ -78,7 +103,7 @@ export class Visit {
     const { session } = this.stored;
     if (session.seen.count === 0) return;
     if (session.head.phase !== 'expired' && this.endOfPhaseMs() <= logMs)
-      expire(session, this.context, this.endOfPhaseMs());
+      this.expire(this.endOfPhaseMs());
     this.gone = session.head.phase === 'expired' && this.endOfPhaseMs() <= logMs;
     advance(session, this.context, logMs);
   }
@@ -89,12 +114,15 @@ export class Visit {
   }
 
   delete(logMs: number): void {
-    expire(this.stored.session, this.context, logMs);
+    this.expire(logMs);
     this.gone = true;
   }
 
-  /** `woken`: its wake has come, and has to be set anew. Otherwise a wake only moves forward in time when it comes. */
-  save(writes: Write[], woken: boolean): void {
+  /**
+   * `woken` says that the session's wake has come, and has to be set anew. A wake that has not come is only
+   * ever moved earlier: most events put it off, and a needless wake costs less than a write for each of them.
+   */
+  save(writes: Write[], wakes: Wakes, woken: boolean): void {
     const { key, stored } = this;
     const { session } = stored;
     const listed: Listed = [session.tenant, session.id, session.head.agent];
@@ -112,7 +140,7 @@ export class Visit {
     const wakeMs = Math.ceil(Math.min(nextDueLogMs(session), this.endOfPhaseMs()));
     if (woken || wakeMs < stored.wakeMs) {
       stored.wakeMs = wakeMs;
-      writes.push(['set', keys.state(key), 'wake', `${wakeMs}`], ['rank', keys.wakes, wakeMs, key]);
+      writes.push(['set', keys.state(key), 'wake', `${wakeMs}`], wakes.set(key, wakeMs));
     }
     if (this.savedEvents === 0)
       writes.push(...listing('sessions', listed, session.head.firstLogMs));
@@ -134,6 +162,20 @@ export class Visit {
         session.id,
         JSON.stringify(evidence),
       ]);
+    }
+  }
+
+  private expire(logMs: number): void {
+    const { session } = this.stored;
+    if (this.failed.expiries?.has(logMs)) {
+      advance(session, this.context, logMs);
+      Object.assign(session.head, { timers: {}, phase: 'expired' });
+      return;
+    }
+    try {
+      expire(session, this.context, logMs);
+    } catch (error) {
+      throw error instanceof TimerFailed ? error : new ExpiryFailed(logMs, error);
     }
   }
 

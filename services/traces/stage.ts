@@ -3,15 +3,15 @@ import { limits as formatLimits } from '../../lib/formats/limits.ts';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
 import type { Span } from '../../lib/formats/otlp/span.ts';
 import { isClosed, mayClose } from '../../lib/formats/otlp/tree.ts';
-import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { FencedShard, Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
 import { Owner, type Worker } from '../../lib/platform/commit/owner.ts';
+import { Wakes } from '../../lib/platform/commit/wakes.ts';
 import { limits as platformLimits } from '../../lib/platform/limits.ts';
 import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
 import { Fatal, type LogRecord } from '../../lib/platform/log/log.ts';
 import { isSignedBy, keyIdOf, signatureHeader } from '../../lib/platform/log/signature.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
 import type { SigningKey } from '../../lib/state/directory/keys.ts';
-import { limits as stateLimits } from '../../lib/state/limits.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { limits } from './limits.ts';
 import { type Parcel, type Sender, traceFormat } from './record.ts';
@@ -34,21 +34,30 @@ const spansKey = (name: string) => `spans:${name}`;
 /** Holds one partition's spans until their trace is over, by log time, so that lag makes no trace look rootless. */
 export class Stage implements Worker {
   private readonly runtime: Runtime;
-  private readonly ledger: Ledger;
+  private readonly shard: FencedShard;
   private readonly partition: number;
   /** Records before this offset are being read again for a lost Store. What they led to has been published. */
   private readonly replayUntil: number;
-  private logMs = 0;
-  /** No trace's wake is earlier. */
-  private wakeMs = 0;
-  private tickedAtMs = 0;
+  private readonly wakes: Wakes;
   private loggedKeys: Map<string, unknown> | undefined;
 
-  constructor(runtime: Runtime, ledger: Ledger, partition: number, replayUntil: number) {
+  constructor(
+    runtime: Runtime,
+    shard: FencedShard,
+    partition: number,
+    replayUntil: number,
+    wallClockMs = Date.now,
+  ) {
     this.runtime = runtime;
-    this.ledger = ledger;
+    this.shard = shard;
     this.partition = partition;
     this.replayUntil = replayUntil;
+    this.wakes = new Wakes(shard, {
+      key: 'wakes',
+      limit: limits.wakeTraces,
+      tick: () => runtime.log.append('traces', [{ key: '', value: null, partition }]),
+      wallClockMs,
+    });
   }
 
   async handle(records: LogRecord[]): Promise<void> {
@@ -60,12 +69,9 @@ export class Stage implements Worker {
     }
   }
 
-  /** An empty record brings log time to a quiet partition, and queues behind any backlog. */
   async idle(): Promise<void> {
     await this.wake();
-    if (Date.now() < Math.max(this.wakeMs, this.tickedAtMs + stateLimits.tickRetryMs)) return;
-    this.tickedAtMs = Date.now();
-    await this.runtime.log.append('traces', [{ key: '', value: null, partition: this.partition }]);
+    await this.wakes.tickIfDue();
   }
 
   private async isOurs({ headers, value, timeMs }: LogRecord): Promise<boolean> {
@@ -91,7 +97,7 @@ export class Stage implements Worker {
     const arrivals: { name: string; trace: string; sender: Sender; span: Span; logMs: number }[] =
       [];
     for (const record of records) {
-      this.logMs = Math.max(this.logMs, record.timeMs);
+      const logMs = this.wakes.passTo(record.timeMs);
       if (!record.value) continue;
       if (!(await this.isOurs(record))) {
         const letter = deadLetter(
@@ -109,7 +115,7 @@ export class Stage implements Worker {
         throw new Fatal(`The traces topic holds format ${version}. Upgrade Debtwatch.`);
       const from = digest(JSON.stringify(sender));
       for (const [trace, span] of spans)
-        arrivals.push({ name: `${from}-${trace}`, trace, sender, span, logMs: this.logMs });
+        arrivals.push({ name: `${from}-${trace}`, trace, sender, span, logMs });
     }
     const traces = await this.load([...new Set(arrivals.map(({ name }) => name))]);
     const wakes = new Map<string, number>();
@@ -142,31 +148,24 @@ export class Stage implements Worker {
     }
     for (const [name, wakeMs] of wakes)
       writes.push(...this.save(name, traces.get(name) as Staged, wakeMs));
-    await this.ledger.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1);
+    await this.shard.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1);
   }
 
   private async load(names: string[]): Promise<Map<string, Staged>> {
-    const texts = names.length > 0 ? await this.ledger.shard.fields('traces', names) : [];
+    const texts = names.length > 0 ? await this.shard.fields('traces', names) : [];
     return new Map(names.flatMap((name, n) => (texts[n] ? [[name, JSON.parse(texts[n])]] : [])));
   }
 
   private save(name: string, staged: Staged, wakeMs: number): Write[] {
-    this.wakeMs = Math.min(this.wakeMs, wakeMs);
-    return [
-      ['set', 'traces', name, JSON.stringify(staged)],
-      ['rank', 'wakes', wakeMs, name],
-    ];
+    return [['set', 'traces', name, JSON.stringify(staged)], this.wakes.set(name, wakeMs)];
   }
 
   /** Traces that are due together go out as they started, since they may be turns of one session. */
-  private async wake(): Promise<void> {
-    while (this.wakeMs <= this.logMs) {
-      const earliest = await this.ledger.shard.ranking('wakes', { limit: limits.wakeTraces + 1 });
-      const due = earliest.slice(0, limits.wakeTraces).filter(({ score }) => score <= this.logMs);
-      this.wakeMs = earliest[due.length]?.score ?? Number.POSITIVE_INFINITY;
+  private wake(): Promise<void> {
+    return this.wakes.settleDue(async (due) => {
       const groups: [string, Staged][][] = [];
       let bytes = Number.POSITIVE_INFINITY;
-      for (const entry of [...(await this.load(due.map(({ member }) => member)))].sort(
+      for (const entry of [...(await this.load(due))].sort(
         ([, a], [, b]) => a.startMs - b.startMs,
       )) {
         if (bytes > platformLimits.fetchBytes) bytes = 0;
@@ -175,7 +174,7 @@ export class Stage implements Worker {
         bytes += entry[1].bytes + 1;
       }
       for (const group of groups) await this.settle(group);
-    }
+    });
   }
 
   private async settle(due: [string, Staged][]): Promise<void> {
@@ -183,11 +182,11 @@ export class Stage implements Worker {
     const outbox: Outgoing[] = [];
     for (const [name, { next }] of due) {
       if (next === 'forget')
-        writes.push(['drop', spansKey(name)], ['unset', 'traces', name], ['unrank', 'wakes', name]);
+        writes.push(['drop', spansKey(name)], ['unset', 'traces', name], this.wakes.cancel(name));
     }
     const live = due.filter(([, { next }]) => next !== 'forget');
     const stored =
-      live.length > 0 ? await this.ledger.shard.maps(live.map(([name]) => spansKey(name))) : [];
+      live.length > 0 ? await this.shard.maps(live.map(([name]) => spansKey(name))) : [];
     const { traceIdleMs } = this.runtime.settings;
     for (const [n, [name, staged]] of live.entries()) {
       const spans = [...(stored[n]?.values() ?? [])].map((text): Span => JSON.parse(text));
@@ -210,13 +209,13 @@ export class Stage implements Worker {
         ...this.save(
           name,
           staged,
-          this.logMs + (closed ? Math.min(limits.lateSpanMs, traceIdleMs) : traceIdleMs),
+          this.wakes.logMs + (closed ? Math.min(limits.lateSpanMs, traceIdleMs) : traceIdleMs),
         ),
       );
     }
-    await this.ledger.commit(
+    await this.shard.commit(
       writes,
-      (this.ledger.offset as number) <= this.replayUntil ? [] : outbox,
+      (this.shard.offset as number) <= this.replayUntil ? [] : outbox,
     );
   }
 
@@ -230,14 +229,14 @@ export class Stage implements Worker {
   }
 }
 
-export const stageOf = (runtime: Runtime): Owner<Stage> =>
+export const stageOf = (runtime: Runtime, wallClockMs = Date.now): Owner<Stage> =>
   new Owner(runtime, {
     service: 'traces',
     topic: 'traces',
     format: traceFormat,
     recover: (committed) => [['set', 'replay', 'until', `${committed}`]],
-    async open(ledger, partition) {
-      const [until] = await ledger.shard.fields('replay', ['until']);
-      return new Stage(runtime, ledger, partition, Number(until ?? -1));
+    async open(shard, partition) {
+      const [until] = await shard.fields('replay', ['until']);
+      return new Stage(runtime, shard, partition, Number(until ?? -1), wallClockMs);
     },
   });

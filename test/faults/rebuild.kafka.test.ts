@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { Layout } from '../../lib/state/directory/layout.ts';
-import { restoreSessions } from '../../services/projector/restore.ts';
+import { restoreSessions } from '../../services/recovery/sessions/restore.ts';
 import {
   canStartServers,
   debtwatch,

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import { Layout } from '../../lib/state/directory/layout.ts';
-import { moveSessions } from '../../services/projector/move.ts';
+import { moveSessions } from '../../services/recovery/sessions/move.ts';
 import { debtwatch, kafkaEnv, serve, until } from '../servers/index.ts';
 import {
   adminOf,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { MemoryLog } from './memory-log.ts';
 import { MemoryShard } from './memory-store.ts';
 import { simulate } from './simulator.ts';
@@ -49,7 +49,7 @@ test('without the fence, runs go wrong', async () => {
 
 test("a former owner cannot read its successor's state, which a rollback would let it commit", async () => {
   const shard = new MemoryShard();
-  const [former, successor] = [1, 2].map(() => new Ledger(new MemoryLog(1), shard, 1));
+  const [former, successor] = [1, 2].map(() => new FencedShard(new MemoryLog(1), shard, 1));
   await former.claim();
   await successor.claim();
   await successor.commit([['set', 'state', 'count', '1']], [], 1);

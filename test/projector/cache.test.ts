@@ -6,7 +6,7 @@ import { limits } from '../../services/projector/limits.ts';
 /** A cache with room for about a hundred sessions, over a Store that has none. A round gives how many it held. */
 function smallCache() {
   const budget = new Budget();
-  const cache = new SessionCache({ read: async () => [] }, budget);
+  const cache = new SessionCache({ maps: async () => [] }, budget);
   Object.assign(limits, { cachedSessionBytes: 120_000 });
   async function visit(keys) {
     const found = await cache.take(keys);

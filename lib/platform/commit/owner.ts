@@ -1,13 +1,19 @@
-import { Layout } from '../../state/directory/layout.ts';
-import type { Runtime, Service } from '../../state/runtime.ts';
 import { limits } from '../limits.ts';
-import { type Claimant, Fatal, type LogRecord, type Topic } from '../log/log.ts';
-import type { Write } from '../store/store.ts';
-import { Ledger } from './ledger.ts';
+import {
+  type Claimant,
+  type Consumer,
+  Fatal,
+  type Log,
+  type LogRecord,
+  type Topic,
+} from '../log/log.ts';
+import type { Metrics } from '../metrics.ts';
+import type { Store, Write } from '../store/store.ts';
+import { FencedShard } from './fenced-shard.ts';
 
 /** A service's work on one claimed partition. Whatever it caches dies with it, at the first error. */
 export interface Worker {
-  /** Folds the records, and commits them through the ledger with the offset after the last. */
+  /** Folds the records, and commits them through the shard with the offset after the last. */
   handle(records: LogRecord[]): Promise<void>;
   idle?(): Promise<void>;
   close?(): void;
@@ -18,7 +24,7 @@ export interface Job<W extends Worker> {
   service: string;
   topic: Topic;
   format: number;
-  open(ledger: Ledger, partition: number): Promise<W>;
+  open(shard: FencedShard, partition: number): Promise<W>;
   /**
    * For a job that needs neither `rebuild` nor `repartition`. A lost shard starts over from the log's start with these
    * writes, and the number of partitions may change under it.
@@ -26,8 +32,16 @@ export interface Job<W extends Worker> {
   recover?(committed: number): Write[];
 }
 
+export interface OwnerNeeds {
+  log: Log;
+  store: Store;
+  metrics: Metrics;
+  /** Throws unless the Store's shards fit a topic that has this many partitions. */
+  layout: { check(topic: Topic, partitions: number): Promise<void> };
+}
+
 interface Owned<W> {
-  ledger: Ledger;
+  shard: FencedShard;
   worker: W;
   idles: number;
 }
@@ -37,20 +51,20 @@ export const shardName = (service: string, partition: number): string => `${serv
 /** Runs a job on the partitions that its consumer group gives this replica. */
 export class Owner<W extends Worker> implements Claimant {
   readonly owned = new Map<number, Owned<W>>();
-  private readonly runtime: Runtime;
+  private readonly needs: OwnerNeeds;
   private readonly job: Job<W>;
   /** Kept while a partition fails, so that its lag goes on growing. */
   private readonly offsets = new Map<number, number>();
   private ends: number[] = [];
   private partitions = 0;
 
-  constructor(runtime: Runtime, job: Job<W>) {
-    this.runtime = runtime;
+  constructor(needs: OwnerNeeds, job: Job<W>) {
+    this.needs = needs;
     this.job = job;
   }
 
-  async start(): Promise<Service> {
-    const { log, metrics } = this.runtime;
+  async start(): Promise<Consumer> {
+    const { log, metrics } = this.needs;
     const { service, topic } = this.job;
     const failures = metrics.counter(
       'consumer_failures_total',
@@ -79,29 +93,29 @@ export class Owner<W extends Worker> implements Claimant {
   }
 
   async claim(partition: number): Promise<number> {
-    const { log, store } = this.runtime;
+    const { log, store } = this.needs;
     const { service, topic, format } = this.job;
     this.drop(partition);
     await this.checkLayout();
     // Read before the claim: an earlier owner commits to the Store first, so the Store can only be ahead of this.
     const committed = (await log.committed(topic, service))[partition];
-    const ledger = new Ledger(log, store.shard(shardName(service, partition)), format);
-    await ledger.claim();
-    if (ledger.offset === undefined) {
+    const shard = new FencedShard(log, store.shard(shardName(service, partition)), format);
+    await shard.claim();
+    if (shard.offset === undefined) {
       if (committed && !this.job.recover) {
         throw new Fatal(
           `The Store has nothing for partition ${partition} of ${topic}, yet the ${service} has read it up to ${committed}. Restore the Store, or run "debtwatch rebuild".`,
         );
       }
-      await ledger.commit(
+      await shard.commit(
         this.job.recover?.(committed ?? 0) ?? [],
         [],
         (await log.bounds(topic))[partition]?.first ?? 0,
       );
     }
-    this.owned.set(partition, { ledger, worker: await this.job.open(ledger, partition), idles: 0 });
-    this.offsets.set(partition, ledger.offset as number);
-    return ledger.offset as number;
+    this.owned.set(partition, { shard, worker: await this.job.open(shard, partition), idles: 0 });
+    this.offsets.set(partition, shard.offset as number);
+    return shard.offset as number;
   }
 
   async handle(partition: number, records: LogRecord[], end: number): Promise<void> {
@@ -112,7 +126,7 @@ export class Owner<W extends Worker> implements Claimant {
   idle(partition: number): Promise<void> {
     return this.work(partition, async (owned) => {
       // With nothing to commit, nothing else would show that the Store has lost this partition's last writes.
-      if (++owned.idles % limits.idlesPerCheck === 0) await owned.ledger.check();
+      if (++owned.idles % limits.idlesPerCheck === 0) await owned.shard.check();
       await owned.worker.idle?.();
     });
   }
@@ -128,7 +142,7 @@ export class Owner<W extends Worker> implements Claimant {
     try {
       if (this.ends.length > this.partitions) await this.checkLayout();
       await task(owned);
-      this.offsets.set(partition, owned.ledger.offset as number);
+      this.offsets.set(partition, owned.shard.offset as number);
     } catch (error) {
       this.drop(partition);
       throw error;
@@ -141,14 +155,14 @@ export class Owner<W extends Worker> implements Claimant {
   }
 
   private async look(): Promise<void> {
-    this.ends = (await this.runtime.log.bounds(this.job.topic)).map(({ end }) => end);
+    this.ends = (await this.needs.log.bounds(this.job.topic)).map(({ end }) => end);
   }
 
   private async checkLayout(): Promise<void> {
     if (this.job.recover) return;
     await this.look();
     const { length } = this.ends;
-    await new Layout(this.runtime).check(this.job.topic, length);
+    await this.needs.layout.check(this.job.topic, length);
     this.partitions = length;
   }
 }

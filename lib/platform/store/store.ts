@@ -22,8 +22,7 @@ export interface RankQuery {
   limit: number;
 }
 
-/** Keys that change together. On Redis they share a hash tag. Keys, fields and members may hold any text, of any length. */
-export interface Shard {
+export interface ShardReader {
   /** Whole maps, one for each key, in a single round trip. A missing key is an empty map. */
   maps(keys: string[]): Promise<Map<string, string>[]>;
   fields(key: string, fields: string[]): Promise<(string | undefined)[]>;
@@ -32,6 +31,10 @@ export interface Shard {
   ranking(key: string, query: RankQuery): Promise<Ranked[]>;
   /** Members in a ranking. */
   count(key: string): Promise<number>;
+}
+
+/** Keys that change together. On Redis they share a hash tag. Keys, fields and members may hold any text, of any length. */
+export interface Shard extends ShardReader {
   /** Applies all the writes at once, whoever owns the shard. */
   write(writes: Write[]): Promise<void>;
   /** Takes the shard from any earlier owner, by giving it this revision. */

@@ -1,5 +1,6 @@
 import { Fatal, type Topic } from '../../platform/log/log.ts';
-import type { Runtime } from '../runtime.ts';
+import type { Store } from '../../platform/store/store.ts';
+import type { Directory } from './directory.ts';
 
 /** In the directory, for every partition count that a topic was consumed under. */
 interface Count {
@@ -18,7 +19,7 @@ export class Layout {
   private readonly shard;
   private readonly directory;
 
-  constructor({ store, directory }: Pick<Runtime, 'store' | 'directory'>) {
+  constructor({ store, directory }: { store: Store; directory: Directory }) {
     this.shard = store.shard('layout');
     this.directory = directory;
   }

@@ -1,17 +1,17 @@
-import { cited } from '../../lib/core/evidence.ts';
-import { incidents } from '../../lib/core/incidents.ts';
-import type { Session } from '../../lib/core/session.ts';
-import { partitionOf } from '../../lib/platform/log/partition.ts';
-import type { Shard, Write } from '../../lib/platform/store/store.ts';
-import { Layout } from '../../lib/state/directory/layout.ts';
-import { limits as stateLimits } from '../../lib/state/limits.ts';
-import type { Runtime } from '../../lib/state/runtime.ts';
-import { keys, type Listed, listing, load } from '../../lib/state/sessions/layout.ts';
-import { PartitionGauges, shareOf } from './gauges.ts';
-import { limits } from './limits.ts';
-import { sharedOf } from './projector.ts';
-import { type Progress, ReplayLedger, replayAcross } from './replay.ts';
-import { erasure, listedDoubt } from './session-update.ts';
+import { cited } from '../../../lib/core/evidence.ts';
+import { incidents } from '../../../lib/core/incidents.ts';
+import type { Session } from '../../../lib/core/session.ts';
+import { partitionOf } from '../../../lib/platform/log/partition.ts';
+import type { Shard, Write } from '../../../lib/platform/store/store.ts';
+import { Layout } from '../../../lib/state/directory/layout.ts';
+import { limits as stateLimits } from '../../../lib/state/limits.ts';
+import type { Runtime } from '../../../lib/state/runtime.ts';
+import { keys, type Listed, listing, load } from '../../../lib/state/sessions/layout.ts';
+import { PartitionGauges, shareOf } from '../../projector/gauges.ts';
+import { sharedOf } from '../../projector/projector.ts';
+import { erasure, listedDoubt } from '../../projector/session-update.ts';
+import { limits } from '../limits.ts';
+import { type Progress, ReplayShard, replayAcross } from './replay.ts';
 
 interface Found {
   key: string;
@@ -98,55 +98,55 @@ export async function moveSessions(
   // Fewer partitions than before means that the topic was replaced.
   const all = Array.from(
     { length: Math.max(before, count) },
-    (_, partition) => new ReplayLedger(runtime, partition),
+    (_, partition) => new ReplayShard(runtime, partition),
   );
-  const ledgers = all.slice(0, count);
-  for (const ledger of all) await ledger.claim();
-  for (const { shard, partition } of all) {
+  const shards = all.slice(0, count);
+  for (const shard of all) await shard.claim();
+  for (const { unfenced: shard, partition } of all) {
     await eachSession(shard, async (found) => {
-      const home = ledgers[partitionOf(found.key, count)] as ReplayLedger;
+      const home = shards[partitionOf(found.key, count)] as ReplayShard;
       if (home.partition === partition) return true;
-      await move(found, shard, home.shard);
+      await move(found, shard, home.unfenced);
       progress.moved(1);
       return false;
     });
   }
 
   const states = await Promise.all(
-    all.map(({ shard }) => shard.fields(keys.partition, ['logMs', 'rules', 'sources'])),
+    all.map(({ unfenced }) => unfenced.fields(keys.partition, ['logMs', 'rules', 'sources'])),
   );
   const [logMs = '0', rules] =
     states.slice(0, before).sort(([a = 0], [b = 0]) => Number(a) - Number(b))[0] ?? [];
   const starts = bounds.map(({ first, end }, partition) => {
-    const { offset = first } = ledgers[partition] as ReplayLedger;
+    const { offset = first } = shards[partition] as ReplayShard;
     return offset > end ? first : Math.max(offset, first);
   });
-  for (const ledger of ledgers) {
-    await recountGauges(ledger.shard);
+  for (const shard of shards) {
+    await recountGauges(shard.unfenced);
     const reached: number[] | undefined =
-      JSON.parse(states[ledger.partition]?.[2] ?? 'null') ?? undefined;
+      JSON.parse(states[shard.partition]?.[2] ?? 'null') ?? undefined;
     // Every shard now has sessions of the partition that was furthest behind, and so starts from its time and its rules.
     const start: Write[] = [
       ['set', keys.partition, 'logMs', logMs],
       rules ? ['set', keys.partition, 'rules', rules] : ['unset', keys.partition, 'rules'],
     ];
     const sources = starts.map((offset, partition) => Math.max(offset, reached?.[partition] ?? 0));
-    await ledger.commit(
+    await shard.commit(
       reached ? [] : [...start, ['set', keys.partition, 'sources', JSON.stringify(sources)]],
       [],
-      starts[ledger.partition],
+      starts[shard.partition],
     );
-    ledger.sources = sources;
+    shard.sources = sources;
   }
   const ends = bounds.map(({ end }) => end);
   await replayAcross(
     shared,
-    ledgers,
+    shards,
     ends,
     [count, before, ...(await layout.counts('events'))],
     progress.folded,
   );
   await layout.setBoundary(ends);
-  for (const { shard } of ledgers) await shard.write([['unset', keys.partition, 'sources']]);
-  for (const { shard } of all.slice(count)) await shard.clear();
+  for (const { unfenced } of shards) await unfenced.write([['unset', keys.partition, 'sources']]);
+  for (const { unfenced } of all.slice(count)) await unfenced.clear();
 }

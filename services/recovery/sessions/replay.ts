@@ -1,16 +1,19 @@
-import { Ledger, type Outgoing } from '../../lib/platform/commit/ledger.ts';
-import { shardName } from '../../lib/platform/commit/owner.ts';
-import { merged, type Placed } from '../../lib/platform/log/merge.ts';
-import { partitionOf } from '../../lib/platform/log/partition.ts';
-import type { Write } from '../../lib/platform/store/store.ts';
-import type { Runtime } from '../../lib/state/runtime.ts';
-import { keys, sessionFormat } from '../../lib/state/sessions/layout.ts';
-import type { Reading } from './inbox.ts';
-import { PartitionProjector, type Shared } from './partition.ts';
+import { FencedShard, type Outgoing } from '../../../lib/platform/commit/fenced-shard.ts';
+import { shardName } from '../../../lib/platform/commit/owner.ts';
+import type { LogRecord } from '../../../lib/platform/log/log.ts';
+import { merged, type Placed } from '../../../lib/platform/log/merge.ts';
+import { partitionOf } from '../../../lib/platform/log/partition.ts';
+import type { Shard, Write } from '../../../lib/platform/store/store.ts';
+import type { Runtime } from '../../../lib/state/runtime.ts';
+import { keys, sessionFormat } from '../../../lib/state/sessions/layout.ts';
+import type { Reading } from '../../projector/inbox.ts';
+import { PartitionProjector, type Shared } from '../../projector/partition.ts';
 
-/** A projector's ledger outside its consumer group. */
-export class ReplayLedger extends Ledger {
+/** A projector's shard outside its consumer group. */
+export class ReplayShard extends FencedShard {
   readonly partition: number;
+  /** For the writes of a move or a rebuild, beside which no projector runs. */
+  readonly unfenced: Shard;
   /** What the records lead to was published when they were first folded. */
   silent = false;
   /** While it takes records from every partition: how far it is in each. Its own offset then stands still. */
@@ -19,6 +22,7 @@ export class ReplayLedger extends Ledger {
   constructor({ log, store }: Runtime, partition: number) {
     super(log, store.shard(shardName('projector', partition)), sessionFormat);
     this.partition = partition;
+    this.unfenced = store.shard(shardName('projector', partition));
   }
 
   override commit(writes: Write[], outbox: Outgoing[] = [], offset = this.offset): Promise<void> {
@@ -39,18 +43,18 @@ export type Progress = (records: number) => void;
 /** Folds a partition's own records up to an offset, exactly as a running projector does. */
 export async function replayOwn(
   shared: Shared,
-  ledger: ReplayLedger,
+  shard: ReplayShard,
   to: number,
   progress: Progress,
 ): Promise<void> {
-  const from = ledger.offset as number;
+  const from = shard.offset as number;
   if (from >= to) return;
-  const projector = await PartitionProjector.open(shared, ledger, ledger.partition);
-  for await (const records of shared.runtime.log.range('events', ledger.partition, from, to)) {
+  const projector = await PartitionProjector.open(shared, shard, shard.partition);
+  for await (const records of shared.runtime.log.range('events', shard.partition, from, to)) {
     await projector.handle(records);
     progress(records.length);
   }
-  await ledger.commit([], [], to);
+  await shard.commit([], [], to);
   projector.close();
 }
 
@@ -81,20 +85,20 @@ function atRules(all: Read[]): Read[][] {
 
 /**
  * Folds records that were partitioned by any of `counts` into the shards where their sessions live now. It goes by log time
- * across partitions, so that no timer fires for want of an event that lies on another. Each ledger starts from its `sources`.
+ * across partitions, so that no timer fires for want of an event that lies on another. Each shard starts from its `sources`.
  */
 export async function replayAcross(
   shared: Shared,
-  ledgers: ReplayLedger[],
+  shards: ReplayShard[],
   to: number[],
   counts: number[],
   progress: Progress,
 ) {
   const projectors = await Promise.all(
-    ledgers.map((ledger) => PartitionProjector.open(shared, ledger, ledger.partition)),
+    shards.map((shard) => PartitionProjector.open(shared, shard, shard.partition)),
   );
   const from = to.map((end, partition) =>
-    Math.min(end, ...ledgers.map(({ sources }) => sources?.[partition] ?? end)),
+    Math.min(end, ...shards.map(({ sources }) => sources?.[partition] ?? end)),
   );
   for await (const records of merged(shared.runtime.log, 'events', from, to)) {
     for (const part of atRules(await readAll(shared, records, counts))) {
@@ -102,30 +106,35 @@ export async function replayAcross(
       const homes = part.map(({ record, reading }) =>
         'key' in reading ? partitionOf(reading.key, to.length) : record.partition,
       );
-      const fold = async (ledger: ReplayLedger, n: number) => {
-        const sources = ledger.sources as number[];
+      const fold = async (shard: ReplayShard, n: number) => {
+        const sources = shard.sources as number[];
         const isNew = ({ record }: Read) => record.offset >= (sources[record.partition] ?? 0);
         if (!part.some(isNew)) return;
         let own = [last];
+        const reaching = (reached: LogRecord) => {
+          for (const { record } of part) {
+            sources[record.partition] = Math.max(sources[record.partition] ?? 0, record.offset + 1);
+            if (record === reached) return;
+          }
+        };
         // New rules are not marked as taken until the next commit, and taking them twice changes nothing.
         if (last.reading.kind !== 'rules') {
-          own = part.filter((read, i) => homes[i] === ledger.partition && isNew(read));
+          own = part.filter((read, i) => homes[i] === shard.partition && isNew(read));
           own.push({ record: last.record, reading: { kind: 'tick' } });
-          for (const { record } of part.filter(isNew))
-            sources[record.partition] = record.offset + 1;
         }
         await projectors[n]?.fold(
           own.map(({ record }) => record),
           own.map(({ reading }) => reading),
+          reaching,
         );
       };
-      await Promise.all(ledgers.map(fold));
+      await Promise.all(shards.map(fold));
     }
     progress(records.length);
   }
-  for (const [n, ledger] of ledgers.entries()) {
-    ledger.sources = undefined;
-    await ledger.commit([], [], to[ledger.partition]);
+  for (const [n, shard] of shards.entries()) {
+    shard.sources = undefined;
+    await shard.commit([], [], to[shard.partition]);
     projectors[n]?.close();
   }
 }

@@ -1,10 +1,10 @@
-import type { Write } from '../../lib/platform/store/store.ts';
-import { type AppliedRules, rulesHistory } from '../../lib/state/directory/applied-rules.ts';
-import { Layout } from '../../lib/state/directory/layout.ts';
-import type { Runtime } from '../../lib/state/runtime.ts';
-import { keys } from '../../lib/state/sessions/layout.ts';
-import { sharedOf } from './projector.ts';
-import { type Progress, ReplayLedger, replayAcross, replayOwn } from './replay.ts';
+import type { Write } from '../../../lib/platform/store/store.ts';
+import { type AppliedRules, rulesHistory } from '../../../lib/state/directory/applied-rules.ts';
+import { Layout } from '../../../lib/state/directory/layout.ts';
+import type { Runtime } from '../../../lib/state/runtime.ts';
+import { keys } from '../../../lib/state/sessions/layout.ts';
+import { sharedOf } from '../../projector/projector.ts';
+import { type Progress, ReplayShard, replayAcross, replayOwn } from './replay.ts';
 
 type Bounds = { first: number; end: number };
 
@@ -39,38 +39,38 @@ export async function restoreSessions(
     layout.counts('events'),
     layout.boundary(bounds.length),
   ]);
-  const ledgers = bounds.map((_, partition) => new ReplayLedger(runtime, partition));
+  const shards = bounds.map((_, partition) => new ReplayShard(runtime, partition));
   const mixed = afresh.length > 0 && counts.some((count) => count !== bounds.length);
-  for (const ledger of ledgers) {
-    const { partition } = ledger;
+  for (const shard of shards) {
+    const { partition } = shard;
     const { first, end } = bounds[partition] as Bounds;
-    if (afresh.includes(partition)) await ledger.shard.clear();
-    await ledger.claim();
-    const { offset = -1 } = ledger;
+    if (afresh.includes(partition)) await shard.unfenced.clear();
+    await shard.claim();
+    const { offset = -1 } = shard;
     const sources = mixed && afresh.includes(partition) ? [...bounds.keys()] : [partition];
     if (offset < first || offset > end)
-      await ledger.commit(rulesAtStart(history, bounds, sources), [], first);
+      await shard.commit(rulesAtStart(history, bounds, sources), [], first);
   }
 
   if (mixed) {
     const boundary = bounds.map(({ first, end }, partition) =>
       Math.max(first, Math.min(known?.[partition] ?? end, end)),
     );
-    const emptied = ledgers.filter(({ partition }) => afresh.includes(partition));
+    const emptied = shards.filter(({ partition }) => afresh.includes(partition));
     // With no boundary the Store was lost before a repartition, so some of these records have never been folded.
-    for (const ledger of emptied)
-      Object.assign(ledger, {
+    for (const shard of emptied)
+      Object.assign(shard, {
         sources: bounds.map(({ first }) => first),
         silent: known !== undefined,
       });
     await replayAcross(shared, emptied, boundary, [bounds.length, ...counts], progress);
-    for (const { shard } of emptied) await shard.write([['unset', keys.partition, 'sources']]);
+    for (const { unfenced } of emptied)
+      await unfenced.write([['unset', keys.partition, 'sources']]);
     if (!known) await layout.setBoundary(boundary);
   }
-  for (const ledger of ledgers) {
-    const to = committed[ledger.partition] ?? 0;
-    ledger.silent = true;
-    if (to <= (bounds[ledger.partition] as Bounds).end)
-      await replayOwn(shared, ledger, to, progress);
+  for (const shard of shards) {
+    const to = committed[shard.partition] ?? 0;
+    shard.silent = true;
+    if (to <= (bounds[shard.partition] as Bounds).end) await replayOwn(shared, shard, to, progress);
   }
 }
