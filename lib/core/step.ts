@@ -1,6 +1,6 @@
 import type { Event, EventOf, EventType } from '../events/events.ts';
 import type { Call, Message, Result } from '../reading/readables.ts';
-import type { Action } from './actions/running.ts';
+import type { Action } from './actions/action.ts';
 import type { Evidence } from './citation.ts';
 import type { Notice } from './memory/notices.ts';
 import type { Ruleset } from './rules/rules.ts';
