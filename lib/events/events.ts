@@ -34,9 +34,15 @@ export const eventFields = {
     user: id.optional(),
     /** What the sender knows that its record cannot show. The report repeats it. */
     gaps: z.array(z.string().max(limits.excerptChars)).max(10).optional(),
+    /** The sender cannot see permission prompts, so a pending call may be waiting for a person. */
+    hidesPrompts: z.boolean().optional(),
   },
   'session.ended': {},
-  'user.message': { text },
+  'user.message': {
+    text,
+    /** It was said in a group chat, and not to the agent, so it needs no reply. */
+    overheard: z.boolean().optional(),
+  },
   'agent.message': { text },
   'turn.ended': { how: z.enum(['completed', 'cut', 'interrupted']) },
   'turn.waiting': {},
