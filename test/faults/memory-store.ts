@@ -11,6 +11,7 @@ export class MemoryShard {
 
   maps = async (keys) => keys.map((key) => new Map(this.data.get(key)));
   fields = async (key, fields) => fields.map((field) => this.data.get(key)?.get(field));
+  bytes = this.fields;
   slice = async (key, start, count) => (this.data.get(key) ?? []).slice(start, start + count);
   count = async (key) => this.data.get(key)?.size ?? 0;
   write = async (writes) => this.change(this.revision, writes);
@@ -47,7 +48,7 @@ export class MemoryShard {
     this.revision = revision;
     for (const [op, key, ...args] of writes) {
       const held = this.data.get(key) ?? (op === 'push' ? [] : new Map());
-      if (op === 'set')
+      if (op === 'set' || op === 'setBytes')
         for (let at = 0; at < args.length; at += 2) held.set(args[at], args[at + 1]);
       else if (op === 'push') held.push(...args);
       else if (op === 'rank') held.set(args[1], args[0]);

@@ -96,6 +96,10 @@ export class FencedShard implements ShardReader {
     return this.read((shard) => shard.fields(key, fields));
   }
 
+  bytes(key: string, fields: string[]): Promise<(Buffer | undefined)[]> {
+    return this.read((shard) => shard.bytes(key, fields));
+  }
+
   slice(key: string, start: number, count: number): Promise<string[]> {
     return this.read((shard) => shard.slice(key, start, count));
   }

@@ -44,6 +44,12 @@ class EmbeddedShard implements Shard {
     });
   }
 
+  async bytes(key: string, fields: string[]): Promise<(Buffer | undefined)[]> {
+    this.#refresh();
+    const prefix = prefixOf(this.#name, key);
+    return fields.map((field) => this.#state.get(keyOf(prefix, tags.field, bounded(field))));
+  }
+
   async slice(key: string, start: number, count: number): Promise<string[]> {
     const prefix = prefixOf(this.#name, key);
     const range = {
@@ -130,6 +136,9 @@ class EmbeddedShard implements Shard {
       case 'set':
         for (let at = 2; at < write.length; at += 2)
           this.#set(prefix, write[at] as string, write[at + 1] as string);
+        break;
+      case 'setBytes':
+        this.#state.putSync(keyOf(prefix, tags.field, bounded(write[2])), Buffer.from(write[3]));
         break;
       case 'unset':
         for (const field of write.slice(2))

@@ -29,6 +29,7 @@ return page[1]`,
 
 const commands = {
   set: 'HSET',
+  setBytes: 'HSET',
   unset: 'HDEL',
   push: 'RPUSH',
   rank: 'ZADD',
@@ -56,11 +57,13 @@ export function packWrites(prefix: string, writes: Write[]): Buffer {
     scratch[at] = mark;
     at = scratch.writeUInt32BE(length, at + 1);
   }
-  function text(value: string): void {
+  function text(value: string | Uint8Array): void {
     // A character takes up to three bytes, and an array's header may follow.
     const room = at + 2 * headerBytes + 3 * value.length;
     if (room > scratch.length) scratch = Buffer.concat([scratch], 2 * room);
-    const length = scratch.write(value, at + headerBytes);
+    let { length } = value;
+    if (typeof value === 'string') length = scratch.write(value, at + headerBytes);
+    else scratch.set(value, at + headerBytes);
     header(str32, length);
     at += length;
   }
@@ -76,7 +79,10 @@ export function packWrites(prefix: string, writes: Write[]): Buffer {
       header(array32, end - start + 2);
       text(commands[write[0]]);
       text(prefix + write[1]);
-      for (let i = start; i < end; i += 1) text(`${write[i]}`);
+      for (let i = start; i < end; i += 1) {
+        const value = write[i] as string | number | Uint8Array;
+        text(typeof value === 'number' ? `${value}` : value);
+      }
       count += 1;
     }
   }

@@ -46,6 +46,12 @@ class RedisShard implements Shard {
     return values.map((value) => value ?? undefined);
   }
 
+  async bytes(key: string, fields: string[]): Promise<(Buffer | undefined)[]> {
+    if (fields.length === 0) return [];
+    const values = await connected(this.#client).hmgetBuffer(this.#prefix + key, ...fields);
+    return values.map((value) => value ?? undefined);
+  }
+
   async slice(key: string, start: number, count: number): Promise<string[]> {
     if (count <= 0) return [];
     return connected(this.#client).lrange(

@@ -1,6 +1,7 @@
 /** One change, to a key that holds a map, a list or a ranking. A key that becomes empty is gone. */
 export type Write =
   | [op: 'set', key: string, ...fieldsAndValues: string[]]
+  | [op: 'setBytes', key: string, field: string, value: Uint8Array]
   | [op: 'unset', key: string, ...fields: string[]]
   | [op: 'push', key: string, ...values: string[]]
   | [op: 'rank', key: string, score: number, member: string]
@@ -26,6 +27,8 @@ export interface ShardReader {
   /** Whole maps, one for each key, in a single round trip. A missing key is an empty map. */
   maps(keys: string[]): Promise<Map<string, string>[]>;
   fields(key: string, fields: string[]): Promise<(string | undefined)[]>;
+  /** Fields that `setBytes` wrote. Their names are short, and a map of them is only ever read so. */
+  bytes(key: string, fields: string[]): Promise<(Buffer | undefined)[]>;
   /** Up to `count` values of a list, from index `start`. */
   slice(key: string, start: number, count: number): Promise<string[]>;
   ranking(key: string, query: RankQuery): Promise<Ranked[]>;
