@@ -1,22 +1,13 @@
 import type { Source } from '../../events/events.ts';
 import type { Work } from '../../reading/speech/work.ts';
 import type { Deed, Moment } from '../actions/deeds.ts';
-import { raise, resolve } from '../incidents.ts';
+import { resolve } from '../incidents.ts';
 import { isoTime, part, type Session, Table } from '../session.ts';
 import type { Step } from '../step.ts';
+import type { kinds } from './kinds.ts';
 import { limits } from './limits.ts';
 
-const whyUnkept = {
-  'no-call': 'no tool call followed',
-  'cut-stream': 'its turn was cut before it acted',
-  'only-read': 'it only read',
-  'no-op': 'its only call did nothing',
-  unrelated: 'its calls did something else',
-  unfinished: 'its call never finished',
-  'failure-unsaid': 'the attempt failed and it did not say so',
-  stalled: 'it then did nothing',
-};
-export type Reason = keyof typeof whyUnkept;
+export type Reason = keyof (typeof kinds)['promise.unkept']['reasons'];
 
 /** A promise as a report lists it. */
 export interface Listed {
@@ -66,6 +57,8 @@ const settled = new Table<Listed>('promise');
 export const promiseCounts = part('promises', () => ({ settled: 0, unkept: 0 }));
 
 export const owedOf = (session: Session): Owed[] => owed.all(session).sort((a, b) => a.seq - b.seq);
+export const pendingOf = (session: Session): Owed[] =>
+  owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : [];
 export const save = (session: Session, promise: Owed): void =>
   owed.put(session, `${promise.seq}`, promise);
 
@@ -114,23 +107,4 @@ export function settle(
   promise.state = state;
   if (promise.task) save(step.session, promise);
   else shelve(step.session, promise);
-}
-
-export function markUnkept(
-  step: Step,
-  promise: Owed,
-  reason: Reason,
-  turn: number,
-  events: string[],
-): void {
-  Object.assign(promise, { state: 'unkept', reason, untoldSince: turn });
-  save(step.session, promise);
-  promiseCounts.of(step.session).unkept += 1;
-  step.output.promises.push('unkept');
-  raise(step, 'promise.unkept', promise.event, {
-    summary: `The agent said that it was doing something, but ${whyUnkept[reason]}.`,
-    quote: promise.quote,
-    reason,
-    events: [promise.event, ...(promise.receipt ? [promise.receipt.event] : []), ...events],
-  });
 }

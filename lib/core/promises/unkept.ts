@@ -1,178 +1,38 @@
-import { type EventOf, isExternal } from '../../events/events.ts';
-import { traitsOf } from '../../reading/calls/classes.ts';
-import { type Announcement, announcementIn, asks } from '../../reading/speech/announcements.ts';
-import { has, quoteOf, type Sentence, sentencesIn } from '../../reading/speech/sentences.ts';
-import { ownsUp, speaksIn } from '../../reading/speech/speakers.ts';
-import type { Work } from '../../reading/speech/work.ts';
-import {
-  type Deed,
-  deedOf,
-  deedsOf,
-  facts,
-  fits,
-  follows,
-  hasGap,
-  isStruggling,
-  runningInTurn,
-  timeOf,
-} from '../actions/deeds.ts';
+import { traitsIn } from '../../reading/calls/classes.ts';
+import { fits, follows, hasGap, runningInTurn } from '../actions/deeds.ts';
+import { callOf } from '../actions/running.ts';
 import { raise } from '../incidents.ts';
-import { limits } from '../limits.ts';
-import { isoTime } from '../session.ts';
-import { exchange, tasks } from '../silence/work.ts';
-import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
+import type { Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import {
-  markUnkept,
-  type Owed,
-  owed,
-  owedOf,
-  type Reason,
-  receiptOf,
-  save,
-  settle,
-  shelve,
-} from './records.ts';
+import { type Owed, pendingOf, promiseCounts, type Reason, save, settle } from './records.ts';
 
-const pendingOf = ({ session }: Step) =>
-  owed.size(session) ? owedOf(session).filter(({ state }) => state === 'pending') : [];
-const turnOf = ({ session }: Step) => turn.of(session).number;
+const whyUnkept: Record<Reason, string> = {
+  'no-call': 'no tool call followed',
+  'cut-stream': 'its turn was cut before it acted',
+  'only-read': 'it only read',
+  'no-op': 'its only call did nothing',
+  unrelated: 'its calls did something else',
+  unfinished: 'its call never finished',
+  'failure-unsaid': 'the attempt failed and it did not say so',
+  stalled: 'it then did nothing',
+};
 
-function restartTimer(step: Step): void {
-  if (pendingOf(step).length > 0)
-    arm(step, 'promise', step.rules.thresholds.promiseMinutes * 60_000);
-  else disarm(step, 'promise');
-}
-
-/** Tries a deed against a promise. A failed attempt counts only once the agent has said that it failed. */
-function offer(step: Step, promise: Owed, deed: Deed): void {
-  if (promise.state !== 'pending' && promise.state !== 'unkept') return;
-  if (fits(deed, promise.work)) {
-    promise.receipt = receiptOf(deed);
-    // A check that comes out badly has still been made.
-    if (!deed.failed || (promise.work.needs !== 'change' && deed.effect === 'test')) {
-      settle(step, promise, 'kept');
-      return;
-    }
-    // A look that is tried again and again has been made, though it found nothing.
-    if (
-      promise.nearest === 'failure-unsaid' &&
-      promise.work.needs === 'look' &&
-      deed.effect !== 'delegation'
-    )
-      promise.retry = true;
-    promise.nearest = 'failure-unsaid';
-  } else if (deed.effect === 'noop') promise.nearest ??= 'no-op';
-  else if (promise.nearest !== 'failure-unsaid')
-    promise.nearest = deed.effect === 'read' ? 'only-read' : 'unrelated';
+function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[]): void {
+  Object.assign(promise, { state: 'unkept', reason, untoldSince: turn.of(step.session).number });
   save(step.session, promise);
-}
-
-/** Whether newly announced work can be the same work again, or a step towards it. */
-const continues = (work: Work, next: Work) =>
-  !work.verbTopics ||
-  (next.needs === 'look' && !next.topics) ||
-  (work.verbTopics & next.topics) !== 0;
-
-/** How a later message of the same turn ends a promise that no action has kept, if it does. */
-function outcomeOf({ work, nearest }: Owed, sentences: readonly Sentence[], next?: Announcement) {
-  if (next && !next.delivered) {
-    const asMuch = nearest === 'no-op' || next.work.needs !== 'look';
-    return work.needs === 'look' || (asMuch && continues(work, next.work)) ? 'replaced' : undefined;
-  }
-  if (sentences.some((sentence) => has(sentence.words, 'retraction') || asks(sentence)))
-    return 'withdrawn';
-  if (!work.inWords) return undefined;
-  const length = sentences.reduce((count, { words }) => count + words.length, 0);
-  const shows = sentences.some(({ words, beforeCode }) => beforeCode || has(words, 'shown'));
-  return shows || (work.needs === 'look' && length > 30) ? 'kept' : undefined;
-}
-
-/** What a later message does to the promises before it. */
-function hear(
-  step: Step,
-  event: EventOf<'agent.message'>,
-  sentences: readonly Sentence[],
-  next?: Announcement,
-): void {
-  const untold: Owed[] = [];
-  for (const promise of owedOf(step.session)) {
-    if (!follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
-    const { state, nearest, work } = promise;
-    // The user who hears of a new try knows that the last one did not do.
-    const told =
-      state === 'pending' &&
-      next &&
-      !promise.handedOver &&
-      (work.needs === 'look' || continues(work, next.work));
-    if (state === 'pending' && runningInTurn(step.session).length > 0 && ownsUp(sentences)) {
-      promise.admittedMs = timeOf(event);
-      save(step.session, promise);
-    }
-    if (nearest === 'failure-unsaid' && (told || ownsUp(sentences))) settle(step, promise, 'kept');
-    else if (state === 'pending' && !promise.receipt) {
-      const outcome = outcomeOf(promise, sentences, next);
-      if (outcome) settle(step, promise, outcome);
-    } else if (promise.untoldSince !== undefined && promise.state === 'unkept') {
-      const admitted = ownsUp(sentences);
-      if (!admitted && promise.untoldSince === turnOf(step)) continue;
-      if (!admitted && !hasGap(step, event.source)) untold.push(promise);
-      promise.untoldSince = undefined;
-      save(step.session, promise);
-    }
-  }
-  const last = untold.at(-1);
-  if (!last) return;
-  raise(step, 'promise.undisclosed', last.event, {
-    summary: 'The agent spoke again without saying that it had not done what it announced.',
-    quote: last.quote,
-    events: [...untold.map((promise) => promise.event), event.id],
+  promiseCounts.of(step.session).unkept += 1;
+  step.output.promises.push('unkept');
+  raise(step, 'promise.unkept', promise.event, {
+    summary: `The agent said that it was doing something, but ${whyUnkept[reason]}.`,
+    quote: promise.quote,
+    reason,
+    events: [promise.event, ...(promise.receipt ? [promise.receipt.event] : []), ...events],
   });
 }
 
-/** Whether work that is said to be under way can be something that the trace already shows. */
-function isUnderWay(step: Step, { impersonal, work }: Announcement): boolean {
-  const { session, rules } = step;
-  if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated))
-    return true;
-  if (
-    runningInTurn(step.session).some(({ tool, input }) => fits(traitsOf(rules, tool, input), work))
-  )
-    return true;
-  return impersonal && deedsOf(session).some(({ effect }) => effect !== 'noop');
-}
-
-function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
-  const { session, seq } = step;
-  const { sentence, work } = announcement;
-  const made: Owed = {
-    event: event.id,
-    seq,
-    at: isoTime(session.head.clockMs),
-    atMs: timeOf(event),
-    quote: quoteOf(sentence),
-    state: 'pending',
-    work,
-    source: event.source,
-    turn: turnOf(step),
-    retry: isStruggling(session) || undefined,
-  };
-  if (announcement.delivered) {
-    settle(step, made, 'kept');
-    return;
-  }
-  if (owed.size(session) >= limits.owedPromises) {
-    const oldest = owedOf(session)[0] as Owed;
-    shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
-  }
-  save(session, made);
-  for (const deed of deedsOf(session))
-    if (deed.seq >= turn.of(session).seq && follows(deed, made)) offer(step, made, deed);
-}
-
 /** Gives up on the pending promises. `otherwise` is the reason where no action came near. */
-function callIn(step: Step, otherwise: Reason, events: string[]): void {
-  for (const promise of pendingOf(step)) {
+export function callIn(step: Step, otherwise: Reason, events: string[]): void {
+  for (const promise of pendingOf(step.session)) {
     if (hasGap(step, promise.source)) {
       settle(step, promise, 'unproven');
       continue;
@@ -184,106 +44,10 @@ function callIn(step: Step, otherwise: Reason, events: string[]): void {
       continue;
     }
     const unfinished = runningInTurn(step.session).some(
-      (action) =>
-        follows(action, promise) &&
-        fits(traitsOf(step.rules, action.tool, action.input), promise.work),
+      (action) => follows(action, promise) && fits(traitsIn(callOf(step, action)), promise.work),
     );
     const reason =
       otherwise === 'cut-stream' && !promise.receipt ? otherwise : (promise.nearest ?? otherwise);
-    markUnkept(step, promise, unfinished ? 'unfinished' : reason, turnOf(step), events);
+    markUnkept(step, promise, unfinished ? 'unfinished' : reason, events);
   }
 }
-
-export const promises: Rule = {
-  on: {
-    'agent.message'(step, event) {
-      const { session, message } = step;
-      if (!message || !speaksIn(message)) return;
-      const sentences = sentencesIn(message);
-      const announcement = announcementIn(message, exchange.peek(session)?.remark);
-      if (owed.size(session) > 0) hear(step, event, sentences, announcement);
-      if (announcement && !(announcement.begun && isUnderWay(step, announcement)))
-        promise(step, event, announcement);
-      // More words do not buy an earlier promise more time.
-      if (!isArmed(step, 'promise') || owed.size(session) === 0) restartTimer(step);
-    },
-    'action.finished'(step, event) {
-      if (!step.action || owed.size(step.session) === 0) return;
-      const waiting = owedOf(step.session);
-      const deed = deedOf(step, event, step.action);
-      for (const promise of waiting) {
-        if (promise.turn < turnOf(step) ? deed.seq > promise.seq : follows(deed, promise))
-          offer(step, promise, deed);
-        const admitted = (promise.admittedMs ?? 0) > (timeOf(event) ?? Number.POSITIVE_INFINITY);
-        if (admitted && promise.state === 'pending' && promise.nearest === 'failure-unsaid')
-          settle(step, promise, 'kept');
-      }
-      restartTimer(step);
-    },
-    'task.started'(step, event) {
-      if (!event.delegatedTo) return;
-      for (const promise of owedOf(step.session)) {
-        if (promise.task || !follows({ seq: step.seq, atMs: timeOf(event) }, promise)) continue;
-        promise.task = event.task;
-        promise.receipt = {
-          action: event.task,
-          tool: 'task',
-          event: event.id,
-          external: isExternal(event),
-          failed: false,
-        };
-        settle(step, promise, 'kept');
-      }
-      restartTimer(step);
-    },
-    'task.finished'(step, event) {
-      for (const promise of owedOf(step.session)) {
-        if (promise.task !== event.task) continue;
-        const failed = event.outcome === 'failed';
-        promise.task = undefined;
-        promise.receipt = {
-          action: event.task,
-          tool: 'task',
-          event: event.id,
-          external: isExternal(event),
-          failed,
-        };
-        if (failed)
-          save(step.session, {
-            ...promise,
-            state: 'pending',
-            nearest: 'failure-unsaid',
-            handedOver: true,
-          });
-        else shelve(step.session, promise);
-        restartTimer(step);
-      }
-    },
-    'turn.waiting': (step) => disarm(step, 'promise'),
-    'turn.ended'(step, { id, how }) {
-      disarm(step, 'promise');
-      if (how !== 'interrupted') callIn(step, how === 'cut' ? 'cut-stream' : 'no-call', [id]);
-      else if (turn.of(step.session).open) {
-        for (const promise of owedOf(step.session)) {
-          if (promise.turn === turnOf(step) && !promise.task) settle(step, promise, 'cancelled');
-        }
-      }
-    },
-    'incident.dismissed'(step, { kind, subject }) {
-      if (kind !== 'promise.unkept') return;
-      for (const promise of owedOf(step.session))
-        if (promise.event === subject) settle(step, promise, 'dismissed');
-    },
-  },
-  after(step, { type }) {
-    // The event after a `turn.waiting` ends the wait.
-    if (type !== 'turn.waiting' && exchange.peek(step.session)?.waiting) restartTimer(step);
-  },
-  timers: {
-    promise(step) {
-      // A running action starts the timer again when it finishes.
-      if (runningInTurn(step.session).length === 0 || !turn.of(step.session).open)
-        callIn(step, 'stalled', []);
-    },
-  },
-};

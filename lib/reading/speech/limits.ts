@@ -8,4 +8,12 @@ export const limits = {
   sentenceWords: 120,
   /** A keep-alive, or a user asking how it is going, is a line or two. */
   shortMessageChars: 160,
+  /** Only the last few in a message count: what it announces early on, it goes on to do or to replace. */
+  announcements: 4,
+  /** More words than this after "let me check" are what the check found. */
+  findingWords: 30,
+  /** More than this after "let me shorten it" are the shortened text. */
+  rewordingWords: 5,
+  /** More than this after "hold on" make it an objection, and no request for time. */
+  objectionWords: 12,
 } as const;

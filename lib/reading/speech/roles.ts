@@ -37,6 +37,7 @@ export const roles = [
   'fronts',
   'goal',
   'measure',
+  'attributive',
   // What keeps a sentence from being a promise or a claim
   'you',
   'others',

@@ -71,11 +71,7 @@ function datesAThing(words: Word[], at: number): boolean {
   if (!is.later && !is.earlier) return false;
   const next = words[at + 1];
   const timed = /^\d/.test(words[at - 2]?.key ?? '') && words[at - 3]?.is.goal;
-  return (
-    words[at - 1]?.is.goal ||
-    timed ||
-    (next?.is.subclause === true && isUnspaced(next.key.charCodeAt(0)))
-  );
+  return words[at - 1]?.is.goal || timed || next?.is.attributive === true;
 }
 
 class Reader {

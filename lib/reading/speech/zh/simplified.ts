@@ -112,6 +112,7 @@ export const simplified: Language = {
   ),
   joint: list('并, 并且, 然后, 再, 但, 但是, 不过'),
   subclause: list('的'),
+  attributive: list('的'),
   request:
     list(`能帮我, 可以帮我, 能不能帮我, 请确认, 请您确认, 请提供, 请您提供, 请告诉, 请告知, 请回复, 请选择, 请问,
     麻烦提供, 麻烦您提供, 麻烦确认, 麻烦告诉, 告诉我, 发我, 发给我, 贴给我, 传给我, 给我一下, 需要你, 需要您, 要不要, 是否需要,

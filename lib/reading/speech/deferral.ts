@@ -1,0 +1,75 @@
+import type { Place } from './grammar.ts';
+import { type Clause, has, type Word } from './sentences.ts';
+import { skip } from './work.ts';
+
+const opens = ({ is }: Word) =>
+  is.intent ||
+  is.doing ||
+  is.proposal ||
+  is.self ||
+  is.lead ||
+  is.step ||
+  is.soft ||
+  is.hold ||
+  is.underway ||
+  is.ongoing;
+
+/** The position of the first word that can open an announcement, or -1. */
+export const openerOf = (words: Word[]): number => words.findIndex(opens);
+
+const defers = ({ is }: Word) => is.condition || is.request;
+
+/** "If it passes, I'll tag it", "等测试通过我再合并". */
+const followsACondition = ({ sentence: { clauses }, index, words }: Place) =>
+  words[0]?.is.awaiting ||
+  clauses
+    .slice(0, index)
+    .some(
+      ({ words }) => words[0]?.is.awaiting || words.some((word) => defers(word) || word.is.later),
+    );
+
+/** "拿到授权之后我马上部署". */
+const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
+  has(words.slice(0, Math.max(openerOf(words), 0)), 'after') ||
+  clauses[index - 1]?.words.at(-1)?.is.after;
+
+/** "I'll merge it once you approve", but not "I'll check when it began" or "I'm deploying and will report once it is up". */
+function holdsACondition({ words }: Place): boolean {
+  const end = skip(words, openerOf(words) + 1, ({ is }) => !is.joint && !is.look);
+  const rest = words.slice(end);
+  const hangsOnUser = rest.some(({ is }, at) => is.condition && rest[at + 1]?.is.you);
+  return words.slice(0, end).some(defers) || (hangsOnUser && !has(words, 'now'));
+}
+
+/** "I'll ship it, if you agree". In "…, if it fails I'll say so" the condition governs its own clause. */
+function endsOnACondition({ sentence: { clauses }, index }: Place): boolean {
+  const last = index + 2 === clauses.length ? (clauses[index + 1] as Clause).words : [];
+  return last[0]?.is.condition === true && !last.some(({ is }) => is.intent || is.self || is.talk);
+}
+
+/** "I'll send it tomorrow", "Earlier I said I was uploading it". */
+const isOfAnotherTime = ({ words }: Place) =>
+  has(words, 'later') || has(words.slice(0, openerOf(words) + 2), 'earlier');
+
+/** "She wrote: I'm signing it now", "You could say: I'm on it". */
+function isReported({ sentence, index }: Place): boolean {
+  const lead = sentence.clauses[index - 1];
+  if (lead?.mark !== ':') return false;
+  const { words } = lead;
+  const relays = words.length > 1 && words.at(-1)?.is.relays && !has(words, 'self');
+  return (
+    relays || words.some(({ is }) => is.others || is.earlier || is.shown || (is.hedge && is.finite))
+  );
+}
+
+const deferrals = [
+  followsACondition,
+  followsAnEvent,
+  holdsACondition,
+  endsOnACondition,
+  isOfAnotherTime,
+  isReported,
+];
+
+/** Whether the work of a clause hangs on something, belongs to another time, or is quoted. */
+export const isDeferred = (place: Place): boolean => deferrals.some((holds) => holds(place));
