@@ -4,6 +4,7 @@ import { earlyResult, finishAction } from './actions/running.ts';
 import { doubtOf } from './debt/hypotheses.ts';
 import { lapseAll } from './incidents.ts';
 import { limits } from './limits.ts';
+import { isReview } from './review.ts';
 import { allRules } from './rules/list.ts';
 import type { Rules } from './rules/rules.ts';
 import { type Session, Table } from './session.ts';
@@ -94,8 +95,13 @@ function nextTimer({ head }: Session): string | undefined {
   return next;
 }
 
-/** Fires the timers that are due by `untilMs` in session time, each at its own moment. */
-function fireTimers(session: Session, context: Context, untilMs: number): void {
+/** Fires the timers that are due by `untilMs` in session time, each at its own moment, but none later than `nowLogMs` in log time. */
+function fireTimers(
+  session: Session,
+  context: Context,
+  untilMs: number,
+  nowLogMs = Number.POSITIVE_INFINITY,
+): void {
   const { head } = session;
   for (
     let name = nextTimer(session);
@@ -104,7 +110,7 @@ function fireTimers(session: Session, context: Context, untilMs: number): void {
   ) {
     head.clockMs = Math.max(head.clockMs, head.timers[name] as number);
     const logMs = head.backfill ? head.lastLogMs : head.clockMs + head.logAheadMs;
-    const step = stepOf(session, context, logMs || head.clockMs);
+    const step = stepOf(session, context, Math.min(logMs, nowLogMs) || head.clockMs);
     const firing = `${name} at ${head.clockMs} before event ${step.seq}`;
     disarm(step, name);
     try {
@@ -139,10 +145,9 @@ export function expire(session: Session, context: Context, logMs: number): void 
 
 function moveClock(session: Session, context: Context, { event, logMs }: Arrival): void {
   const { head } = session;
-  // A dismissal leaves history as history, or the clock would jump to the present and find silence there.
+  // A review leaves history as history, or the clock would jump to the present and find silence there.
   const backfill =
-    (event.backfill === true && event.source !== 'agent') ||
-    (head.backfill && event.type === 'incident.dismissed');
+    (event.backfill === true && event.source !== 'agent') || (head.backfill && isReview(event));
   let timeMs = Math.max(
     head.clockMs,
     event.at ? Math.min(Date.parse(event.at), logMs ?? Number.POSITIVE_INFINITY) : 0,
@@ -158,7 +163,8 @@ function moveClock(session: Session, context: Context, { event, logMs }: Arrival
     head.startedMs = timeMs;
   }
   if (logMs !== undefined) advance(session, context, logMs);
-  fireTimers(session, context, timeMs);
+  // An event that is less late than the one before moves session time on faster than log time.
+  fireTimers(session, context, timeMs, logMs);
   head.clockMs = Math.max(head.clockMs, timeMs);
   head.backfill = backfill;
   if (logMs === undefined) return;
@@ -228,8 +234,10 @@ export function fold(session: Session, context: Context, arrival: Arrival): Entr
   if (session.seen.seqOf(event.source, event.id) >= 0) return undefined;
   if (whyFull(session)) throw new RangeError(whyFull(session));
   if (session.seen.count === 0) session.head.openedBy = by;
-  moveClock(session, context, arrival);
-  if (session.head.phase === 'expired') session.head.phase = 'live';
+  if (session.head.phase !== 'expired' || !isReview(event)) {
+    moveClock(session, context, arrival);
+    if (session.head.phase === 'expired') session.head.phase = 'live';
+  }
 
   const step = stepOf(session, context, arrival.logMs ?? session.head.clockMs, by);
   const doubt = doubtOf(session);

@@ -1,19 +1,30 @@
 import { hash } from 'node:crypto';
-import { limits as eventLimits } from '../events/limits.ts';
-import { clip } from '../events/text.ts';
 import { limits } from './limits.ts';
 import { isoTime, part, type Session, Table } from './session.ts';
-import { type Finding, type Incident, isKind, type Kind, kinds, type Signal } from './signals.ts';
-import type { Rule, Step } from './step.ts';
+import { type Finding, type Incident, type Kind, kinds, type Signal } from './signals.ts';
+import type { Step } from './step.ts';
 
 export interface StoredIncident extends Incident {
   /** Signals sent so far. */
   ordinal: number;
-  /** Of its first opening: how many incidents came before, the position in the session, and the log time. */
+  /** Of its first opening: how many incidents came before, and the position in the session. */
   rank: number;
   seq: number;
+  /** The log time of its latest opening. */
   logMs: number;
-  dismissal?: { reason: string; by?: string };
+  dismissal?: Dismissal & {
+    /** Whether it would be open but for the dismissal, and so opens again if that is undone. */
+    stillHolds?: boolean;
+    /** Later dismissals of the same incident. */
+    others?: Dismissal[];
+  };
+  /** Someone has marked it as seen. */
+  seen?: { by?: string };
+}
+
+export interface Dismissal {
+  reason: string;
+  by?: string;
 }
 
 export const incidents = new Table<StoredIncident>('incident');
@@ -27,6 +38,9 @@ export const incidentCounts = part('incidents', () => ({
 export const incidentOf = (session: Session, kind: string, subject: string) =>
   incidents.get(session, `${kind} ${subject}`);
 
+export const storeIncident = (session: Session, incident: StoredIncident): void =>
+  incidents.put(session, `${incident.kind} ${incident.subject}`, incident);
+
 const digest = (...parts: (string | number)[]) =>
   hash('sha256', JSON.stringify(parts)).slice(0, 24);
 
@@ -39,8 +53,15 @@ function send(step: Step, incident: StoredIncident, change: Signal['change']): v
   }
   incident.ordinal += 1;
   incident.rules = step.rules.version;
-  incidents.put(session, `${incident.kind} ${incident.subject}`, incident);
-  const { rank: _rank, seq: _seq, logMs: _logMs, dismissal: _dismissal, ...shown } = incident;
+  storeIncident(session, incident);
+  const {
+    rank: _rank,
+    seq: _seq,
+    logMs: _logMs,
+    dismissal: _dismissal,
+    seen: _seen,
+    ...shown
+  } = incident;
   const { agent, project } = session.head;
   // A session that was deleted and goes on has the same incidents again, counted from 1.
   const id = digest(incident.incident, incident.ordinal, incident.openedAt ?? '');
@@ -74,12 +95,16 @@ export function raise(
     Object.assign(known, finding);
     if (goesLive) known.backfill = false;
     if (newsworthy || goesLive) send(step, known, 'updated');
-    else incidents.put(session, `${kind} ${subject}`, known);
+    else storeIncident(session, known);
     return;
   }
   const { notice } = kinds[kind];
   const { mode, severity } = step.rules.handling(kind, step.logMs, finding.reason);
-  if (mode === 'off' || (known && (notice || known.dismissal))) return;
+  if (mode === 'off' || (known && notice)) return;
+  if (known?.dismissal) {
+    noteWhileDismissed(session, known, true);
+    return;
+  }
   if (!known) {
     const { all } = incidentCounts.of(session);
     if ((all[kind] ?? 0) >= limits.sessionIncidents) return;
@@ -100,9 +125,23 @@ export function raise(
     ordinal: known?.ordinal ?? 0,
     rank: known?.rank ?? incidents.size(session),
     seq: known?.seq ?? step.seq,
-    logMs: known?.logMs ?? step.logMs,
+    logMs: step.logMs,
   };
   send(step, incident, notice ? 'notice' : 'opened');
+}
+
+function noteWhileDismissed(session: Session, incident: StoredIncident, stillHolds: boolean): void {
+  if (!incident.dismissal || Boolean(incident.dismissal.stillHolds) === stillHolds) return;
+  incident.dismissal.stillHolds = stillHolds;
+  storeIncident(session, incident);
+}
+
+/** Opens an incident again, as it was when it was dismissed. */
+export function reopen(step: Step, incident: StoredIncident): void {
+  const openedAt = isoTime(step.session.head.clockMs);
+  Object.assign(incident, { state: 'open', openedAt, closedAt: undefined, resolution: undefined });
+  incident.logMs = step.logMs;
+  send(step, incident, 'opened');
 }
 
 function close(
@@ -119,6 +158,7 @@ function close(
 export function resolve(step: Step, kind: Kind, subject: string, resolution: string): void {
   const incident = incidentOf(step.session, kind, subject);
   if (incident?.state === 'open') close(step, incident, 'resolved', resolution);
+  else if (incident) noteWhileDismissed(step.session, incident, false);
 }
 
 /** A session's incidents, in the order in which they first opened. */
@@ -130,27 +170,3 @@ export function lapseAll(step: Step): void {
     if (incident.state === 'open') close(step, incident, 'lapsed', 'the session expired');
   }
 }
-
-export const dismissal: Rule = {
-  refuse: {
-    'incident.dismissed'({ session }, { source, kind, subject }) {
-      if (source !== 'human') return 'only a human can dismiss an incident';
-      return isKind(kind) && incidentOf(session, kind, subject)
-        ? undefined
-        : 'the session has no such incident';
-    },
-  },
-  on: {
-    'incident.dismissed'(step, { kind, subject, reason }) {
-      const incident = incidentOf(step.session, kind, subject) as StoredIncident;
-      incident.dismissal = { reason, by: step.by };
-      incidents.put(step.session, `${kind} ${subject}`, incident);
-      resolve(
-        step,
-        incident.kind,
-        subject,
-        `a human dismissed it: ${clip(reason, eventLimits.excerptChars)}`,
-      );
-    },
-  },
-};

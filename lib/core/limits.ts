@@ -4,6 +4,8 @@ export const limits = {
   sessionEvents: 1_000_000,
   /** Counted for each kind, so that a flood of one kind cannot hide another. */
   sessionIncidents: 2000,
+  /** Reasons kept from people who dismiss an incident that is dismissed already. The timeline has all. */
+  dismissals: 10,
   /** Refusals listed in a report. Later ones are counted, and shown in the timeline. */
   sessionRefusals: 1000,
   /** Hypotheses that one action can rest on through derivation, which also bounds the depth. */

@@ -20,7 +20,7 @@ function shown(hypothesis: Hypothesis) {
 
 /** All that Debtwatch has to say about a session. `analyze` and the gateway give the same. */
 export function reportOf(session: Session) {
-  const { agent, parent, project, user, phase, startedMs, clockMs } = session.head;
+  const { agent, parent, project, user, title, phase, startedMs, clockMs } = session.head;
   return {
     session: session.id,
     tenant: session.tenant,
@@ -28,6 +28,7 @@ export function reportOf(session: Session) {
     parent,
     project,
     user,
+    title,
     state: phase,
     startedAt: isoTime(startedMs),
     lastAt: isoTime(clockMs),

@@ -6,6 +6,8 @@ export interface Head {
   parent?: string;
   project?: string;
   user?: string;
+  /** The start of its first request. */
+  title?: string;
   /** The name on the credential that sent its first event. */
   openedBy?: string;
   phase: 'live' | 'ended' | 'expired';
@@ -35,6 +37,9 @@ export class Session {
   readonly tables: Record<string, Map<string, unknown>> = {};
   /** Rows changed since the last save: for each table and id, whether the row existed then. */
   changed: Map<string, Map<string, boolean>> | undefined;
+
+  /** For each table, the ids of the rows that the Store holds in packed form. */
+  packed: Map<string, Set<string>> | undefined;
 
   constructor(tenant: string, id: string, agent: string) {
     this.tenant = tenant;

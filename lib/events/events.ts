@@ -78,6 +78,8 @@ export const eventFields = {
   'memory.recalled': { memory: id, text: statement },
   'events.dropped': { count: whole.positive() },
   'incident.dismissed': { kind: id, subject: id, reason: statement },
+  'incident.restored': { kind: id, subject: id },
+  'incident.seen': { kind: id, subject: id },
   'advice.given': { text: statement },
 } as const;
 

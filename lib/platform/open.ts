@@ -1,3 +1,4 @@
+import { archiveOf } from './archive/open.ts';
 import type { Log } from './log/log.ts';
 import type { Logger } from './logger.ts';
 import type { Registry } from './registry/registry.ts';
@@ -16,7 +17,7 @@ export interface Platform {
 }
 
 /** Clients are imported here and not before, so that a command loads only those that it uses. */
-export async function openPlatform(settings: Settings, logger: Logger): Promise<Platform> {
+async function openServers(settings: Settings, logger: Logger): Promise<Platform> {
   if (settings.embedded) return (await import('./embedded/open.ts')).openEmbedded(settings, logger);
   const registry = (await import('./registry/confluent.ts')).schemaRegistry(settings);
   // The log holds no connection until it is used, so there is nothing to close if Redis then fails.
@@ -28,3 +29,8 @@ export async function openPlatform(settings: Settings, logger: Logger): Promise<
   };
   return { log, store, registry, settings, logger, close };
 }
+
+export const openPlatform = async (settings: Settings, logger: Logger) => ({
+  ...(await openServers(settings, logger)),
+  archive: archiveOf(settings),
+});

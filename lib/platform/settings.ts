@@ -58,6 +58,12 @@ const table = z.object({
   traceGraceMs: whole(1).default(10_000),
   traceIdleMs: whole(1).default(hourMs / 2),
 
+  archiveDir: text.optional(),
+  archiveUrl: webUrl.optional(),
+  archiveRegion: text.default('us-east-1'),
+  archiveAccessKey: text.optional(),
+  archiveSecretKey: text.optional(),
+
   topicPrefix: kafkaPrefix.default('debtwatch.'),
   groupPrefix: kafkaPrefix.default('debtwatch.'),
   keyPrefix: prefix.default('debtwatch:'),
@@ -109,6 +115,7 @@ const together: Name[][] = [
   ['kafkaBrokers', 'redisUrl', 'schemaRegistryUrl'],
   ['kafkaSasl', 'kafkaUsername', 'kafkaPassword'],
   ['kafkaCertFile', 'kafkaKeyFile'],
+  ['archiveUrl', 'archiveAccessKey', 'archiveSecretKey'],
   ['redisCertFile', 'redisKeyFile'],
   ['schemaRegistryCertFile', 'schemaRegistryKeyFile'],
   ['schemaRegistryUsername', 'schemaRegistryPassword'],
@@ -129,6 +136,8 @@ function conflicts(values: Table): string[] {
       );
     }
   }
+  if (values.archiveDir && values.archiveUrl)
+    found.push('Set DEBTWATCH_ARCHIVE_DIR or DEBTWATCH_ARCHIVE_URL, and not both');
   // A certificate that went unused would leave traffic in the clear that its owner believes to be encrypted.
   if ((values.kafkaCaFile || values.kafkaCertFile) && !values.kafkaTls) {
     found.push('Certificates for Kafka need DEBTWATCH_KAFKA_TLS=true');

@@ -1,7 +1,5 @@
 /** The limits of stored state and of requests for it, each with its reason. A unit ends the name. */
 export const limits = {
-  /** How long to wait for a tick before appending another. */
-  tickRetryMs: 1000,
   /** One request, after any decompression. */
   bodyBytes: 8 * 1024 * 1024,
   /** How far ahead of its rate a tenant may send. */

@@ -1,4 +1,5 @@
 import type { FastifyInstance } from 'fastify';
+import type { Archive } from '../platform/archive/archive.ts';
 import { Metrics } from '../platform/metrics.ts';
 import type { Platform } from '../platform/open.ts';
 import { Directory } from './directory/directory.ts';
@@ -23,13 +24,13 @@ export interface Runtime extends Platform {
   intake: Intake;
 }
 
-export function runtimeOf(platform: Platform): Runtime {
+export function runtimeOf(platform: Platform & { archive?: Archive }): Runtime {
   const { log, store, registry, settings } = platform;
   const directory = new Directory(log, store);
   const keys = new Keys(directory);
   const metrics = new Metrics(settings.metricSeries);
   const publisher = new Publisher(log, registry, keys);
-  const sessions = new SessionReader(log, store);
+  const sessions = new SessionReader(log, store, platform.archive);
   const sources = new Sources(store);
   const intake = new Intake(publisher, sessions, sources, metrics, settings.tenantEventsPerSecond);
   return {

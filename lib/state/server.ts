@@ -10,6 +10,7 @@ import type { Logger } from '../platform/logger.ts';
 import { limits } from './limits.ts';
 import { HttpError, tooLarge } from './requests.ts';
 import type { Runtime, Service } from './runtime.ts';
+import { ArchiveUnavailable } from './sessions/archived.ts';
 
 /** Sets the status and the headers that answer an error, and gives the message for the body. */
 export function refuse(
@@ -29,6 +30,8 @@ export function refuse(
   // Hanging up on a sender that is still writing would look like an outage, which it retries.
   if (status === 413) reply.removeHeader('connection');
   reply.code(status);
+  if (error instanceof ArchiveUnavailable)
+    return 'the session is in the archive, which cannot be read just now';
   if (!refused) return 'the log or the store is unavailable; try again';
   return error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
     ? tooLarge(request.routeOptions.bodyLimit)

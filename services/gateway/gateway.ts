@@ -1,6 +1,7 @@
 import { callerOf, scopeOf } from '../../lib/state/requests.ts';
 import { roles } from '../../lib/state/roles.ts';
 import type { StartService } from '../../lib/state/runtime.ts';
+import { limits as sessionLimits } from '../../lib/state/sessions/limits.ts';
 import { sourcesOf } from '../../lib/state/sources/report.ts';
 import { eventRoutes } from './events.ts';
 import { listRoutes } from './lists.ts';
@@ -21,5 +22,8 @@ export const startGateway: StartService = async (runtime, app) => {
   eventRoutes(runtime, app);
   sessionRoutes(runtime, app);
   listRoutes(runtime, app);
-  return {};
+  // A search that finds the Store down says so itself.
+  const refresh = () => runtime.sessions.search.update().catch(() => {});
+  const timer = setInterval(refresh, sessionLimits.searchRefreshMs).unref();
+  return { stop: async () => clearInterval(timer) };
 };

@@ -4,7 +4,7 @@ import { reportOf } from '../../lib/core/report.ts';
 import { isoTime } from '../../lib/core/session.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
 import { limits } from '../../lib/state/limits.ts';
-import { Shelves } from '../../lib/state/memories/reader.ts';
+import { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { memoryKeys } from '../../lib/state/memories/rows.ts';
 import { callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
 import { type Role, roles } from '../../lib/state/roles.ts';
@@ -23,17 +23,19 @@ const timelineQuery = z.object({
 /** One session and its evidence. */
 export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   const { tokens, sessions, publisher } = runtime;
-  const shelves = new Shelves(runtime);
+  const memoryShards = new MemoryShards(runtime);
 
   const headOf: Finder = (tenant, id) => sessions.head(tenant, id);
 
   /** A session's memories and recalls outlast it. */
   const anyTraceOf: Finder = async (tenant, id) => {
-    const shelf = await shelves.of(tenant);
+    const memories = await memoryShards.of(tenant);
     const traces = await Promise.all([
       headOf(tenant, id),
-      shelf.under('memory', memoryKeys.ofSession('memory', tenant, id), { limit: 1 }),
-      shelf.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), { limit: 1 }),
+      memories.under('memory', memoryKeys.ofSession('memory', tenant, id), { limit: 1 }),
+      memories.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), {
+        limit: 1,
+      }),
     ]);
     return traces.flat().find(Boolean);
   };
@@ -109,7 +111,7 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     }
     // A memory keeps its own copy, which outlasts the session's.
     if (copies.length === 0) {
-      const kept = await (await shelves.of(tenant)).under(
+      const kept = await (await memoryShards.of(tenant)).under(
         'memory-evidence',
         memoryKeys.vault(tenant, hash),
         { limit: 10 },

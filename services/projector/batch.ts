@@ -6,7 +6,7 @@ import type { Wakes } from '../../lib/platform/commit/wakes.ts';
 import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import type { ShardReader, Write } from '../../lib/platform/store/store.ts';
-import { keys } from '../../lib/state/sessions/layout.ts';
+import { readTimeline } from '../../lib/state/sessions/timeline.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';
 import type { MemoryRecord } from '../../lib/state/wire/memory.ts';
 import type { SessionCache, Stored } from './cache.ts';
@@ -14,7 +14,8 @@ import { Tally } from './counters.ts';
 import { type PartitionGauges, shareOf } from './gauges.ts';
 import { limits } from './limits.ts';
 import { type Arrived, SessionRun } from './session-run.ts';
-import type { Lifetimes, SessionUpdate } from './session-update.ts';
+import type { Lifetimes, Saving, SessionUpdate } from './session-update.ts';
+import { Stubs } from './stubs.ts';
 
 export interface Surroundings {
   partition: number;
@@ -24,6 +25,8 @@ export interface Surroundings {
   gauges: PartitionGauges;
   rules: Rules;
   lifetimes: Lifetimes;
+  /** Whether the installation has an archive. */
+  archives: boolean;
   codecs: { signals: Codec; memory: Codec };
   logger: Logger;
 }
@@ -35,16 +38,23 @@ export class Batch {
   readonly tally = new Tally();
   private readonly around: Surroundings;
   private readonly runs = new Map<string, SessionRun>();
+  private readonly saving: Saving;
+  private readonly stubs: Stubs;
   private outputs = 0;
 
   constructor(around: Surroundings) {
     this.around = around;
+    const { shard, wakes, archives, lifetimes } = around;
+    this.saving = { shard, wakes, archives, writes: this.writes, compressing: [] };
+    this.stubs = new Stubs(this.writes, wakes, lifetimes.auditMs);
   }
 
   /** Folds as many of the arrivals as one commit should hold, and gives their number. */
   async fold(arrivals: Arrived[]): Promise<number> {
     const folded = await this.foldRecords(arrivals);
     await this.foldTime();
+    for (const writes of await Promise.all(this.saving.compressing.map((start) => start())))
+      this.writes.push(...writes);
     this.around.gauges.save(this.writes);
     return folded;
   }
@@ -57,6 +67,7 @@ export class Batch {
     const { cache, wakes } = this.around;
     const found = await cache.take(
       new Set(arrivals.flatMap(({ reading }) => ('key' in reading ? reading.key : []))),
+      this.stubs.found,
     );
     const cited = await this.citedEntries(found, arrivals);
     let folded = 0;
@@ -72,6 +83,7 @@ export class Batch {
         this.tellMemory({ type: 'session.deleted', tenant, session, logMs });
       }
       const { key } = reading;
+      if (this.stubs.hold(key, arrived)) continue;
       const run = this.runs.get(key) ?? this.begin(key, found.get(key), cited.get(key));
       const before = run.outputs;
       const mending = run.feed(arrived);
@@ -86,8 +98,10 @@ export class Batch {
   private async foldTime(): Promise<void> {
     const { cache, wakes } = this.around;
     const woken = new Set(this.full ? [] : await wakes.takeDue());
-    const found = await cache.take([...woken].filter((key) => !this.runs.has(key)));
+    const unread = [...woken].filter((key) => !this.runs.has(key) && !this.stubs.met(key));
+    const found = await cache.take(unread, this.stubs.found);
     for (const key of new Set([...this.runs.keys(), ...woken])) {
+      if (this.stubs.wake(key)) continue;
       const stored = found.get(key);
       if (stored && this.full) {
         this.writes.push(wakes.set(key, stored.wakeMs));
@@ -113,9 +127,9 @@ export class Batch {
   }
 
   private keep(key: string, update: SessionUpdate, woken: boolean): void {
-    const { cache, gauges, codecs, wakes } = this.around;
+    const { cache, gauges, codecs } = this.around;
     const { stored, output } = update;
-    update.save(this.writes, wakes, woken);
+    update.save(this.saving, woken);
     gauges.move(
       stored.session,
       update.shareBefore,
@@ -165,7 +179,7 @@ export class Batch {
 
   private async entries(key: string, seqs: number[]): Promise<Map<number, Entry>> {
     const slices = await Promise.all(
-      seqs.map((seq) => this.around.shard.slice(keys.timeline(key), seq, 1)),
+      seqs.map((seq) => readTimeline(this.around.shard, key, seq, 1)),
     );
     return new Map(
       slices

@@ -1,6 +1,8 @@
 import type { Session } from '../../lib/core/session.ts';
 import type { ShardReader } from '../../lib/platform/store/store.ts';
-import { keys, load } from '../../lib/state/sessions/layout.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
+import { noIncidents, type Tally } from '../../lib/state/sessions/listings.ts';
+import { load } from '../../lib/state/sessions/state.ts';
 import { limits } from './limits.ts';
 
 /** A session as the Store has it. */
@@ -8,6 +10,7 @@ export interface Stored {
   session: Session;
   /** Its score in `keys.wakes`: no later than the next thing that is due. */
   wakeMs: number;
+  tally: Tally;
   /** Its share of the cache. Zero if it has not come from there. */
   bytes: number;
 }
@@ -39,8 +42,11 @@ export class SessionCache {
     budget.caches += 1;
   }
 
-  /** The sessions that exist among these. They leave the cache, since folding changes them: `put` brings them back. */
-  async take(sessionKeys: Iterable<string>): Promise<Map<string, Stored>> {
+  /** The sessions that exist among these. They leave the cache, since folding changes them: `put` brings them back. The maps of those that are archived go into `archived`. */
+  async take(
+    sessionKeys: Iterable<string>,
+    archived?: Map<string, Map<string, string>>,
+  ): Promise<Map<string, Stored>> {
     const found = new Map<string, Stored>();
     const missing: string[] = [];
     for (const key of sessionKeys) {
@@ -50,11 +56,24 @@ export class SessionCache {
     }
     const maps = missing.length > 0 ? await this.shard.maps(missing.map(keys.state)) : [];
     maps.forEach((fields, i) => {
-      const session = load(missing[i] as string, fields);
-      if (session)
-        found.set(missing[i] as string, { session, wakeMs: Number(fields.get('wake')), bytes: 0 });
+      const key = missing[i] as string;
+      const session = load(key, fields);
+      if (fields.has('stub')) archived?.set(key, fields);
+      if (!session) return;
+      const tally = fields.has('tally') ? JSON.parse(`${fields.get('tally')}`) : noIncidents;
+      // A session that has just come back from the archive has none, and gets one when it is next saved.
+      const wakeMs = Number(fields.get('wake') ?? Number.POSITIVE_INFINITY);
+      found.set(key, { session, wakeMs, tally, bytes: 0 });
     });
     return found;
+  }
+
+  /** Lets go of sessions that have changed in the Store. */
+  forget(sessionKeys: string[]): void {
+    for (const key of sessionKeys) {
+      const stored = this.held.get(key);
+      if (stored) this.remove(key, stored);
+    }
   }
 
   /** A full cache takes only some newcomers. With more live sessions than fit, each would otherwise push out one that is due sooner. */

@@ -17,4 +17,14 @@ export const limits = {
    */
   commitOutputs: 2000,
   commitWrites: 20_000,
+  /** Between two looks at the archive's queues when nothing has added to them, and before another try after a failure. */
+  archivePollMs: 5000,
+  /** Sessions of one partition that are on their way to or from the archive at once. */
+  archiveJobs: 16,
+  /** Far longer than any request to the archive can take. */
+  discardAgainMs: 10 * 60_000,
+  /** Parked records that are folded at once. Each can be 1 MB. */
+  unparkedRecords: 100,
+  /** Sessions of an earlier release that are brought up to date in one commit. */
+  upgradedSessions: 200,
 } as const;

@@ -1,17 +1,19 @@
 import { Rules } from '../../lib/core/rules/rules.ts';
 import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
-import type { Worker } from '../../lib/platform/commit/owner.ts';
+import { shardName, type Worker } from '../../lib/platform/commit/owner.ts';
 import { Wakes } from '../../lib/platform/commit/wakes.ts';
 import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
+import { Archivist, type Turn } from './archivist.ts';
 import { Batch, type Surroundings } from './batch.ts';
 import { type Budget, SessionCache } from './cache.ts';
 import { PartitionGauges } from './gauges.ts';
 import type { Inbox, Reading } from './inbox.ts';
 import { limits } from './limits.ts';
 import type { Arrived } from './session-run.ts';
+import { Upgrade } from './upgrade.ts';
 
 /** What a replica's partitions share. */
 export interface Shared {
@@ -20,9 +22,33 @@ export interface Shared {
   budget: Budget;
   codecs: Surroundings['codecs'];
   partitions: number;
+  /** False in a rebuild or a move, which fold records and nothing else. */
+  serving?: boolean;
   /** Only decides when to append a tick. No rule sees it. */
   wallClockMs(): number;
 }
+
+function archivistOf({ runtime, wallClockMs }: Shared, partition: number): Archivist | undefined {
+  const { store, logger, metrics, sessions } = runtime;
+  const archive = sessions.archived.archive;
+  if (!archive) return undefined;
+  const jobs = metrics.counter(
+    'archive_jobs_total',
+    'Sessions archived, restored and removed, and rounds that failed.',
+    ['result'],
+  );
+  jobs.inc({ result: 'failed' }, 0);
+  return new Archivist({
+    archive,
+    archived: sessions.archived,
+    logger,
+    wallClockMs,
+    unfenced: store.shard(shardName('projector', partition)),
+    count: (result) => jobs.inc({ result }),
+  });
+}
+
+const archiveQueues = [keys.toArchive, keys.toRestore, keys.toDiscard];
 
 type Reaching = (last: LogRecord) => void;
 
@@ -31,6 +57,8 @@ export class PartitionProjector implements Worker {
   readonly around: Surroundings;
   private readonly shared: Shared;
   private readonly shard: FencedShard;
+  private readonly archivist: Archivist | undefined;
+  private readonly upgrade: Upgrade;
 
   static async open(
     shared: Shared,
@@ -68,6 +96,8 @@ export class PartitionProjector implements Worker {
       tick: () => publisher.command('', { type: 'clock.ticked' }, [partition]),
       wallClockMs: shared.wallClockMs,
     });
+    this.archivist = archivistOf(shared, partition);
+    this.upgrade = new Upgrade(state);
     this.around = {
       partition,
       shard,
@@ -76,6 +106,7 @@ export class PartitionProjector implements Worker {
       gauges,
       rules,
       lifetimes: settings,
+      archives: this.archivist !== undefined,
       codecs: shared.codecs,
       logger,
     };
@@ -103,6 +134,7 @@ export class PartitionProjector implements Worker {
     latency.observe(
       Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000,
     );
+    await this.tend();
   }
 
   /** `reaching` is told, just before each commit, of the last record that the commit covers. */
@@ -131,19 +163,36 @@ export class PartitionProjector implements Worker {
 
   async idle(): Promise<void> {
     await this.project([]);
+    await this.tend();
     await this.around.wakes.tickIfDue();
+  }
+
+  /** Work between batches. */
+  private async tend(): Promise<void> {
+    if (!this.shared.serving) return;
+    const turn: Turn = {
+      shard: this.shard,
+      commit: (writes, changed = []) => {
+        this.around.cache.forget(changed);
+        return this.commit(new Batch(this.around), this.shard.offset, writes);
+      },
+      fold: (arrivals) => this.project(arrivals, undefined, true),
+    };
+    await this.upgrade.takeTurn(turn, this.around.wakes.logMs);
+    await this.archivist?.takeTurn(turn);
   }
 
   close(): void {
     this.around.cache.close();
+    this.archivist?.close();
   }
 
-  /** Folds the arrivals, and then whatever else has come due, in as many commits as that takes. */
-  private async project(arrivals: Arrived[], reaching?: Reaching): Promise<void> {
+  /** Folds the arrivals, and then whatever else has come due, in as many commits as that takes. `parked` ones were counted in the offset when they came. */
+  private async project(arrivals: Arrived[], reaching?: Reaching, parked = false): Promise<void> {
     for (let rest = arrivals; rest.length > 0 || this.around.wakes.anyDue; ) {
       const batch = new Batch(this.around);
       const folded = await batch.fold(rest);
-      const last = rest[folded - 1]?.record;
+      const last = parked ? undefined : rest[folded - 1]?.record;
       if (last) reaching?.(last);
       await this.commit(batch, last ? last.offset + 1 : this.shard.offset);
       rest = rest.slice(folded);
@@ -155,10 +204,13 @@ export class PartitionProjector implements Worker {
     offset: number | undefined,
     also: Write[] = [],
   ): Promise<void> {
-    batch.writes.push(['set', keys.partition, 'logMs', `${this.around.wakes.logMs}`], ...also);
-    await this.shard.commit(batch.writes, batch.outbox, offset, () =>
+    const position = ['logMs', `${this.around.wakes.logMs}`, ...this.upgrade.fields()];
+    const writes: Write[] = [...batch.writes, ...also, ['set', keys.partition, ...position]];
+    await this.shard.commit(writes, batch.outbox, offset, () =>
       batch.tally.addTo(this.shared.runtime.metrics),
     );
     this.around.cache.trim();
+    if (writes.some(([op, key]) => op === 'rank' && archiveQueues.includes(key)))
+      this.archivist?.notify();
   }
 }

@@ -30,7 +30,7 @@ export async function projectorOf(
   runtime: Runtime,
   wallClockMs = Date.now,
 ): Promise<Owner<PartitionProjector>> {
-  const shared = await sharedOf(runtime, wallClockMs);
+  const shared = { ...(await sharedOf(runtime, wallClockMs)), serving: true };
   const owner = new Owner(runtime, {
     service: 'projector',
     topic: 'events',

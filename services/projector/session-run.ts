@@ -4,6 +4,7 @@ import { Session } from '../../lib/core/session.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
 import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
+import { noIncidents } from '../../lib/state/sessions/listings.ts';
 import type { SessionCache, Stored } from './cache.ts';
 import type { Reading } from './inbox.ts';
 import { ExpiryFailed, type Failed, type Lifetimes, SessionUpdate } from './session-update.ts';
@@ -106,6 +107,7 @@ export class SessionRun {
       this.begin({
         session: new Session(tenant, event.session, event.agent),
         wakeMs: Number.POSITIVE_INFINITY,
+        tally: noIncidents,
         bytes: 0,
       });
     const full = whyFull(update.stored.session);

@@ -1,5 +1,3 @@
-import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
-import { cited } from '../../lib/core/evidence.ts';
 import {
   type Arrival,
   advance,
@@ -9,7 +7,7 @@ import {
   nextDueLogMs,
   TimerFailed,
 } from '../../lib/core/fold.ts';
-import { incidentOf, incidents } from '../../lib/core/incidents.ts';
+import { incidents } from '../../lib/core/incidents.ts';
 import { memories } from '../../lib/core/memory/verdicts.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Session } from '../../lib/core/session.ts';
@@ -17,8 +15,20 @@ import { Output } from '../../lib/core/step.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
 import type { Wakes } from '../../lib/platform/commit/wakes.ts';
 import type { Settings } from '../../lib/platform/settings.ts';
-import type { Write } from '../../lib/platform/store/store.ts';
-import { keys, type Listed, listing, save } from '../../lib/state/sessions/layout.ts';
+import type { ShardReader, Write } from '../../lib/platform/store/store.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
+import {
+  incidentListing,
+  listedDoubt,
+  placingOf,
+  sessionListing,
+  standing,
+  tallyOf,
+  titleListing,
+} from '../../lib/state/sessions/listings.ts';
+import { isDueForPacking, pack, save } from '../../lib/state/sessions/state.ts';
+import { discarding, erasure, stubOf } from '../../lib/state/sessions/stub.ts';
+import { appended, fillsPage, sealed } from '../../lib/state/sessions/timeline.ts';
 import type { Stored } from './cache.ts';
 import { type Share, shareOf } from './gauges.ts';
 
@@ -26,25 +36,16 @@ export type Lifetimes = Pick<Settings, 'sessionIdleMs' | 'sessionEndedMs' | 'aud
 
 const deservesAudit = (session: Session) =>
   session.head.kept || incidents.size(session) > 0 || memories.size(session) > 0;
-export const listedDoubt = (session: Session) =>
-  session.head.phase === 'expired' ? 0 : doubtOf(session);
 
-/** The writes that take all of a session out of its shard. */
-export function erasure(key: string, session: Session): Write[] {
-  const listed: Listed = [session.tenant, session.id, session.head.agent];
-  const writes: Write[] = [
-    ['drop', keys.state(key)],
-    ['drop', keys.timeline(key)],
-    ['unrank', keys.wakes, key],
-  ];
-  writes.push(...listing('sessions', listed), ...listing('indebted', listed));
-  for (const { kind, subject } of incidents.all(session)) {
-    const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
-    writes.push(...listing('incidents', entry), ...listing('open', entry));
-  }
-  for (const hash of cited.all(session))
-    writes.push(['unset', keys.vault(session.tenant, hash), session.id]);
-  return writes;
+/** The commit that a session is saved into. */
+export interface Saving {
+  shard: ShardReader;
+  wakes: Wakes;
+  /** Whether the installation has an archive. */
+  archives: boolean;
+  writes: Write[];
+  /** Writes that follow all the others, once their text is compressed. */
+  compressing: (() => Promise<Write[]>)[];
 }
 
 /** What threw when the same records were last folded into a session, and is now passed over. */
@@ -77,6 +78,8 @@ export class SessionUpdate {
   private readonly failed: Failed;
   private readonly savedEvents: number;
   private readonly savedDoubt: number;
+  private readonly hadTitle: boolean;
+  private readonly wasExpired: boolean;
 
   /** `citedEntries` are those from the Store that the batch's events cite, by `seq`. */
   constructor(
@@ -92,6 +95,8 @@ export class SessionUpdate {
     this.lifetimes = lifetimes;
     this.savedEvents = stored.session.seen.count;
     this.savedDoubt = listedDoubt(stored.session);
+    this.hadTitle = stored.session.head.title !== undefined;
+    this.wasExpired = stored.session.head.phase === 'expired';
     this.shareBefore = shareOf(this.savedEvents > 0 ? stored.session : undefined);
     const archive = (seq: number) =>
       seq < this.savedEvents ? citedEntries?.get(seq) : this.entries[seq - this.savedEvents];
@@ -122,39 +127,32 @@ export class SessionUpdate {
    * `woken` says that the session's wake has come, and has to be set anew. A wake that has not come is only
    * ever moved earlier: most events put it off, and a needless wake costs less than a write for each of them.
    */
-  save(writes: Write[], wakes: Wakes, woken: boolean): void {
+  save(into: Saving, woken: boolean): void {
     const { key, stored } = this;
     const { session } = stored;
-    const listed: Listed = [session.tenant, session.id, session.head.agent];
+    const { writes, wakes } = into;
     if (this.gone) {
-      for (const write of erasure(key, session)) writes.push(write);
+      for (const write of erasure(key, stubOf(session))) writes.push(write);
+      if (into.archives && deservesAudit(session)) writes.push(discarding(key, session.head));
       return;
     }
+    this.saveListings(into);
     save(session, this.savedEvents, writes);
-    if (this.entries.length > 0)
-      writes.push([
-        'push',
-        keys.timeline(key),
-        ...this.entries.map((entry) => JSON.stringify(entry)),
-      ]);
     const wakeMs = Math.ceil(Math.min(nextDueLogMs(session), this.endOfPhaseMs()));
     if (woken || wakeMs < stored.wakeMs) {
       stored.wakeMs = wakeMs;
       writes.push(['set', keys.state(key), 'wake', `${wakeMs}`], wakes.set(key, wakeMs));
     }
-    if (this.savedEvents === 0)
-      writes.push(...listing('sessions', listed, session.head.firstLogMs));
-    if (listedDoubt(session) !== this.savedDoubt)
-      writes.push(...listing('indebted', listed, listedDoubt(session) || undefined));
-    for (const { kind, subject, state, change } of this.output.signals) {
-      if (change === 'updated') continue;
-      const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
-      const score = incidentOf(session, kind, subject)?.logMs;
-      writes.push(
-        ...listing('incidents', entry, score),
-        ...listing('open', entry, state === 'open' ? score : undefined),
-      );
+    if (isDueForPacking(session, this.savedEvents)) {
+      const others = ['wake', `${stored.wakeMs}`, 'tally', JSON.stringify(stored.tally)];
+      into.compressing.push(() => pack(session, others));
     }
+    const lines = this.entries.map((entry) => JSON.stringify(entry));
+    if (fillsPage(this.savedEvents, lines.length))
+      into.compressing.push(() => sealed(into.shard, key, lines));
+    else if (lines.length > 0) writes.push(appended(key, lines));
+    if (session.head.phase === 'expired')
+      writes.push(['rank', keys.toArchive, session.head.lastLogMs, key]);
     for (const evidence of this.output.evidence) {
       writes.push([
         'set',
@@ -163,6 +161,25 @@ export class SessionUpdate {
         JSON.stringify(evidence),
       ]);
     }
+  }
+
+  private saveListings({ writes, wakes }: Saving): void {
+    const { stored } = this;
+    const { session } = stored;
+    const changed = session.changed?.get(incidents.name);
+    if (this.savedEvents === 0) writes.push(...sessionListing(session, session.head.firstLogMs));
+    if (!this.hadTitle) writes.push(...titleListing(session, wakes.logMs));
+    for (const id of changed?.keys() ?? []) {
+      const incident = incidents.get(session, id);
+      if (incident) writes.push(...incidentListing(session, placingOf(incident)));
+    }
+    if (changed) {
+      stored.tally = tallyOf(session);
+      writes.push(['set', keys.state(this.key), 'tally', JSON.stringify(stored.tally)]);
+    }
+    const expiryChanged = this.wasExpired !== (session.head.phase === 'expired');
+    if (changed || expiryChanged || listedDoubt(session) !== this.savedDoubt)
+      writes.push(...standing(session, stored.tally));
   }
 
   private expire(logMs: number): void {

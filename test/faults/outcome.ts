@@ -1,32 +1,39 @@
 import { cited } from '../../lib/core/evidence.ts';
 import { shardName } from '../../lib/platform/commit/owner.ts';
-import { keys, load } from '../../lib/state/sessions/layout.ts';
+import { keys } from '../../lib/state/sessions/layout.ts';
+import { load } from '../../lib/state/sessions/state.ts';
+import { readTimeline } from '../../lib/state/sessions/timeline.ts';
 import { contracts } from '../../lib/state/wire/contracts.ts';
 
 const everything = { limit: 1e9 };
 const parsed = (fields) =>
+  Object.fromEntries([...fields].map(([field, text]) => [field, JSON.parse(text)]));
+
+/** A session's rows, however they are packed. */
+const rowsOf = ({ tables }) =>
   Object.fromEntries(
-    [...fields].map(([field, text]) => [
-      field,
-      field.startsWith('seen:') ? text : JSON.parse(text),
-    ]),
+    Object.entries(tables).flatMap(([table, rows]) =>
+      [...rows].map(([id, row]) => [`${table}:${id}`, row]),
+    ),
   );
 
 async function sessionOf(shard, key, wakeMs) {
-  const [[fields], timeline] = await Promise.all([
-    shard.maps([keys.state(key)]),
-    shard.slice(keys.timeline(key), 0, 1e9),
-  ]);
+  const [fields] = await shard.maps([keys.state(key)]);
   const session = load(key, fields);
+  const timeline = await readTimeline(shard, key, 0, (session?.seen.count ?? 0) + 100);
   const hashes = session ? cited.all(session).sort() : [];
   const vault = await Promise.all(
     hashes.map((hash) => shard.fields(keys.vault(session.tenant, hash), [session.id])),
   );
   // A wake may be earlier than it has to be, by how batches fell, so only its two copies are compared.
-  const { wake, ...state } = parsed(fields);
   return {
-    state,
-    wakes: wake === wakeMs,
+    state: session && {
+      head: session.head,
+      seen: session.seen.fingerprints,
+      tally: fields.get('tally'),
+      ...rowsOf(session),
+    },
+    wakes: Number(fields.get('wake')) === wakeMs,
     timeline: timeline.map((entry) => JSON.parse(entry)),
     vault,
   };
@@ -43,8 +50,8 @@ export async function stateOf({ log, store }) {
         key in state.sessions ? 'in two shards' : await sessionOf(shard, key, score);
       scopes.add(key.split('/')[0]);
     }
-    for (const index of ['sessions', 'indebted', 'incidents', 'open'].flatMap((name) =>
-      [...scopes].map((scope) => keys.index(name, scope)),
+    for (const index of ['sessions', 'indebted', 'worst', 'incidents', 'open', 'inbox'].flatMap(
+      (name) => [...scopes].map((scope) => keys.index(name, scope)),
     ))
       for (const { member, score } of await shard.ranking(index, everything)) {
         state.indexes[`${index} ${member}`] = [

@@ -123,14 +123,15 @@ test.each([
   expect(await metric('sessions')).toBe(0);
   const rankings = [
     keys.wakes,
-    ...['sessions', 'indebted', 'incidents', 'open'].flatMap((name) => [
+    keys.titles,
+    ...['sessions', 'indebted', 'worst', 'incidents', 'open', 'inbox'].flatMap((name) => [
       keys.index(name, '*'),
       keys.index(name, 'acme'),
     ]),
   ];
   for (const shard of await runtime.sessions.shards()) {
     for (const key of rankings) expect(await shard.count(key), key).toBe(0);
-    expect(await shard.slice(keys.timeline('acme/s'), 0, 1)).toEqual([]);
+    expect(await shard.slice(keys.tail('acme/s'), 0, 1)).toEqual([]);
   }
 });
 
@@ -161,9 +162,9 @@ test('a record on which a rule throws becomes a dead letter and changes nothing'
 test('state in a newer format stops the projector, with a message that says so', async () => {
   const { env, server, runtime } = await start();
   await server.stop();
-  await (await runtime.sessions.shards())[0].write([['set', 'position', 'format', '2']]);
+  await (await runtime.sessions.shards())[0].write([['set', 'position', 'format', '99']]);
   expect(await debtwatch(['serve', 'projector', '--port', '0'], env)).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('format 2, and this release reads up to 1'),
+    stderr: expect.stringContaining('format 99, and this release reads up to'),
   });
 });

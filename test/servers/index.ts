@@ -6,5 +6,6 @@ export { kafkaClient, startKafka, startRegistry } from './kafka.ts';
 export { root, run, tempDir } from './process.ts';
 export { startAlertmanager, startPrometheus } from './prometheus.ts';
 export { startRedis, startRedisCluster } from './redis.ts';
+export { startS3 } from './s3.ts';
 export { canStartServers } from './shared.ts';
 export { freePort, until } from './wait.ts';

@@ -19,6 +19,7 @@ const packages = {
   'docker-compose': { apt: 'docker-compose', conda: 'docker-compose' },
   pip3: { apt: 'python3-pip', conda: 'pip' },
   kcat: { apt: 'kcat', conda: undefined },
+  weed: { apt: undefined, conda: 'seaweedfs=4.18' },
   chromium: { apt: 'chromium', conda: undefined },
 };
 export type Program = keyof typeof packages;
@@ -60,7 +61,8 @@ export async function install(name: Program): Promise<string> {
   if (!find()) {
     await exclusively(async () => {
       // The system's own Java and Maven know its certificates and mirrors, which conda-forge's do not.
-      if (!find() && (name === 'java' || name === 'mvn')) await aptInstall(apt).catch(console.warn);
+      if (!find() && apt && (name === 'java' || name === 'mvn'))
+        await aptInstall(apt).catch(console.warn);
       if (!find() && conda && onPath('micromamba')) {
         await run(
           'micromamba',
@@ -68,13 +70,13 @@ export async function install(name: Program): Promise<string> {
           quietly,
         ).catch(console.warn);
       }
-      if (!find()) await aptInstall(apt);
+      if (!find() && apt) await aptInstall(apt);
     });
   }
   const path = find();
   if (!path)
     throw new Error(
-      `${name} is missing and could not be installed. Debian has it in the package ${apt}.`,
+      `${name} is missing and could not be installed. ${apt ? `Debian has it in the package ${apt}` : `conda-forge has it as ${conda}, which micromamba installs`}.`,
     );
   return path;
 }

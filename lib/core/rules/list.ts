@@ -3,17 +3,19 @@ import { actionsRule } from '../actions/running.ts';
 import { claimRules } from '../claims/rules.ts';
 import { coverageRule } from '../coverage.ts';
 import { debtRules } from '../debt/rules.ts';
-import { dismissal } from '../incidents.ts';
 import { memoryRules } from '../memory/rules.ts';
 import { promiseRules } from '../promises/rules.ts';
+import { review } from '../review.ts';
 import { silenceRules } from '../silence/rules.ts';
 import type { Rule } from '../step.ts';
+import { title } from '../title.ts';
 
 /** Every rule, in the order in which they see an event. */
 export const allRules: Rule[] = [
   coverageRule,
   actionsRule,
-  dismissal,
+  title,
+  review,
   ...debtRules,
   deedsRule,
   ...promiseRules,

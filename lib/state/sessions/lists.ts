@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import type { Ranked, Shard } from '../../platform/store/store.ts';
+import { kindNames } from '../../core/signals.ts';
+import { limits as eventLimits } from '../../events/limits.ts';
+import type { Ranked, ShardReader } from '../../platform/store/store.ts';
+import { allTenants } from '../directory/tokens.ts';
 import { limits } from '../limits.ts';
 import { type IndexName, keys, type Listed } from './layout.ts';
 
@@ -14,6 +17,25 @@ export const pageQuery = z.object({
     .transform((text) => text.split('.').map(Number) as Cursor)
     .optional(),
 });
+
+export const filterQuery = z.object({
+  agent: z.string().optional(),
+  /** Part of a session's id, as it is spelt. */
+  session: z.string().optional(),
+  /** Part of a session's id or title, in any letter case. */
+  q: z.string().trim().max(eventLimits.idChars).optional(),
+  kind: z.enum(kindNames).optional(),
+});
+
+/** Whether an entry passes the filters that it can answer by itself, for a caller who may be bound to an agent. */
+export const wantedBy =
+  (query: z.output<typeof filterQuery>, scope: string, boundAgent: string | undefined) =>
+  ([tenant, session, agent, kind]: Listed): boolean =>
+    (scope === allTenants || scope === tenant) &&
+    (query.agent || agent) === agent &&
+    (boundAgent ?? agent) === agent &&
+    session.includes(query.session ?? '') &&
+    (!kind || (query.kind ?? kind) === kind);
 
 export interface ListQuery<Item> {
   index: IndexName;
@@ -68,7 +90,7 @@ class Stream {
 
 /** A page of an index. Without `next` the list has ended; with it, more may follow, even after a short page. */
 export async function list<Item>(
-  shards: Shard[],
+  shards: Pick<ShardReader, 'ranking'>[],
   query: ListQuery<Item>,
 ): Promise<{ items: Item[]; next?: Cursor }> {
   const key = keys.index(query.index, query.scope);

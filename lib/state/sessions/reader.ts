@@ -1,23 +1,37 @@
-import type { Evidence } from '../../core/evidence.ts';
-import { incidents, type StoredIncident } from '../../core/incidents.ts';
+import type { Evidence } from '../../core/citation.ts';
+import { incidentOf, incidents, type StoredIncident } from '../../core/incidents.ts';
 import type { Head, Session } from '../../core/session.ts';
 import type { Entry } from '../../core/timeline.ts';
+import type { Archive } from '../../platform/archive/archive.ts';
 import { shardName } from '../../platform/commit/owner.ts';
 import type { Log } from '../../platform/log/log.ts';
 import { partitionOf } from '../../platform/log/partition.ts';
 import type { Shard, Store } from '../../platform/store/store.ts';
 import { sessionKey } from '../wire/messages.ts';
-import { keys, load } from './layout.ts';
+import { ArchivedSessions } from './archived.ts';
+import { keys } from './layout.ts';
+import { limits } from './limits.ts';
+import { noIncidents, type Tally } from './listings.ts';
+import { SessionSearch } from './search.ts';
+import { load } from './state.ts';
+import { type Stub, stubIn } from './stub.ts';
+import { readTimeline } from './timeline.ts';
 
-/** Reads what the projectors have stored. */
+const parsed = <T>(text: string | undefined): T | undefined =>
+  text === undefined ? undefined : JSON.parse(text);
+
+/** Reads what the projectors have stored, from the Store or else from the archive. */
 export class SessionReader {
+  readonly archived: ArchivedSessions;
+  readonly search = new SessionSearch(() => this.shards());
   private readonly log: Log;
   private readonly store: Store;
   private known: Shard[] | undefined;
 
-  constructor(log: Log, store: Store) {
+  constructor(log: Log, store: Store, archive?: Archive) {
     this.log = log;
     this.store = store;
+    this.archived = new ArchivedSessions(archive);
   }
 
   /** The projectors' shards, by partition. */
@@ -30,54 +44,74 @@ export class SessionReader {
 
   async session(tenant: string, id: string): Promise<Session | undefined> {
     const { shard, key } = await this.locate(tenant, id);
-    const [fields] = await shard.maps([keys.state(key)]);
-    return fields && load(key, fields);
+    const [fields = new Map()] = await shard.maps([keys.state(key)]);
+    const stub = stubIn(fields);
+    return stub ? (await this.archived.state(key, stub)).session : load(key, fields);
   }
 
-  head(tenant: string, id: string): Promise<Head | undefined> {
-    return this.field(tenant, id, 'head');
+  /** It never needs the archive, and so an archived session's head has only the parts that lists show. */
+  async summary(tenant: string, id: string): Promise<{ head: Head; tally: Tally } | undefined> {
+    const { shard, key } = await this.locate(tenant, id);
+    const [head, tally, stub] = await shard.fields(keys.state(key), ['head', 'tally', 'stub']);
+    if (head === undefined) return parsed<Stub>(stub);
+    return { head: JSON.parse(head), tally: parsed(tally) ?? noIncidents };
   }
 
-  /** One row of one of the session's tables, without loading the rest. */
-  row<Row>(
-    tenant: string,
-    id: string,
-    table: { name: string },
-    row: string,
-  ): Promise<Row | undefined> {
-    return this.field(tenant, id, `${table.name}:${row}`);
+  async head(tenant: string, id: string): Promise<Head | undefined> {
+    return (await this.summary(tenant, id))?.head;
   }
 
-  incident(
+  /** `patienceMs` bounds the wait for the archive. */
+  async incident(
     tenant: string,
     id: string,
     kind: string,
     subject: string,
+    patienceMs?: number,
   ): Promise<StoredIncident | undefined> {
-    return this.row(tenant, id, incidents, `${kind} ${subject}`);
+    const { shard, key } = await this.locate(tenant, id);
+    const field = `${incidents.name}:${kind} ${subject}`;
+    const [row, stub] = await shard.fields(keys.state(key), [field, 'stub']);
+    if (stub === undefined) return parsed(row);
+    const { session } = await this.archived.state(key, JSON.parse(stub), patienceMs);
+    return incidentOf(session, kind, subject);
   }
 
   async timeline(tenant: string, id: string, fromSeq: number, count: number): Promise<Entry[]> {
     const { shard, key } = await this.locate(tenant, id);
-    return (await shard.slice(keys.timeline(key), fromSeq, count)).map((entry) =>
-      JSON.parse(entry),
-    );
+    const stubNow = async () => parsed<Stub>((await shard.fields(keys.state(key), ['stub']))[0]);
+    // The session may be archived, or brought back, between any two reads.
+    let stub = await stubNow();
+    let lines = stub ? [] : await readTimeline(shard, key, fromSeq, count);
+    if (lines.length < count) stub ??= await stubNow();
+    if (stub) lines = await this.archived.timeline(key, stub, fromSeq, count);
+    return lines.map((line) => JSON.parse(line));
   }
 
-  /** Every copy of a piece of evidence that sessions of the tenant cite. */
+  /** Copies of a piece of evidence that sessions of the tenant cite: all in the Store, and the first few in the archive. */
   async evidence(tenant: string, hash: string): Promise<(Evidence & { session: string })[]> {
     const found = await Promise.all(
       (await this.shards()).map((shard) => shard.maps([keys.vault(tenant, hash)])),
     );
-    return found.flatMap(([copies]) =>
-      [...(copies ?? [])].map(([session, copy]) => ({ session, ...JSON.parse(copy) })),
+    const all = found.flatMap(([copies]) => [...(copies ?? [])]);
+    const archived = all.filter(([, copy]) => !copy).slice(0, limits.archivedCopies);
+    const fetched = await Promise.allSettled(
+      archived.map(async ([id]) => [id, await this.archivedCopy(tenant, id, hash)] as const),
     );
+    const copies = [
+      ...all,
+      ...fetched.flatMap((it) => (it.status === 'fulfilled' ? [it.value] : [])),
+    ].flatMap(([session, copy]) => (copy ? { session, ...JSON.parse(copy) } : []));
+    const failure = fetched.find((it) => it.status === 'rejected');
+    if (copies.length === 0 && failure) throw failure.reason;
+    return copies;
   }
 
-  private async field<T>(tenant: string, id: string, field: string): Promise<T | undefined> {
+  private async archivedCopy(tenant: string, id: string, hash: string) {
     const { shard, key } = await this.locate(tenant, id);
-    const [text] = await shard.fields(keys.state(key), [field]);
-    return text === undefined ? undefined : JSON.parse(text);
+    const stub = parsed<Stub>((await shard.fields(keys.state(key), ['stub']))[0]);
+    if (stub) return (await this.archived.state(key, stub)).evidence[hash];
+    return (await shard.fields(keys.vault(tenant, hash), [id]))[0];
   }
 
   private async locate(tenant: string, id: string) {

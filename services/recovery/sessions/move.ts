@@ -1,28 +1,19 @@
-import { cited } from '../../../lib/core/evidence.ts';
-import { incidents } from '../../../lib/core/incidents.ts';
-import type { Session } from '../../../lib/core/session.ts';
 import { partitionOf } from '../../../lib/platform/log/partition.ts';
 import type { Shard, Write } from '../../../lib/platform/store/store.ts';
 import { Layout } from '../../../lib/state/directory/layout.ts';
-import { limits as stateLimits } from '../../../lib/state/limits.ts';
 import type { Runtime } from '../../../lib/state/runtime.ts';
-import { keys, type Listed, listing, load } from '../../../lib/state/sessions/layout.ts';
+import { keys } from '../../../lib/state/sessions/layout.ts';
+import { load } from '../../../lib/state/sessions/state.ts';
+import { moveDiscards, moveSession } from '../../../lib/state/sessions/transfer.ts';
 import { PartitionGauges, shareOf } from '../../projector/gauges.ts';
 import { sharedOf } from '../../projector/projector.ts';
-import { erasure, listedDoubt } from '../../projector/session-update.ts';
 import { limits } from '../limits.ts';
 import { type Progress, ReplayShard, replayAcross } from './replay.ts';
-
-interface Found {
-  key: string;
-  session: Session;
-  fields: Map<string, string>;
-}
 
 /** Visits a shard's sessions, every one of which has a wake. `visit` says whether the session is still there afterwards. */
 async function eachSession(
   shard: Shard,
-  visit: (found: Found) => Promise<boolean> | boolean,
+  visit: (key: string, fields: Map<string, string>) => Promise<boolean> | boolean,
 ): Promise<void> {
   for (let skip = 0; ; ) {
     const page = (await shard.ranking(keys.wakes, { skip, limit: limits.movedSessions })).map(
@@ -30,52 +21,16 @@ async function eachSession(
     );
     if (page.length === 0) return;
     const maps = await shard.maps(page.map(keys.state));
-    const stays = page.map((key, i) => {
-      const fields = maps[i] as Map<string, string>;
-      const session = load(key, fields);
-      return !session || visit({ key, session, fields });
-    });
+    const stays = page.map((key, i) => visit(key, maps[i] as Map<string, string>));
     skip += (await Promise.all(stays)).filter(Boolean).length;
   }
 }
 
-/** The original goes last, so a move that is cut short is simply made again. */
-async function move({ key, session, fields }: Found, from: Shard, to: Shard): Promise<void> {
-  await to.write([['drop', keys.timeline(key)]]);
-  for (let seq = 0; seq < session.seen.count; seq += stateLimits.pageItems)
-    await to.write([
-      [
-        'push',
-        keys.timeline(key),
-        ...(await from.slice(keys.timeline(key), seq, stateLimits.pageItems)),
-      ],
-    ]);
-  for (const hash of cited.all(session)) {
-    const [copy] = await from.fields(keys.vault(session.tenant, hash), [session.id]);
-    if (copy) await to.write([['set', keys.vault(session.tenant, hash), session.id, copy]]);
-  }
-  const listed: Listed = [session.tenant, session.id, session.head.agent];
-  const writes: Write[] = [
-    ['set', keys.state(key), ...[...fields].flat()],
-    ['rank', keys.wakes, Number(fields.get('wake')), key],
-    ...listing('sessions', listed, session.head.firstLogMs),
-    ...listing('indebted', listed, listedDoubt(session) || undefined),
-  ];
-  for (const { kind, subject, state, logMs } of incidents.all(session)) {
-    const entry: Listed = [session.tenant, session.id, session.head.agent, kind, subject];
-    writes.push(
-      ...listing('incidents', entry, logMs),
-      ...listing('open', entry, state === 'open' ? logMs : undefined),
-    );
-  }
-  await to.write(writes);
-  await from.write(erasure(key, session));
-}
-
 async function recountGauges(shard: Shard): Promise<void> {
   const gauges = new PartitionGauges();
-  await eachSession(shard, ({ session }) => {
-    gauges.move(session, shareOf(undefined), shareOf(session));
+  await eachSession(shard, (key, fields) => {
+    const session = load(key, fields);
+    if (session) gauges.move(session, shareOf(undefined), shareOf(session));
     return true;
   });
   const writes: Write[] = [['drop', keys.gauges]];
@@ -103,10 +58,10 @@ export async function moveSessions(
   const shards = all.slice(0, count);
   for (const shard of all) await shard.claim();
   for (const { unfenced: shard, partition } of all) {
-    await eachSession(shard, async (found) => {
-      const home = shards[partitionOf(found.key, count)] as ReplayShard;
+    await eachSession(shard, async (key, fields) => {
+      const home = shards[partitionOf(key, count)] as ReplayShard;
       if (home.partition === partition) return true;
-      await move(found, shard, home.unfenced);
+      await moveSession(key, fields, shard, home.unfenced);
       progress.moved(1);
       return false;
     });
@@ -148,5 +103,8 @@ export async function moveSessions(
   );
   await layout.setBoundary(ends);
   for (const { unfenced } of shards) await unfenced.write([['unset', keys.partition, 'sources']]);
-  for (const { unfenced } of all.slice(count)) await unfenced.clear();
+  for (const { unfenced } of all.slice(count)) {
+    await moveDiscards(unfenced, (all[0] as ReplayShard).unfenced);
+    await unfenced.clear();
+  }
 }
