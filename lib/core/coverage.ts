@@ -3,6 +3,7 @@ import { part, type Session } from './session.ts';
 import type { Rule } from './step.ts';
 
 const [timed, spoke, acted, outcomes, turnEnds, witnessed, introduced] = [1, 2, 4, 8, 16, 32, 64];
+const continued = 128;
 
 /** What the session's record has shown so far, as bits, and what its senders said that it lacks. */
 const coverage = part(
@@ -19,6 +20,8 @@ export const coverageRule: Rule = {
       // The first word stands, or an agent could later claim another user's memories. On a parent, a witness has the last.
       if (isExternal(event) && !(seen.shown & introduced)) head.parent = parent;
       else if (isExternal(event) || !(seen.shown & introduced)) head.parent ??= parent;
+      if (isExternal(event) && event.continued && !(seen.shown & (spoke | acted)))
+        seen.shown |= continued;
       if (isExternal(event)) seen.shown |= introduced;
       head.project ??= project;
       head.user ??= user;
@@ -46,6 +49,10 @@ export const coverageRule: Rule = {
   },
 };
 
+/** Whether the agent has had turns that the session does not hold, in which it may have done anything. */
+export const hasUnseenPast = (session: Session): boolean =>
+  ((coverage.peek(session)?.shown ?? 0) & continued) !== 0;
+
 /** How often the agent was handed its open incidents. */
 export const timesAdvised = (session: Session): number => coverage.peek(session)?.advised ?? 0;
 
@@ -63,6 +70,8 @@ export function gapsOf(session: Session): string[] {
       lacks(turnEnds) &&
       'No turn has ended: a promise could only be found unkept by its time limit.',
     lacks(witnessed) && "No hook: the agent's account of its own turns is all there is.",
+    !lacks(continued) &&
+      'Earlier turns are not in this session: a claim was checked only against what is.',
     dropped &&
       `The sender dropped ${dropped} event(s): in those turns a missing action proves nothing.`,
     ...gaps,

@@ -36,6 +36,8 @@ export const eventFields = {
     gaps: z.array(z.string().max(limits.excerptChars)).max(10).optional(),
     /** The sender cannot see permission prompts, so a pending call may be waiting for a person. */
     hidesPrompts: z.boolean().optional(),
+    /** The conversation had turns before this session's first, so the agent may recall work that is not in it. */
+    continued: z.boolean().optional(),
   },
   'session.ended': {},
   'user.message': {
@@ -55,7 +57,11 @@ export const eventFields = {
     tests: z.object({ hypothesis: id, expect: z.string().max(limits.statementChars) }).optional(),
   },
   'action.finished': { action: id, outcome, output: text },
-  'evidence.recorded': { content: text },
+  'evidence.recorded': {
+    content: text,
+    /** The content is a message of the user, told to the memory gate ahead of its turn. */
+    fromUser: z.boolean().optional(),
+  },
   'hypothesis.declared': {
     hypothesis: id,
     statement,
