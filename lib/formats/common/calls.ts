@@ -27,7 +27,7 @@ function commandOf(args: Json): string | undefined {
         ? script
         : words.map(quoted).join(' ');
   }
-  const directory = string(args.workdir ?? args.cwd ?? args.working_directory);
+  const directory = string(args.workdir ?? args.cwd ?? args.working_directory ?? args.dir_path);
   return command && directory ? `cd ${quoted(directory)} && ${command}` : command;
 }
 
@@ -121,10 +121,16 @@ export const withoutColours = (text: string): string =>
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's control sequences start with the escape character
   text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '');
 
+/** Output that is known to have no wrapper around it. */
+export const plainResult = (output: string, outcome: Outcome = 'unknown'): Result => ({
+  outcome,
+  output: withoutColours(clip(output, limits.textChars)),
+});
+
 /** What a tool returned, as plain text, and the outcome if the result itself states one. */
 export function resultOf(result: unknown): Result {
   const { outcome, output } = readResult(result);
-  return { outcome, output: withoutColours(clip(output, limits.textChars)) };
+  return plainResult(output, outcome);
 }
 
 /** The `output` of an action. */
