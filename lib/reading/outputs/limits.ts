@@ -1,9 +1,17 @@
 /** The limits of reading a tool's output, each with its reason. A unit ends the name. */
 export const limits = {
-  /** Output that is searched for errors: half from its start and half from its end. */
+  /** Output that is searched for receipts: half from its start and half from its end. */
   scannedChars: 16 * 1024,
-  /** Lines of one output that are compared with the error patterns, and how much of each. */
-  errorLines: 16,
-  /** The name of an inferred premise, which with its kind has to fit an id. */
-  premiseChars: 200,
+  /** The end of an output, where a program says why it stopped. */
+  endChars: 600,
+  /** A line of output as a finding shows it. */
+  lineChars: 240,
+  /** Failures of one run that are kept to compare it with the next. */
+  failures: 8,
+  /** Hashes, numbers and ids read from one text. A log's newest entries come first. */
+  references: 32,
+  /** A tool's JSON answer is parsed up to this size. An error is far shorter. */
+  answerChars: 16 * 1024,
+  /** Files named by one editing call. A patch of more is taken to have written any file. */
+  editedFiles: 32,
 } as const;
