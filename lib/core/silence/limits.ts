@@ -4,4 +4,6 @@ export const limits = {
   openTasks: 64,
   /** Of a user's message, in a summary. A longer one is not taken to ask for progress. */
   quotedChars: 160,
+  /** A possible wait that is shorter leaves the count of a silence running, or every call would restart it. */
+  briefWaitMs: 60_000,
 } as const;

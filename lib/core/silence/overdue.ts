@@ -1,15 +1,38 @@
 import type { Event } from '../../events/events.ts';
 import type { Message } from '../../reading/readables.ts';
 import { speaksIn } from '../../reading/speech/speakers.ts';
-import { raise, resolve } from '../incidents.ts';
+import { incidentOf, raise, resolve } from '../incidents.ts';
+import type { Session } from '../session.ts';
 import { arm, disarm, type Rule, type Step } from '../step.ts';
-import { turn } from '../turns.ts';
-import { exchange, isOwing, minuteMs, tasks } from './work.ts';
+import { isWait, waitEndedAt } from './waits.ts';
+import {
+  exchange,
+  isWorking,
+  minuteMs,
+  type Owing,
+  owingOf,
+  type Task,
+  tasks,
+  type Wait,
+} from './work.ts';
 
-function endOverdue(step: Step, resolution: string): void {
+type Reason = 'mid-turn' | Owing | Wait;
+
+const situations: Record<Reason, string> = {
+  'mid-turn': 'Work is open',
+  'unkept-promise': 'A promise is unkept',
+  'open-task': 'A task is open',
+  'unreported-result': 'The work that it promised to report on has ended',
+  'maybe-permission': 'A call is pending, perhaps on a permission,',
+  'awaits-subagent': 'A subagent is at work',
+  'awaits-job': 'A report is promised on work that may still be running,',
+};
+
+/** Ends the present silence, and its incident if it has one. */
+function end(step: Step, resolution: string): void {
   const state = exchange.of(step.session);
   if (state.overdue) resolve(step, 'silence.overdue', state.overdue, resolution);
-  state.overdue = undefined;
+  state.overdue = state.quiet = undefined;
 }
 
 /** The session time at which a silence that began at `sinceMs` becomes overdue. */
@@ -34,15 +57,21 @@ function deadline({ session, rules: { thresholds } }: Step, sinceMs: number): nu
   return dueMs;
 }
 
-/** Keeps the overdue timer in step with whatever the event did to the open work. */
+/** Keeps the timer in step with whatever the event did to the open work. */
 function watch(step: Step, event: Event): void {
   const { session } = step;
   const { head } = session;
   const state = exchange.of(session);
-  state.waiting = event.type === 'turn.waiting' || undefined;
-  const inTurn = event.type !== 'turn.ended' && turn.peek(session)?.open && !state.idle;
-  const open = head.phase !== 'ended' && (inTurn || isOwing(session));
-  if (!open) endOverdue(step, 'the work closed');
+  const working = event.type !== 'turn.ended' && isWorking(session);
+  // An open incident stands for all that is owed. A new one needs a cause that has had none.
+  const owing = working ? undefined : owingOf(session, state.overdue ? 0 : state.alarmedSeq);
+  const open = head.phase !== 'ended' && (working || owing !== undefined);
+  if (!open) end(step, 'the work closed');
+  else if (waitEndedAt(step)) {
+    const incident = state.overdue && incidentOf(session, 'silence.overdue', state.overdue);
+    // A silence that was overdue before the wait began is still the same silence.
+    if (!incident || isWait(incident.reason)) end(step, 'the wait ended');
+  }
   if (!open || state.waiting) {
     state.quiet = undefined;
     disarm(step, 'overdue');
@@ -54,25 +83,36 @@ function watch(step: Step, event: Event): void {
   if (!state.overdue) arm(step, 'overdue', deadline(step, state.quiet.sinceMs) - head.clockMs);
 }
 
+function reasonNow(session: Session): Reason | undefined {
+  const { wait, alarmedSeq } = exchange.of(session);
+  const reason = isWorking(session) ? (wait?.reason ?? 'mid-turn') : owingOf(session, alarmedSeq);
+  const isLate = ({ startedMs, estimateMs }: Task) =>
+    estimateMs !== undefined && startedMs + estimateMs <= session.head.clockMs;
+  return reason === 'awaits-subagent' && tasks.all(session).some(isLate) ? 'open-task' : reason;
+}
+
 /** Work is open, and the agent has said nothing for long. */
 export const overdue: Rule = {
   on: {
     'agent.message'(step) {
-      if (!speaksIn(step.message as Message)) return;
-      endOverdue(step, 'the agent spoke');
-      exchange.of(step.session).quiet = undefined;
+      if (speaksIn(step.message as Message)) end(step, 'the agent spoke');
     },
-    'session.ended': (step) => endOverdue(step, 'the session ended'),
+    'session.ended': (step) => end(step, 'the session ended'),
   },
   after: watch,
   timers: {
     overdue(step) {
-      const state = exchange.of(step.session);
-      if (!state.quiet) return;
-      const { clockMs, startedMs } = step.session.head;
+      const { session } = step;
+      const state = exchange.of(session);
+      const reason = reasonNow(session);
+      if (!state.quiet || !reason) return;
+      const { clockMs, startedMs } = session.head;
+      const minutes = Math.round((clockMs - (state.quiet.sinceMs || startedMs)) / minuteMs);
       state.overdue = state.quiet.event;
+      if (!isWorking(session)) state.alarmedSeq = step.seq;
       raise(step, 'silence.overdue', state.overdue, {
-        summary: `Work is open and the agent has said nothing for ${Math.round((clockMs - (state.quiet.sinceMs || startedMs)) / minuteMs)} minutes.`,
+        summary: `${situations[reason]} and the agent has said nothing for ${minutes} minutes.`,
+        reason,
         events: [state.overdue],
       });
     },
