@@ -14,8 +14,14 @@ export const limits = {
   fileProblems: 20,
   /** Lines typed ahead into a busy terminal, which each later screen is searched for. */
   typedAhead: 100,
-  /** Subagents of one session whose result is awaited, which each notice is searched for. */
+  /** Subagents, processes and scripts of one session whose result is awaited. Real sessions have up to 30. */
   awaitedTasks: 256,
+  /** Messages typed while Claude Code is busy. A person queues a few. */
+  queuedPrompts: 100,
+  /** Codex copies a parent's history into a fork within this long. A thousand records take 15 ms. */
+  forkCopyMs: 2000,
+  /** Bytes compared at each end of what was read from a followed file. That spans several records and their ids. */
+  markBytes: 32 * 1024,
   /** A followed file's last error cuts the turn after this much quiet. Runtimes retry within about half a minute. */
   retryQuietMs: 45_000,
   /** A reply with no stop reason ends the turn after this much quiet. Writing one large call can take minutes. */

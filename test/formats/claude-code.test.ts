@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { brief, eventsIn, lines, storyOf } from './files.ts';
-import { claude } from './samples.ts';
+import { at, claude } from './samples.ts';
 
 const { file, user, says, calls, gets } = claude;
 
@@ -119,4 +119,94 @@ test("unnamed subagents in the parent's file get a session each", async () => {
   );
   const said = (await eventsIn(lines(records))).filter(({ type }) => type === 'agent.message');
   expect(said.map(({ session }) => session)).toEqual(['cc:u0', 'cc:u1']);
+});
+
+const queue = (operation, content?) => ({
+  type: 'queue-operation',
+  operation,
+  content,
+  uuid: undefined,
+});
+
+test('a message typed in mid-turn counts once, from when the model saw it', async () => {
+  const attached = {
+    type: 'attachment',
+    attachment: { type: 'queued_command', prompt: 'Skip the docs' },
+  };
+  for (const itsOwnRecord of [[], [attached]]) {
+    const records = file(
+      user('Rename it'),
+      queue('enqueue', 'Skip the docs'),
+      queue('remove'),
+      says('Starting with the code.', 'tool_use', { timestamp: at(1) }),
+      ...itsOwnRecord,
+      says('Leaving the docs.', 'end_turn'),
+    );
+    expect((await storyOf(records)).slice(1, -1)).toEqual([
+      'agent.message Starting with the code.',
+      'user.message Skip the docs',
+      'agent.message Leaving the docs.',
+    ]);
+  }
+});
+
+test('a queued message that was taken back is no message', async () => {
+  const records = file(
+    user('Go'),
+    queue('enqueue', 'Stop'),
+    queue('popAll'),
+    queue('remove'),
+    says('Gone.'),
+  );
+  expect(await storyOf(records)).toEqual(['user.message Go', 'agent.message Gone.']);
+});
+
+test('a local command in mid-reply does not end the turn', async () => {
+  const records = file(
+    user('Fix it'),
+    says('Editing the file:'),
+    user('<command-name>/context</command-name>'),
+    user('<local-command-stdout>41% used</local-command-stdout>'),
+    calls('a', 'Edit', {}),
+  );
+  expect((await storyOf(records)).slice(2)).toEqual(['action.started Edit {}']);
+});
+
+test.each([
+  ['words', [says('Editing the file:')]],
+  ['a result', [calls('a', 'Read', {}), gets('a', 'text')]],
+])('a new prompt after %s interrupts the turn, as of its last event', async (_, cut) => {
+  const next = user('Leave that', { timestamp: at(9000) });
+  const events = await eventsIn(
+    lines(file(user('Hi'), says('Hello.', 'end_turn'), user('Fix it'), ...cut, next)),
+  );
+  expect(events.at(-2)).toMatchObject({ how: 'interrupted', at: events.at(-3).at });
+});
+
+test("a schedule's prompt is not a person's", async () => {
+  const fired = { type: 'system', subtype: 'scheduled_task_fire' };
+  expect(
+    await storyOf(file(fired, user('Check the queue'), says('Empty.', 'end_turn'), user('Good'))),
+  ).toEqual(['agent.message Empty.', 'turn.ended completed', 'user.message Good']);
+});
+
+test.each([
+  [
+    'notified',
+    [queue('enqueue', '<task-notification><task-id>w1</task-id><status>completed</status>')],
+    'ok',
+  ],
+  ['stopped', [calls('b', 'TaskStop', {}), gets('b', 'Stopped', {}, { task_id: 'w1' })], 'unknown'],
+])('a workflow is a task until it is %s', async (_, ending, outcome) => {
+  const launched = gets('a', 'Launched', {}, { status: 'async_launched', taskId: 'w1' });
+  const story = await storyOf(
+    file(calls('a', 'Workflow', {}), launched, says('Waiting.', 'end_turn'), ...ending),
+  );
+  expect([story[1], story.at(-1)]).toEqual(['task.started cc:w1', `task.finished ${outcome}`]);
+});
+
+test('only an interactive session may hide a permission prompt', async () => {
+  const hides = async (entrypoint) =>
+    (await eventsIn(lines(file(user('Hi', { entrypoint })))))[0].hidesPrompts;
+  expect([await hides('cli'), await hides('sdk-cli')]).toEqual([true, undefined]);
 });

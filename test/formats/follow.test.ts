@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Follower, followState } from '../../lib/formats/files/follow.ts';
@@ -108,4 +108,46 @@ test('a truncated file is read afresh, and a bad line is reported once', async (
   expect(await poll(follower)).toEqual(['user.message Again']);
   await poll(follower);
   expect(problems).toEqual([expect.stringMatching(/run.jsonl: line 2: not valid JSON/)]);
+});
+
+const asking = (...texts) =>
+  lines(claude.file(...texts.map((text) => claude.user(text, { uuid: text }))));
+
+test.each([
+  ['a longer one', ['c', 'd', 'e'], false],
+  ['one of the same size and time', ['c', 'd'], false],
+  ['one that opens the same', ['a', 'd', 'e'], false],
+  ['a longer one while the follower is stopped', ['c', 'd', 'e'], true],
+])('a file that is replaced by %s is read from its start', async (_, texts, restarts) => {
+  const { folder, follower, path } = await following(asking('a', 'b'));
+  utimesSync(path, 1000, 1000);
+  await poll(follower);
+  // Some file systems keep times in steps of a few milliseconds.
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  writeFileSync(path, asking(...texts));
+  utimesSync(path, 1000, 1000);
+  const next = restarts
+    ? new Follower([folder], unexpected, followState.parse(follower.state))
+    : follower;
+  expect(await poll(next)).toEqual(texts.map((text) => `(user.message ${text})`));
+});
+
+test('a long file that only grows is not read again', async () => {
+  const long = 'x'.repeat(3 * limits.markBytes);
+  const { follower, path } = await following(asking('a', long));
+  appendFileSync(path, asking('b'));
+  expect(await poll(follower)).toEqual(['user.message b']);
+});
+
+test('a linked folder is followed, and a broken link is named', async () => {
+  const problems = [];
+  const { folder, follower } = await following('', 'run.jsonl', (problem) =>
+    problems.push(problem),
+  );
+  const other = join(folderOf({ 'logs/a.jsonl': asking('a') }), 'logs');
+  symlinkSync(other, join(folder, 'project'));
+  expect(await poll(follower)).toEqual(['(user.message a)']);
+  rmSync(other, { recursive: true });
+  await poll(follower);
+  expect(problems).toEqual([expect.stringMatching(/project: .*no such file/)]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { storyOf } from './files.ts';
+import { eventsIn, lines, storyOf } from './files.ts';
 import { claw } from './samples.ts';
 
 const { file, user, says, gets } = claw;
@@ -99,5 +99,89 @@ test('a spawn is a task that outlasts its call and its turn', async () => {
     'action.finished ok',
     'turn.ended completed',
     'task.finished ok',
+  ]);
+});
+
+const spawned = [
+  says('', 'toolUse', ['s', 'sessions_spawn', { task: 'Compare fares', label: 'fares' }]),
+  gets('s', '', { status: 'accepted', childSessionKey: 'agent:main:subagent:1' }),
+  says('A helper is on it.', 'stop'),
+];
+
+test.each([
+  [
+    'A subagent task "x" just completed successfully.\n\nStats: sessionKey agent:main:subagent:1 • 4s',
+    'ok',
+  ],
+  ['[Mon 2026-03-02 09:00 UTC] A background task "fares" just timed out.', 'failed'],
+])('the runtime ends a task with %j, and no person has spoken', async (text, outcome) => {
+  expect((await storyOf(file(...spawned, user(text)))).slice(-2)).toEqual([
+    'turn.ended completed',
+    `task.finished ${outcome}`,
+  ]);
+});
+
+test.each([
+  ['stop', true],
+  ['toolUse', false],
+])(
+  "fetching a subagent's history that ends with %s ends its task: %s",
+  async (stopReason, ends) => {
+    const fetch = ['h', 'sessions_history', { sessionKey: 'agent:main:subagent:1' }];
+    const history = gets('h', '', { messages: [{ role: 'assistant', stopReason }] });
+    const story = await storyOf(file(...spawned, says('', 'toolUse', fetch), history));
+    expect(story.includes('task.finished unknown')).toBe(ends);
+  },
+);
+
+test('a reminder is not a person speaking', async () => {
+  expect(
+    await storyOf(file(user('A scheduled reminder has been triggered. Water the plants.'))),
+  ).toEqual([]);
+});
+
+const info = (fields) =>
+  `Conversation info (untrusted metadata):\n\`\`\`json\n${JSON.stringify(fields, null, 2)}\n\`\`\`\n\n`;
+
+test.each([
+  [info({ is_group_chat: true }), true],
+  [info({ is_group_chat: true, was_mentioned: true }), undefined],
+  [info({ sender: 'Ana' }), undefined],
+  ['[Telegram Hikers id:-1002 +4m 2026-03-02 09:00 UTC] ', true],
+  ['[Telegram Ana id:55 2026-03-02 09:00 UTC] ', undefined],
+])('a message behind %j is overheard: %s', async (envelope, overheard) => {
+  const [, message] = await eventsIn(lines(file(user(`${envelope}Who has the map?`))));
+  expect([message.text, message.overheard]).toEqual(['Who has the map?', overheard]);
+});
+
+test('a tool that is reached through tool_call is read as itself', async () => {
+  const wrapped = gets('a', '', {
+    result: { content: 'queued', details: { status: 'accepted', childSessionKey: 'c' } },
+  });
+  wrapped.message.toolName = 'tool_call';
+  const announcing = says('It found one.', 'stop');
+  announcing.message.__openclaw = { runId: 'announce:v1:c:run' };
+  const call = ['a', 'tool_call', { id: 'sessions_spawn', args: { task: 'Look' } }];
+  expect((await storyOf(file(says('', 'toolUse', call), wrapped, announcing))).slice(0, 4)).toEqual(
+    [
+      'action.started sessions_spawn {"task":"Look"}',
+      'task.started c',
+      'action.finished ok queued',
+      'task.finished unknown',
+    ],
+  );
+});
+
+test('a prompt that the runtime sends again after an error is one message', async () => {
+  const records = file(
+    user('Book it', { idempotencyKey: 'k' }),
+    says('', 'error'),
+    user('Book it'),
+    says('Booked.', 'stop'),
+  );
+  expect(await storyOf(records)).toEqual([
+    'user.message Book it',
+    'agent.message Booked.',
+    'turn.ended completed',
   ]);
 });

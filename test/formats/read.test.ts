@@ -1,4 +1,4 @@
-import { truncateSync, writeFileSync } from 'node:fs';
+import { symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findRuns, readRun } from '../../lib/formats/files/read.ts';
@@ -179,4 +179,70 @@ test('a folder gives its runs, damaged ones too, but no sidecars or other files'
     'gone',
   ]);
   await expect(eventsAt(found[4])).rejects.toThrow(/gone: .*no such file/);
+});
+
+test('links are followed, and each file is found once even when they form a circle', async () => {
+  const folder = folderOf({
+    'runs/a.jsonl': lines(samples.events),
+    'far/b.jsonl': lines(samples.codex),
+  });
+  symlinkSync(join(folder, 'far'), join(folder, 'runs/project.v2'));
+  symlinkSync(join(folder, 'runs'), join(folder, 'far/back'));
+  symlinkSync(join(folder, 'far/b.jsonl'), join(folder, 'runs/z.jsonl'));
+  const found = await findRuns([join(folder, 'runs')]);
+  expect(found.map((path) => relative(folder, path))).toEqual([
+    'runs/a.jsonl',
+    'runs/project.v2/b.jsonl',
+  ]);
+});
+
+test.each([
+  ['GitHub Copilot CLI', { type: 'session.start', data: { sessionId: 's' } }],
+  ['Cursor', { role: 'user', message: { content: [] } }],
+  [
+    'Qwen Code',
+    { sessionId: 's', uuid: 'u', parentUuid: null, type: 'user', message: { parts: [] } },
+  ],
+  ['codex exec --json', { type: 'thread.started', thread_id: 't' }],
+])('a transcript of %s is named as such, in a folder too', async (name, record) => {
+  const [path] = await findRuns([
+    folderOf({ 'a.jsonl': lines([record, { type: 'user.message', data: {} }]) }),
+  ]);
+  await expect(eventsAt(path)).rejects.toThrow(new RegExp(`${name}.*does not support`));
+});
+
+test('a rollout that is packed with Zstandard reads as it would unpacked', async () => {
+  const bytes = Buffer.from(lines(samples.codex));
+  // A frame with one raw block: the magic number, a window of 128 KiB, and the block's length.
+  const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, 0, 0, 0]);
+  header.writeUIntLE((bytes.length << 3) | 1, 6, 3);
+  const frame = Buffer.concat([header, bytes]);
+  const folder = folderOf({
+    'a.jsonl.zst': frame,
+    'b.jsonl.zst': frame.subarray(0, -9),
+    'c.jsonl.gz': 'x',
+  });
+  const [whole, cut, gzipped] = await findRuns([folder]);
+  expect(await eventsAt(whole)).toEqual(await eventsIn(bytes));
+  await expect(eventsAt(cut)).rejects.toThrow(/b.jsonl.zst: unexpected EOF/);
+  await expect(eventsAt(gzipped)).rejects.toThrow(/unpack it/);
+});
+
+test("OpenClaw's database is read on Node 24, and named on an older one", async () => {
+  const folder = folderOf({ 'openclaw-agent.sqlite': '' });
+  const [path] = await findRuns([folder]);
+  if (Number.parseInt(process.versions.node, 10) < 24) {
+    await expect(eventsAt(path)).rejects.toThrow(/needs Node 24/);
+    return;
+  }
+  const database = new (process.getBuiltinModule('node:sqlite').DatabaseSync)(path);
+  database.exec('CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd)');
+  const insert = database.prepare("INSERT INTO transcript_events VALUES ('oc', ?, ?, ?)");
+  const { zstdCompressSync } = process.getBuiltinModule('node:zlib');
+  for (const [n, record] of samples.openClaw.entries()) {
+    const json = JSON.stringify(record);
+    insert.run(n, ...(n % 2 ? [json, null] : [null, zstdCompressSync(json)]));
+  }
+  database.close();
+  expect(await eventsAt(path)).toEqual(await eventsIn(lines(samples.openClaw)));
 });

@@ -44,6 +44,24 @@ export const codex = {
   gets: (id, output) => codex.item('function_call_output', { call_id: id, output }),
 };
 
+export const gemini = {
+  file: (...records) => [
+    { sessionId: 'gm', projectHash: 'p', startTime: at(0), kind: 'main' },
+    ...records.map((record, n) =>
+      record.type ? { id: `m${n}`, timestamp: at(n), ...record } : record,
+    ),
+  ],
+  user: (words) => ({ type: 'user', content: [{ text: words }] }),
+  says: (content, more?) => ({ type: 'gemini', content, ...more }),
+  call: (id, name, args, output?) => ({
+    id,
+    name,
+    args,
+    status: output === undefined ? 'scheduled' : 'success',
+    result: output && [{ functionResponse: { id, name, response: { output } } }],
+  }),
+};
+
 export const claw = {
   file: (...records) =>
     [{ type: 'session', id: 'oc' }, ...records].map((record, n) => ({
@@ -133,6 +151,15 @@ export const samples = {
     codex.gets('a', `Exit code: 127\nWall time: 0 seconds\nOutput:\n${failure}`),
     codex.message('assistant', promise),
     codex.event('task_complete'),
+  ),
+  gemini: gemini.file(
+    gemini.user(ask),
+    gemini.says('', {
+      toolCalls: [
+        gemini.call('a', 'run_shell_command', command, `Output: ${failure}\nExit Code: 127`),
+      ],
+    }),
+    gemini.says(promise),
   ),
   openClaw: claw.file(
     claw.user(ask),

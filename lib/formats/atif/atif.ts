@@ -1,4 +1,4 @@
-import { claudeChild, claudeResult, readTaskNotice } from '../claude-code/transcript.ts';
+import { claudeChild, claudeResult, readTaskNotice } from '../claude-code/results.ts';
 import { type Result, resultOf, textOf } from '../common/calls.ts';
 import { compact, embedded, type Json, object, objects, string } from '../common/json.ts';
 import {

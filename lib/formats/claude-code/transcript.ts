@@ -1,51 +1,21 @@
-import { type Result, resultOf, textOf } from '../common/calls.ts';
+import { textOf } from '../common/calls.ts';
 import { type Json, object, objects, string } from '../common/json.ts';
-import { stopIn } from '../common/speech.ts';
+import { humanWords, isLocalCommand, stopIn } from '../common/speech.ts';
 import {
-  type Child,
   childSession,
   type Emit,
   type Format,
   type Reader,
   Transcript,
 } from '../common/transcript.ts';
+import { PromptQueue } from './queue.ts';
+import { claudeChild, claudeResult, element, readTaskNotice } from './results.ts';
+
+export { claudeResult };
 
 const gaps = [
   'A Claude Code transcript does not record permission prompts, so a wait for one looks like a running call.',
 ];
-
-const element = (text: string, tag: string) =>
-  new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(text)?.[1]?.trim();
-
-/** Finishes the task of a background subagent, from a notification or from the result of asking after it. */
-export function readTaskNotice(transcript: Transcript, text: string): void {
-  if (!/^\s*<(?:task-notification|retrieval_status)>/.test(text)) return;
-  const status = element(text, 'status');
-  if (status === 'running' || status === 'pending') return;
-  transcript.subagentsDone(
-    element(text, 'task[-_]id') ?? '',
-    status === 'completed' ? 'ok' : status ? 'failed' : 'unknown',
-  );
-}
-
-/** `detail` is what Claude Code keeps of a result besides what the model saw. */
-export function claudeResult(block: Json, detail: Json): Result {
-  const { output } = resultOf(block.content);
-  if (block.is_error === true) return { outcome: 'failed', output };
-  // A command that was sent to the background, or whose non-zero exit Claude Code explains away, proved nothing.
-  const unsettled =
-    detail.backgroundTaskId || detail.interrupted || detail.returnCodeInterpretation;
-  return { outcome: unsettled ? 'unknown' : 'ok', output };
-}
-
-export function claudeChild(parent: string, detail: Json): Child | undefined {
-  const agentId = string(detail.agentId);
-  if (!agentId) return undefined;
-  return {
-    session: childSession(parent, agentId),
-    awaitedAs: detail.status === 'async_launched' ? agentId : undefined,
-  };
-}
 
 /** A slash command is a request to the agent if it has words of its own, and the agent's prompt opens with its message. */
 function typedText(content: unknown): string {
@@ -55,12 +25,123 @@ function typedText(content: unknown): string {
   return text || (objects(content).some(({ type }) => type === 'image') ? '[image]' : '');
 }
 
-const fromHuman = (record: Json) =>
-  (object(record.origin).kind ?? 'human') === 'human' && !record.isMeta && !record.isCompactSummary;
+const fromHuman = ({ origin, promptSource, isMeta, isCompactSummary }: Json) =>
+  (object(origin).kind ?? 'human') === 'human' &&
+  promptSource !== 'system' &&
+  !isMeta &&
+  !isCompactSummary;
+
+/** The records of one session, or of one of its subagents. */
+class Conversation {
+  readonly transcript: Transcript;
+  readonly #queue = new PromptQueue();
+  /** Whether this version records the end of a turn, so that a reply without one was broken off. */
+  #marksEnds = false;
+  /** The next prompt is a schedule's. */
+  #scheduled = false;
+  #promptParent: string | undefined;
+
+  constructor(transcript: Transcript) {
+    this.transcript = transcript;
+  }
+
+  read(record: Json, key: string): void {
+    const { transcript } = this;
+    const { type, subtype } = record;
+    if (type === 'assistant' && object(record.message).model !== '<synthetic>') {
+      for (const queued of this.#queue.takeSeenAt(record.timestamp)) {
+        transcript.record(queued.key, queued.at);
+        transcript.interject(queued.text);
+      }
+    }
+    transcript.record(key, record.timestamp);
+    if (type === 'user') this.#readUser(record);
+    else if (type === 'assistant') this.#readAssistant(record);
+    else if (type === 'attachment') this.#readAttachment(object(record.attachment));
+    else if (type === 'queue-operation') {
+      this.#queue.read(record, key);
+      readTaskNotice(transcript, string(record.content) ?? '');
+    } else if (subtype === 'scheduled_task_fire') this.#scheduled = true;
+    else if (subtype === 'turn_duration' || subtype === 'stop_hook_summary') {
+      this.#marksEnds ||= subtype === 'stop_hook_summary';
+      this.#queue.forget();
+      transcript.end(true);
+      transcript.endTurn('completed');
+    }
+  }
+
+  #readUser(record: Json): void {
+    const { transcript } = this;
+    const { content } = object(record.message);
+    const results = objects(content).filter(({ type }) => type === 'tool_result');
+    for (const block of results) this.#readResult(block, record);
+    const text = typedText(content);
+    const isPrompt = results.length === 0 && !record.isMeta && !record.isCompactSummary;
+    if (stopIn(text)) transcript.prompt(text);
+    // A local command can come in the middle of a reply, and the agent never sees it.
+    else if (isPrompt && !isLocalCommand(text)) {
+      const typed = fromHuman(record) && !this.#scheduled && humanWords(text) !== '';
+      // A prompt that was taken back and sent anew hangs from the same record as the first try.
+      const resent = this.#promptParent !== undefined && this.#promptParent === record.parentUuid;
+      if (typed && (this.#marksEnds || !transcript.mayHaveEnded)) transcript.breakOff(resent);
+      this.#promptParent = string(record.parentUuid);
+      transcript.prompt(text, typed);
+      this.#queue.forget();
+    }
+    if (results.length === 0) {
+      this.#scheduled = false;
+      transcript.endIfQuiet();
+    }
+    readTaskNotice(transcript, text);
+  }
+
+  #readResult(block: Json, record: Json): void {
+    const { transcript } = this;
+    const callId = string(block.tool_use_id) ?? '';
+    const detail = object(record.toolUseResult);
+    const stopsTask = transcript.toolOf(callId) === 'TaskStop';
+    const result = claudeResult(block, detail);
+    transcript.result(callId, result, claudeChild(string(record.sessionId) ?? '', detail));
+    if (stopsTask) transcript.subagentDone(string(detail.task_id) ?? '', 'unknown');
+    else readTaskNotice(transcript, result.output);
+  }
+
+  #readAttachment(attachment: Json): void {
+    if (attachment.type !== 'queued_command') return;
+    const text = typedText(attachment.prompt);
+    this.#queue.forget();
+    readTaskNotice(this.transcript, text);
+    if (fromHuman(attachment)) this.transcript.interject(text);
+  }
+
+  #readAssistant(record: Json): void {
+    const { transcript } = this;
+    const { content, model, stop_reason: stop } = object(record.message);
+    if (record.isApiErrorMessage === true) transcript.endUnlessResumed('cut');
+    if (record.isApiErrorMessage === true || model === '<synthetic>') return;
+
+    const text = textOf(content);
+    const calls = objects(content).filter(({ type }) => type === 'tool_use');
+    this.#scheduled = false;
+    this.#marksEnds ||= stop === 'end_turn';
+    transcript.resume();
+    transcript.say(text);
+    for (const call of calls)
+      transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.input);
+    if (calls.length > 0 || stop === 'tool_use' || stop === 'pause_turn') return;
+
+    // A reply takes one line a block, so a line without a stop reason may yet be followed by a call.
+    if (!stop) transcript.endUnlessResumed('completed', false);
+    else if (stop === 'max_tokens' || stop === 'model_context_window_exceeded')
+      transcript.endUnlessResumed('cut');
+    else if (text) transcript.endTurn('completed');
+    else transcript.endUnlessResumed('completed');
+  }
+}
 
 class ClaudeCodeReader implements Reader {
   readonly #emit: Emit;
-  readonly #transcripts = new Map<string, Transcript>();
+  readonly #conversations = new Map<string, Conversation>();
   /** Older versions mix unnamed subagents into the parent's file, where only the chain of records tells them apart. */
   readonly #chains = new Map<unknown, string>();
   readonly #seen = new Set<string>();
@@ -70,7 +151,7 @@ class ClaudeCodeReader implements Reader {
     this.#emit = emit;
   }
 
-  #transcriptOf(record: Json, key: string): Transcript {
+  #conversationOf(record: Json, key: string): Conversation {
     const main = string(record.sessionId);
     if (!main) throw new Error('sessionId: is required');
     let session = main;
@@ -79,88 +160,51 @@ class ClaudeCodeReader implements Reader {
       if (!record.agentId) this.#chains.set(key, agentId);
       session = childSession(main, agentId);
     }
-    const parent = session === main ? undefined : main;
-    const transcript =
-      this.#transcripts.get(session) ??
-      new Transcript(this.#emit, {
-        session,
-        agent: 'claude-code',
-        parent,
-        project: string(record.cwd),
-        gaps,
-      });
-    this.#transcripts.set(session, transcript);
-    return transcript;
+    const conversation =
+      this.#conversations.get(session) ??
+      new Conversation(
+        new Transcript(this.#emit, {
+          session,
+          agent: 'claude-code',
+          parent: session === main ? undefined : main,
+          project: string(record.cwd),
+          gaps,
+          // `claude -p` has nobody to ask.
+          hidesPrompts: record.entrypoint !== 'sdk-cli',
+        }),
+      );
+    this.#conversations.set(session, conversation);
+    return conversation;
   }
 
   read(record: Json): void {
     this.#count += 1;
-    if (record.message === undefined && record.uuid === undefined) return;
+    if (record.type === 'queue-operation') {
+      this.#conversations.get(string(record.sessionId) ?? '')?.read(record, `r${this.#count}`);
+      return;
+    }
+    if (record.uuid === undefined && record.type !== 'user' && record.type !== 'assistant') return;
     const key = string(record.uuid) ?? `r${this.#count}`;
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
-    const transcript = this.#transcriptOf(record, key);
-    transcript.record(key, record.timestamp);
-    if (record.type === 'user') readUser(transcript, record);
-    else if (record.type === 'assistant') readAssistant(transcript, record);
-    else if (record.type === 'attachment') readAttachment(transcript, object(record.attachment));
-    else if (record.subtype === 'turn_duration' || record.subtype === 'stop_hook_summary') {
-      transcript.end(true);
-      transcript.endTurn('completed');
-    }
+    this.#conversationOf(record, key).read(record, key);
   }
 
   end(quiet: boolean): void {
-    for (const transcript of this.#transcripts.values()) transcript.end(quiet);
+    for (const { transcript } of this.#conversations.values()) transcript.end(quiet);
   }
 }
 
-function readUser(transcript: Transcript, record: Json): void {
-  const { content } = object(record.message);
-  const results = objects(content).filter(({ type }) => type === 'tool_result');
-  for (const block of results) {
-    const detail = object(record.toolUseResult);
-    const result = claudeResult(block, detail);
-    transcript.result(
-      string(block.tool_use_id) ?? '',
-      result,
-      claudeChild(string(record.sessionId) ?? '', detail),
-    );
-    readTaskNotice(transcript, result.output);
-  }
-  const text = typedText(content);
-  if (stopIn(text) || (results.length === 0 && !record.isMeta && !record.isCompactSummary))
-    transcript.prompt(text, fromHuman(record));
-  readTaskNotice(transcript, text);
-}
-
-function readAttachment(transcript: Transcript, attachment: Json): void {
-  if (attachment.type !== 'queued_command') return;
-  const text = typedText(attachment.prompt);
-  readTaskNotice(transcript, text);
-  if (fromHuman(attachment)) transcript.interject(text);
-}
-
-function readAssistant(transcript: Transcript, record: Json): void {
-  const { content, model, stop_reason: stop } = object(record.message);
-  if (record.isApiErrorMessage === true) transcript.endUnlessResumed('cut');
-  if (record.isApiErrorMessage === true || model === '<synthetic>') return;
-
-  const text = textOf(content);
-  const calls = objects(content).filter(({ type }) => type === 'tool_use');
-  transcript.resume();
-  transcript.say(text);
-  for (const call of calls)
-    transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.input);
-  if (calls.length > 0 || stop === 'tool_use' || stop === 'pause_turn') return;
-
-  // A reply takes one line a block, so a line without a stop reason may yet be followed by a call.
-  if (!stop) transcript.endUnlessResumed('completed', false);
-  else if (stop === 'max_tokens' || stop === 'model_context_window_exceeded')
-    transcript.endUnlessResumed('cut');
-  else if (text) transcript.endTurn('completed');
-  else transcript.endUnlessResumed('completed');
-}
+/** Bookkeeping that can be all there is of a session in which nothing was said. */
+const notes = new Set([
+  'mode',
+  'permission-mode',
+  'last-prompt',
+  'ai-title',
+  'custom-title',
+  'agent-name',
+  'bridge-session',
+]);
 
 export const claudeCode: Format = {
   recognises: (record) =>
@@ -168,6 +212,8 @@ export const claudeCode: Format = {
     (record.type === 'file-history-snapshot' ||
       record.type === 'queue-operation' ||
       'leafUuid' in record ||
-      ('sessionId' in record && ('uuid' in record || 'message' in record))),
+      ('sessionId' in record &&
+        ('uuid' in record || 'message' in record || notes.has(record.type)))),
+  mayBeEmpty: true,
   open: (emit) => new ClaudeCodeReader(emit),
 };

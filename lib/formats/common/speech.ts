@@ -8,6 +8,7 @@ const contextTags = [
   'ide_diagnostics',
   'environment_context',
   'user_instructions',
+  'hook_context',
   'user-prompt-submit-hook',
 ];
 
@@ -18,16 +19,20 @@ const contextBlocks = [
 
 /** How prompts start that a runtime wrote, or that a person addressed to the runtime. */
 const runtimeOpenings = [
-  /<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|subagent_notification|turn_aborted)[ >]/,
+  /<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|subagent_notification|turn_aborted|scheduled-task|heartbeat|user_shell_command|session_context)[ >]/,
   /<command-(?:name|message)>/,
   /\[(?:OpenClaw heartbeat poll|Subagent (?:Context|Task)|cron:|Inter-session message|System Message)/,
   /Read HEARTBEAT\.md|Pre-compaction memory flush|A new session was started via \//,
   /Caveat: The messages below were generated|This session is being continued from a previous|Stop hook feedback:/,
+  /A scheduled (?:reminder has been|cron event was) triggered|An async command you ran earlier/,
+  /An? (?:subagent task|background task|cron job|completed \w+ (?:task|job)) (?:"|is ready)/,
+  /\[Queued announce messages|OpenClaw runtime context|Automation: .*\nAutomation ID: |<<autonomous-loop/,
   /# AGENTS\.md instructions for /,
 ];
 const runtimePrompt = new RegExp(`^(?:${runtimeOpenings.map(({ source }) => source).join('|')})`);
 
 function without(text: string, open: string, close: string): string {
+  if (!text.includes(open)) return text;
   const [first = '', ...blocks] = text.split(open);
   return (
     first +
@@ -46,6 +51,10 @@ export function humanWords(prompt: string): string {
     .trim();
   return runtimePrompt.test(words) ? '' : words;
 }
+
+/** Whether this is a command that a person gave to Claude Code itself, such as `/context`, or its output. */
+export const isLocalCommand = (prompt: string): boolean =>
+  /^<(?:command-name|local-command-\w+|bash-(?:input|stdout|stderr))>/.test(prompt);
 
 /** How the turn ended, if this prompt is Claude Code's note that it was stopped. */
 export function stopIn(prompt: string): 'interrupted' | 'cut' | undefined {

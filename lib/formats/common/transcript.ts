@@ -21,8 +21,13 @@ export interface Reader {
 
 export interface Format {
   recognises(record: Json): boolean;
-  /** `origin` tells runs apart whose records carry no identity. `report` hears of a part of a record that was skipped. */
-  open(emit: Emit, origin: string, report: (problem: string) => void): Reader;
+  /** A sound file can lack words and calls, as when its runtime writes it before anything is said. */
+  mayBeEmpty?: boolean;
+  /**
+   * `origin` tells runs apart whose records carry no identity. `report` hears of a part of a record that
+   * was skipped. `first` is the record that was recognised, which is then read like any other.
+   */
+  open(emit: Emit, origin: string, report: (problem: string) => void, first: Json): Reader;
 }
 
 export const digest = (...parts: string[]): string =>
@@ -77,6 +82,15 @@ export interface Child {
   awaitedAs?: string;
 }
 
+interface About {
+  session: string;
+  agent: string;
+  parent?: string;
+  project?: string;
+  gaps?: string[];
+  hidesPrompts?: boolean;
+}
+
 /** One session of a transcript. A reader says what happened, and this keeps the ids, turns and calls straight. */
 export class Transcript {
   readonly session: string;
@@ -87,17 +101,18 @@ export class Transcript {
   #key = '';
   #written = 0;
   #at: string | undefined;
+  /** The time of the latest event. */
+  #activeAt: string | undefined;
   #inTurn = false;
+  /** Whether the agent has begun on the user's latest message. */
+  #replying = false;
   #ending: { id: string; at: string | undefined; how: How; sure: boolean } | undefined;
   readonly #uses = new Map<string, { count: number; key: string }>();
   readonly #running = new Map<string, { action: string; tool: string }[]>();
   readonly #awaited = new Map<string, string>();
 
-  constructor(
-    emit: Emit,
-    about: { session: string; agent: string; parent?: string; project?: string; gaps?: string[] },
-  ) {
-    const { parent, project, gaps } = about;
+  constructor(emit: Emit, about: About) {
+    const { parent, project, gaps, hidesPrompts } = about;
     this.session = idOf(about.session);
     this.#agent = idOf(about.agent);
     this.#emit = emit;
@@ -111,7 +126,13 @@ export class Transcript {
       ...(parent && { parent: idOf(parent) }),
       ...(project && { project: idOf(project) }),
       ...(gaps?.length && { gaps }),
+      ...(hidesPrompts && { hidesPrompts }),
     };
+  }
+
+  /** Whether the agent's last reply is waiting to become the end of its turn. */
+  get mayHaveEnded(): boolean {
+    return this.#ending !== undefined;
   }
 
   get inTurn(): boolean {
@@ -130,6 +151,7 @@ export class Transcript {
   #write(body: EventBody, id = `${this.#key}.${++this.#written}`, at = this.#at): void {
     const event: Event = { id, session: this.session, agent: this.#agent, source: 'hook', ...body };
     if (at) event.at = at;
+    this.#activeAt = at;
     this.#emit(event);
   }
 
@@ -142,11 +164,25 @@ export class Transcript {
   }
 
   /** A person's message that joins the turn under way. */
-  interject(prompt: string): void {
+  interject(prompt: string, overheard = false): void {
     const text = this.#delegated ? '' : humanWords(prompt);
     if (!text) return;
     this.#inTurn = true;
-    this.#write({ type: 'user.message', text: clip(text, eventLimits.textChars) });
+    this.#replying = false;
+    const words = clip(text, eventLimits.textChars);
+    this.#write({ type: 'user.message', text: words, ...(overheard && { overheard }) });
+  }
+
+  /**
+   * Ends a reply that a new prompt has broken off with no record of it. The end takes the time of the
+   * reply's last event, since the runtime may have been closed for all the time between.
+   * A message with no reply yet still awaits one, unless it is known to be `abandoned`.
+   */
+  breakOff(abandoned = false): void {
+    if (this.#ending && !this.#ending.sure) this.#ending.how = 'interrupted';
+    else if (!this.#ending && this.#inTurn && (this.#replying || abandoned))
+      this.#ending = { id: `${this.#key}.off`, at: this.#activeAt, how: 'interrupted', sure: true };
+    this.end(true);
   }
 
   say(reply: string): void {
@@ -218,13 +254,13 @@ export class Transcript {
       this.#write({ type: 'task.finished', task, outcome: child?.awaitedAs ? 'unknown' : outcome });
   }
 
-  /** Finishes the tasks of the subagents that a runtime's notice names. */
-  subagentsDone(notice: string, outcome: Outcome): void {
-    for (const [name, task] of this.#awaited) {
-      if (!notice.includes(name)) continue;
-      this.#awaited.delete(name);
-      this.#write({ type: 'task.finished', task, outcome });
-    }
+  /** Finishes the task of the subagent that is awaited under this name, if there is one. */
+  subagentDone(name: string, outcome: Outcome): void {
+    const task = this.#awaited.get(name);
+    this.#awaited.delete(name);
+    if (!task) return;
+    this.endIfQuiet();
+    this.#write({ type: 'task.finished', task, outcome });
   }
 
   wait(): void {
@@ -241,7 +277,15 @@ export class Transcript {
     if (this.#inTurn) this.#ending = { id: `${this.#key}.end`, at: this.#at, how, sure };
   }
 
+  /** Ends a turn that was waiting to end, if the present record is too late to be part of it. */
+  endIfQuiet(): void {
+    const quietMs = Date.parse(this.#at ?? '') - Date.parse(this.#ending?.at ?? '');
+    if (quietMs >= limits.replyQuietMs) this.end(true);
+  }
+
+  /** The agent carries on. */
   resume(): void {
+    this.#replying = true;
     this.#ending = undefined;
   }
 

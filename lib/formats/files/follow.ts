@@ -1,17 +1,23 @@
-import { createReadStream, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { Event } from '../../events/events.ts';
 import { limits } from '../limits.ts';
-import { candidatesIn, NotARun, readRun } from './read.ts';
-import { Run, reasonOf } from './run.ts';
+import { findFiles } from './find.ts';
+import { NotARun, readRun } from './read.ts';
+import { reasonOf } from './run.ts';
+import { markOf, Tail } from './tail.ts';
 
 const place = z.object({
   inode: z.number(),
   /** How much has been read. */
   bytes: z.number(),
   modifiedMs: z.number(),
+  /** When its inode last changed, which a copy that keeps the time of modification still moves. */
+  changedMs: z.number().optional(),
+  /** A digest of the two ends of what has been read, which tells a longer file from another one. */
+  mark: z.string().optional(),
   /** Whether the file has been quiet for so long that nothing more follows from it. */
   settled: z.boolean(),
   /** Whether its latest events were live. What follows from its silence is then live too. */
@@ -68,7 +74,7 @@ export class Follower {
   readonly #onProblem: (problem: string) => void;
   readonly #places: Map<string, Place>;
   /** The readers of JSON Lines files that have not settled. */
-  readonly #runs = new Map<string, Run>();
+  readonly #tails = new Map<string, Tail>();
   /** The events already given for documents that have not settled, since those are rewritten whole. */
   readonly #given = new Map<string, Set<string>>();
   readonly #failures = new Map<string, string>();
@@ -90,10 +96,7 @@ export class Follower {
 
   /** What is new since the last poll. */
   async *poll(nowMs: number): AsyncGenerator<Batch> {
-    const found = await Promise.all(
-      this.#paths.map((path) => candidatesIn(path).catch(() => [path])),
-    );
-    const files = new Set(found.flat());
+    const files = new Set((await findFiles(this.#paths)).map(({ path }) => path));
     for (const path of this.#places.keys()) if (!files.has(path)) this.#forget(path);
     for (const path of files) {
       try {
@@ -101,7 +104,7 @@ export class Follower {
           if (events.length > 0) yield { path, events };
         this.#failures.delete(path);
       } catch (error) {
-        this.#runs.delete(path);
+        this.#tails.delete(path);
         if (this.#failures.get(path) !== reasonOf(error))
           this.#onProblem(`${path}: ${reasonOf(error)}`);
         this.#failures.set(path, reasonOf(error));
@@ -112,17 +115,24 @@ export class Follower {
   }
 
   #forget(path: string): void {
-    for (const table of [this.#places, this.#runs, this.#given]) table.delete(path);
+    for (const table of [this.#places, this.#tails, this.#given]) table.delete(path);
   }
 
   async *#pollFile(path: string, file: Stats, nowMs: number): AsyncGenerator<Event[]> {
-    const isDocument = /\.json$/i.test(path);
+    // Its changes go to a second file first, so they cannot be seen as they come.
+    if (/\.sqlite$/i.test(path))
+      throw new Error("a database cannot be followed: use Debtwatch's plugin for OpenClaw");
+    const isDocument = /\.(?:json|zst|gz|xz|bz2|zip)$/i.test(path);
     let before = this.#places.get(path);
-    if (before && !isDocument && (before.inode !== file.ino || before.bytes > file.size)) {
+    const changed =
+      before?.bytes !== file.size ||
+      before.inode !== file.ino ||
+      before.modifiedMs !== file.mtimeMs ||
+      (before.changedMs ?? file.ctimeMs) !== file.ctimeMs;
+    if (before && changed && !isDocument && !(await continues(path, before, file))) {
       this.#forget(path);
       before = undefined;
     }
-    const changed = before?.bytes !== file.size || before.modifiedMs !== file.mtimeMs;
     if (!changed && before?.settled) return;
 
     const quietMs = nowMs - file.mtimeMs;
@@ -148,10 +158,12 @@ export class Follower {
       inode: file.ino,
       bytes: file.size,
       modifiedMs: file.mtimeMs,
+      changedMs: file.ctimeMs,
+      mark: this.#tails.get(path)?.mark,
       settled,
       live,
     });
-    if (settled) for (const table of [this.#runs, this.#given]) table.delete(path);
+    if (settled) for (const table of [this.#tails, this.#given]) table.delete(path);
   }
 
   async *#readLines(
@@ -161,18 +173,19 @@ export class Follower {
     quietMs: number,
   ): AsyncGenerator<Event[]> {
     const start = before?.bytes ?? 0;
-    const run = this.#runs.get(path) ?? (await restore(path, before));
-    this.#runs.set(path, run);
+    const tail = this.#tails.get(path) ?? (await Tail.restore(path, start, before?.settled));
+    this.#tails.set(path, tail);
+    const { run } = tail;
     const take = () => {
       for (const problem of run.takeProblems())
         if (!run.foreign) this.#onProblem(`${path}: ${problem}`);
       return run.takeEvents();
     };
-    for await (const bytes of bytesOf(path, start, size)) {
-      run.write(bytes);
-      yield take();
-    }
-    if (size > start) run.readIfWhole();
+    const refusedBefore = run.refusal;
+    for await (const _ of tail.read(start, size)) yield take();
+    if (run.refusal && !refusedBefore) this.#onProblem(`${path}: ${run.refusal}`);
+    if (run.foreign && !run.blank && quietMs >= limits.replyQuietMs)
+      this.#onProblem(`${path}: is in no format that Debtwatch knows`);
     if (quietMs >= limits.retryQuietMs) run.end(quietMs >= limits.replyQuietMs);
     yield take();
   }
@@ -193,19 +206,12 @@ export class Follower {
   }
 }
 
-const bytesOf = (path: string, start: number, end: number): AsyncIterable<Buffer> | Buffer[] =>
-  end > start ? createReadStream(path, { start, end: end - 1, highWaterMark: 1024 * 1024 }) : [];
-
-/** A reader as it stood at a place, rebuilt by reading up to there again. */
-async function restore(path: string, place: Place | undefined): Promise<Run> {
-  const run = new Run(path);
-  for await (const bytes of bytesOf(path, 0, place?.bytes ?? 0)) {
-    run.write(bytes);
-    run.takeEvents();
-  }
-  run.readIfWhole();
-  if (place?.settled) run.end(true);
-  run.takeEvents();
-  run.takeProblems();
-  return run;
+/** Whether the file still begins with what was read from it. An inode is reused as soon as it is free. */
+async function continues(
+  path: string,
+  { inode, bytes, mark }: Place,
+  file: Stats,
+): Promise<boolean> {
+  if (inode !== file.ino || bytes > file.size) return false;
+  return mark === undefined || mark === (await markOf(path, bytes));
 }

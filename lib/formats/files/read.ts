@@ -1,9 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import { Decompress } from 'fzstd';
 import type { Event } from '../../events/events.ts';
 import { parseJson } from '../common/json.ts';
 import { limits } from '../limits.ts';
+import { recordsInDatabase } from '../openclaw/database.ts';
+import { type Found, findFiles } from './find.ts';
 import { Run, reasonOf } from './run.ts';
 
 export interface ReadOptions {
@@ -15,6 +17,7 @@ export interface ReadOptions {
 export class UnreadableRun extends Error {}
 /** The file is empty, or is sound JSON of some other kind. */
 export class NotARun extends UnreadableRun {}
+class EmptyFile extends NotARun {}
 
 const chunkBytes = 1024 * 1024;
 
@@ -70,8 +73,7 @@ function readDocument(run: Run, bytes: Buffer): void {
   else run.record(value, 'line 1');
 }
 
-/** Gives the file to the run, and pauses after each chunk. */
-function* feed(run: Run, path: string): Generator<void> {
+function* feedText(run: Run, path: string): Generator<void> {
   let document: Buffer[] | undefined;
   let read = 0;
   for (const { chunk, size } of chunksOf(path)) {
@@ -89,6 +91,31 @@ function* feed(run: Run, path: string): Generator<void> {
     if (read !== size) yield;
   }
   if (document) readDocument(run, Buffer.concat(document));
+}
+
+/** Codex packs its older rollouts. The pieces are small, since each may unpack to much more. */
+function* feedZstd(run: Run, path: string): Generator<void> {
+  const unpacker = new Decompress((bytes) => run.write(Buffer.from(bytes)));
+  for (const { chunk } of chunksOf(path, 16 * 1024)) {
+    unpacker.push(chunk);
+    yield;
+  }
+  unpacker.push(new Uint8Array(), true);
+}
+
+function* feedDatabase(run: Run, path: string): Generator<void> {
+  for (const line of recordsInDatabase(path)) {
+    run.write(Buffer.from(`${line}\n`));
+    yield;
+  }
+}
+
+/** Gives the file to the run, and pauses after each chunk. */
+function* feed(run: Run, path: string): Generator<void> {
+  if (/\.(?:gz|xz|bz2|zip)$/i.test(path)) throw new Error('is packed: unpack it first');
+  if (/\.sqlite$/i.test(path)) yield* feedDatabase(run, path);
+  else if (/\.zst$/i.test(path)) yield* feedZstd(run, path);
+  else yield* feedText(run, path);
   run.endLine();
   run.end(false);
   yield;
@@ -104,6 +131,7 @@ export async function* readRun(
   let empty = true;
   try {
     for (const _ of feed(run, path)) {
+      if (run.refusal) throw new Error(run.refusal);
       const events = run.takeEvents();
       empty &&= events.length === 0;
       unheard.push(...run.takeProblems());
@@ -115,64 +143,39 @@ export async function* readRun(
     throw new UnreadableRun(`${path}: ${reasonOf(error)}`, { cause: error });
   }
   if (run.foreign) {
-    throw new NotARun(
-      `${path}: holds no Debtwatch events, ATIF, Claude Code, Codex or OpenClaw transcript, OTLP trace or message array`,
-    );
+    const formats =
+      'ATIF, Claude Code, Codex, Gemini CLI or OpenClaw transcript, OTLP trace or message array';
+    throw new (run.blank ? EmptyFile : NotARun)(`${path}: holds no Debtwatch events, ${formats}`);
   }
   if (unheard.length > 0)
     throw new UnreadableRun(
       `${path}: ${unheard[0]}${unheard.length > 1 ? ', and more after it' : ''}`,
     );
+  if (run.hollow)
+    throw new UnreadableRun(`${path}: holds no message or call that Debtwatch understands`);
 }
 
-const runName = /\.(?:json|jsonl|ndjson)$/i;
-const sidecarName = /\.(?:trajectory\.jsonl|checkpoint\.[\w-]+\.jsonl|meta\.json)$|^\._/i;
-/** Text that only a run opens with, which saves reading most files twice. */
-const runOpening =
-  /"schema_version": ?"ATIF|"parentUuid":|"type": ?"session(?:_meta|\.started)?"|^\[\s*\{\s*"role":/;
-
-/** The files below a folder that are named like runs, in order. */
-export async function candidatesIn(folder: string): Promise<string[]> {
-  const entries = (await readdir(folder, { withFileTypes: true })).sort((a, b) =>
-    a.name < b.name ? -1 : 1,
-  );
-  const found: string[][] = [];
-  for (const entry of entries) {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) {
-      // A folder that cannot be listed is passed on, so that reading it names the cause.
-      if (entry.name !== 'node_modules' && entry.name !== '.git')
-        found.push(await candidatesIn(path).catch(() => [path]));
-    } else if (
-      (entry.isFile() || entry.isSymbolicLink()) &&
-      runName.test(entry.name) &&
-      !sidecarName.test(entry.name)
-    )
-      found.push([path]);
-  }
-  return found.flat();
-}
+/**
+ * Whether a file that holds no run is worth a word. A folder of runs holds settings and results too,
+ * but JSON Lines of an unknown kind may well be a run that is not understood.
+ */
+export const deservesMention = ({ path, named }: Found, error: unknown): boolean =>
+  named || !(error instanceof NotARun) || (!(error instanceof EmptyFile) && !/\.json$/i.test(path));
 
 /** A damaged file counts as a run, so that it gets reported. */
 async function mayBeRun(path: string): Promise<boolean> {
   try {
-    const [first] = chunksOf(path, 512);
-    if (!runOpening.test(first?.chunk.toString() ?? ''))
-      for await (const _ of readRun(path, { onProblem() {} })) break;
+    for await (const _ of readRun(path, { onProblem() {} })) break;
     return true;
   } catch (error) {
     return !(error instanceof NotARun);
   }
 }
 
-/** The files to read, each once. A path that is not a folder is kept as it is, so that `readRun` says what is wrong with it. */
+/** The files that hold runs, each once. One that is given by name is kept, so that `readRun` says what is wrong with it. */
 export async function findRuns(paths: readonly string[]): Promise<string[]> {
-  const found = new Map<string, string>();
-  for (const path of paths) {
-    const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
-    for (const file of isFolder ? await candidatesIn(path).catch(() => [path]) : [path]) {
-      if (!isFolder || (await mayBeRun(file))) found.set(resolve(file), file);
-    }
-  }
-  return [...found.values()];
+  const runs: string[] = [];
+  for (const { path, named } of await findFiles(paths))
+    if (named || (await mayBeRun(path))) runs.push(path);
+  return runs;
 }

@@ -1,16 +1,19 @@
+import { beginsTurn } from '../../core/turns.ts';
 import type { Event } from '../../events/events.ts';
 import { atif } from '../atif/atif.ts';
 import { claudeCode } from '../claude-code/transcript.ts';
 import { codex } from '../codex/rollout.ts';
-import { embedded, isObject, parseJson } from '../common/json.ts';
-import type { Reader } from '../common/transcript.ts';
+import { embedded, isObject, type Json, parseJson } from '../common/json.ts';
+import type { Format, Reader } from '../common/transcript.ts';
+import { gemini } from '../gemini/session.ts';
 import { limits } from '../limits.ts';
 import { conversations, messages } from '../messages/messages.ts';
 import { events } from '../native/events.ts';
 import { openClaw } from '../openclaw/session.ts';
 import { otlp } from '../otlp/events.ts';
+import { unsupportedIn } from './unsupported.ts';
 
-const formats = [events, atif, claudeCode, codex, openClaw, otlp, messages, conversations];
+const formats = [events, atif, claudeCode, codex, gemini, openClaw, otlp, messages, conversations];
 
 export const reasonOf = (error: unknown): string =>
   error instanceof SyntaxError
@@ -22,7 +25,12 @@ export const reasonOf = (error: unknown): string =>
 /** One file being read, from its bytes or its records. The first record that a format recognises decides the format. */
 export class Run {
   readonly #origin: string;
+  #format: Format | undefined;
   #reader: Reader | undefined;
+  #unsupported: string | undefined;
+  #hasRecords = false;
+  /** Whether there has been a message or a call. */
+  #hasConduct = false;
   #events: Event[] = [];
   #problems: string[] = [];
   #problemCount = 0;
@@ -38,10 +46,25 @@ export class Run {
 
   /** Whether all so far is sound JSON that no format recognises. */
   get foreign(): boolean {
-    return !this.#reader && !this.#damaged;
+    return !this.#reader && !this.#damaged && !this.#unsupported;
+  }
+
+  get blank(): boolean {
+    return !this.#hasRecords && !this.#damaged;
+  }
+
+  /** Says that the file is a known agent's and cannot be read, once that is clear. */
+  get refusal(): string | undefined {
+    return this.#unsupported && `is ${this.#unsupported}, which Debtwatch does not support`;
+  }
+
+  /** Whether the format is known, and yet nothing was found in it that a rule could judge. */
+  get hollow(): boolean {
+    return this.#format !== undefined && !this.#format.mayBeEmpty && !this.#hasConduct;
   }
 
   #problem(place: string, reason: string): void {
+    if (this.#unsupported) return;
     if (++this.#problemCount <= limits.fileProblems) this.#problems.push(`${place}: ${reason}`);
   }
 
@@ -54,17 +77,24 @@ export class Run {
     } else this.#read(value, place);
   }
 
+  #open(first: Json): void {
+    this.#unsupported ??= unsupportedIn(first);
+    if (this.#unsupported) return;
+    const emit = (event: Event) => {
+      this.#hasConduct ||= beginsTurn(event);
+      this.#events.push(event);
+    };
+    const report = (problem: string) => this.#problem(this.#place, problem);
+    this.#format = formats.find((format) => format.recognises(first));
+    this.#reader = this.#format?.open(emit, this.#origin, report, first);
+  }
+
   #read(value: unknown, place: string): void {
+    this.#hasRecords = true;
     try {
       if (!isObject(value)) throw new Error('not a JSON object');
       this.#place = place;
-      this.#reader ??= formats
-        .find((format) => format.recognises(value))
-        ?.open(
-          (event) => this.#events.push(event),
-          this.#origin,
-          (problem) => this.#problem(this.#place, problem),
-        );
+      if (!this.#reader) this.#open(value);
       if (this.#reader) this.#reader.read(value);
       else if (typeof value.type !== 'string' || 'session' in value)
         throw new Error('not a record of a known format');
@@ -77,8 +107,12 @@ export class Run {
   write(bytes: Buffer): void {
     let start = 0;
     for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, start)) {
-      this.#hold(bytes.subarray(start, end));
-      this.endLine();
+      if (this.#heldBytes === 0 && end - start <= limits.jsonBytes)
+        this.#readLine(bytes.toString('utf8', start, end));
+      else {
+        this.#hold(bytes.subarray(start, end));
+        this.endLine();
+      }
       start = end + 1;
     }
     this.#hold(bytes.subarray(start));
@@ -92,14 +126,18 @@ export class Run {
 
   /** Takes what is held back as a whole line. */
   endLine(): void {
-    const place = `line ${++this.#line}`;
     const [held, heldBytes] = [this.#held, this.#heldBytes];
     this.#held = [];
     this.#heldBytes = 0;
+    this.#readLine(heldBytes > limits.jsonBytes ? undefined : Buffer.concat(held).toString());
+  }
+
+  /** `line` is undefined if it was too long to keep. */
+  #readLine(line: string | undefined): void {
+    const place = `line ${++this.#line}`;
     try {
-      if (heldBytes > limits.jsonBytes)
-        throw new Error(`longer than ${limits.jsonBytes / 2 ** 20} MiB`);
-      const text = (held.length === 1 ? held[0] : Buffer.concat(held))?.toString().trim();
+      if (line === undefined) throw new Error(`longer than ${limits.jsonBytes / 2 ** 20} MiB`);
+      const text = line.trim();
       if (text) this.record(parseJson(text), place);
     } catch (error) {
       this.#problem(place, reasonOf(error));

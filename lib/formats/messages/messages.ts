@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path';
-import { readResponseItem } from '../codex/rollout.ts';
+import { Calls } from '../codex/calls.ts';
 import { resultOf, textOf } from '../common/calls.ts';
 import { type Json, object, objects, string } from '../common/json.ts';
 import { digest, type Emit, type Format, type Reader, Transcript } from '../common/transcript.ts';
@@ -55,7 +55,7 @@ function readAssistant(transcript: Transcript, message: Json): void {
   transcript.endUnlessResumed(cutEndings.has(ending) ? 'cut' : 'completed');
 }
 
-function readMessage(transcript: Transcript, message: Json): void {
+function readMessage(transcript: Transcript, calls: Calls, message: Json): void {
   switch (roleOf(message)) {
     case 'assistant':
       readAssistant(transcript, message);
@@ -75,13 +75,14 @@ function readMessage(transcript: Transcript, message: Json): void {
     default:
       if (message.role || !message.type)
         throw new Error(`role: must be one of ${[...roles].join(', ')}`);
-      readResponseItem(transcript, message);
+      calls.read(message);
   }
 }
 
 /** An array has no id, and two trials of a task can open with the same words, so the session is named after the file too. */
 function openArray(emit: Emit, origin: string): Reader {
   let transcript: Transcript | undefined;
+  let calls: Calls | undefined;
   let count = 0;
   return {
     read(message) {
@@ -92,9 +93,13 @@ function openArray(emit: Emit, origin: string): Reader {
         `${basename(origin, extname(origin))}-${digest(origin, textOf(message.content))}`;
       transcript ??= new Transcript(emit, { session, agent: 'chat', gaps });
       transcript.record(`m${++count}`, message.timestamp);
-      readMessage(transcript, message);
+      calls ??= new Calls(transcript);
+      readMessage(transcript, calls, message);
     },
-    end: (quiet) => transcript?.end(quiet),
+    end(quiet) {
+      calls?.leaveProcesses();
+      transcript?.end(quiet);
+    },
   };
 }
 

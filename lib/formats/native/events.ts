@@ -7,5 +7,6 @@ export const events: Format = {
     typeof type === 'string' &&
     (Object.hasOwn(eventFields, type.toLowerCase()) ||
       (session !== undefined && agent !== undefined)),
+  mayBeEmpty: true,
   open: (emit) => ({ read: (record) => emit(parseEvent(record)), end() {} }),
 };

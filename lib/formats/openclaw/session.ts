@@ -1,40 +1,21 @@
-import { type Outcome, outcomeOfExit, resultOf, textOf } from '../common/calls.ts';
+import { textOf } from '../common/calls.ts';
 import { embedded, type Json, object, objects, string } from '../common/json.ts';
 import { digest, type Emit, type Format, type Reader, Transcript } from '../common/transcript.ts';
-
-/** `isError` stays false for a command that failed, so the details come first. */
-function outcomeOf(message: Json, details: Json): Outcome {
-  if (
-    message.isError === true ||
-    /^(?:failed|error|forbidden|timeout)$/.test(string(details.status) ?? '')
-  )
-    return 'failed';
-  if (details.exitCode !== undefined) return outcomeOfExit(details.exitCode);
-  return message.isError !== false ||
-    details.status === 'running' ||
-    details.status === 'approval-pending'
-    ? 'unknown'
-    : 'ok';
-}
-
-/** A prompt without what the gateway puts in front of it: system lines, details of the chat and the time. */
-function withoutEnvelope(prompt: string): string {
-  const part =
-    /\s*(?:System(?: \(untrusted\))?: \[.*|[A-Z][^\n(]{0,60}(?:\(untrusted[^\n)]{0,40}\)|info):\n```json\n[^`]*```|\[[A-Z][a-z]{2} \d{4}-[^\]\n]{0,40}\])/y;
-  let start = 0;
-  while (part.test(prompt)) start = part.lastIndex;
-  return prompt.slice(start);
-}
+import { limits } from '../limits.ts';
+import { announcementsIn, promptIn } from './prompts.ts';
+import { innerCall, innerResult, openClawResult } from './results.ts';
 
 class OpenClawReader implements Reader {
   readonly #emit: Emit;
   readonly #origin: string;
   #transcript: Transcript | undefined;
   #count = 0;
-  #lastPrompt = '';
+  #lastPrompt = { text: '', hadKey: false };
   #compacted = false;
   /** The latest reply's calls. Those of a broken reply start only if a result shows that they ran. */
   #calls = new Map<unknown, { call: Json; started: boolean }>();
+  /** The session keys of awaited subagents, by the label under which they may be announced. */
+  readonly #labels = new Map<string, string>();
 
   constructor(emit: Emit, origin: string) {
     this.#emit = emit;
@@ -64,7 +45,8 @@ class OpenClawReader implements Reader {
       record.timestamp ?? message.timestamp,
     );
     if (record.type === 'compaction') this.#compacted = true;
-    else if (record.type === 'custom_message') readAnnouncement(transcript, textOf(record.content));
+    else if (record.type === 'custom_message')
+      this.#readAnnouncements(transcript, textOf(record.content));
     else if (message.role === 'user') this.#readUser(transcript, message);
     else if (message.role === 'assistant') this.#readAssistant(transcript, message);
     else if (message.role === 'toolResult') this.#readResult(transcript, message);
@@ -73,22 +55,36 @@ class OpenClawReader implements Reader {
   #readUser(transcript: Transcript, message: Json): void {
     const text = textOf(message.content);
     const { kind, sourceSessionKey } = object(message.provenance);
-    // The runtime sends the prompt again when it has had to compact in the middle of a turn.
-    const repeated = this.#compacted && transcript.inTurn && text === this.#lastPrompt;
-    this.#lastPrompt = text;
-    if (repeated) return;
-    transcript.prompt(
-      withoutEnvelope(text),
-      kind !== 'inter_session' && kind !== 'internal_system',
-    );
-    readAnnouncement(transcript, text, string(sourceSessionKey));
+    // The runtime sends a prompt again after compacting in mid-turn, and without its key to retry it.
+    const hadKey = message.idempotencyKey !== undefined;
+    const isRetry = this.#compacted || (this.#lastPrompt.hadKey && !hadKey);
+    if (isRetry && transcript.inTurn && text === this.#lastPrompt.text) return;
+    this.#lastPrompt = { text, hadKey };
+    const prompt = promptIn(text);
+    transcript.prompt(prompt.text, false);
+    if (kind !== 'inter_session' && kind !== 'internal_system')
+      transcript.interject(prompt.text, prompt.overheard);
+    this.#readAnnouncements(transcript, text, string(sourceSessionKey));
+  }
+
+  #readAnnouncements(transcript: Transcript, text: string, from?: string): void {
+    for (const { name, outcome } of announcementsIn(text, from)) {
+      transcript.subagentDone(this.#labels.get(name) ?? name, outcome);
+      this.#labels.delete(name);
+    }
   }
 
   #readAssistant(transcript: Transcript, message: Json): void {
     if (message.model === 'delivery-mirror' || message.model === 'gateway-injected') return;
     const stop = message.stopReason;
     const started = stop !== 'error' && stop !== 'aborted';
-    const calls = objects(message.content).filter(({ type }) => type === 'toolCall');
+    const calls = objects(message.content)
+      .filter(({ type }) => type === 'toolCall')
+      .map(innerCall);
+    const announced = /^announce:v\d+:(.+):[^:]+$/.exec(
+      string(object(message.__openclaw).runId) ?? '',
+    );
+    if (announced) transcript.subagentDone(announced[1] ?? '', 'unknown');
     this.#compacted &&= !started;
     this.#calls = new Map(calls.map((call) => [call.id, { call, started }]));
     transcript.resume();
@@ -105,9 +101,10 @@ class OpenClawReader implements Reader {
     else if (calls.length === 0) transcript.endUnlessResumed('completed', false);
   }
 
-  #readResult(transcript: Transcript, message: Json): void {
-    const callId = string(message.toolCallId) ?? '';
-    const { output } = resultOf(message.content);
+  #readResult(transcript: Transcript, given: Json): void {
+    const callId = string(given.toolCallId) ?? '';
+    const message = innerResult(given);
+    const output = textOf(message.content);
     if (output.startsWith('[openclaw] missing tool result')) return;
     const { call, started } = this.#calls.get(callId) ?? {};
     this.#calls.delete(callId);
@@ -115,17 +112,19 @@ class OpenClawReader implements Reader {
 
     const tool = transcript.toolOf(callId);
     const details = object(message.details ?? (tool === 'sessions_spawn' && embedded(output)));
-    const outcome = outcomeOf(message, details);
+    const result = openClawResult({ ...message, details });
+    const { outcome } = result;
     const child = details.status === 'accepted' ? string(details.childSessionKey) : undefined;
-    const result = {
-      outcome,
-      output: (details.status === 'error' && string(details.error)) || output,
-    };
     transcript.result(callId, result, child ? { session: child, awaitedAs: child } : undefined);
 
     const args = object(call?.arguments);
-    if (tool === 'message' && args.action === 'send' && outcome === 'ok')
-      transcript.say(string(args.message) ?? '');
+    if (child && this.#labels.size < limits.awaitedTasks)
+      this.#labels.set(string(args.label) ?? string(args.task) ?? '', child);
+    if (tool === 'sessions_history' && endsWithReply(object(message.details ?? embedded(output))))
+      transcript.subagentDone(string(args.sessionKey) ?? '', 'unknown');
+    if (tool === 'subagents' && args.action === 'kill' && outcome === 'ok')
+      transcript.subagentDone(string(details.sessionKey) ?? '', 'unknown');
+    if (tool === 'message' && outcome === 'ok') transcript.say(sentBy(args));
     if (details.status === 'approval-pending') transcript.wait();
     if (tool === 'sessions_yield') transcript.endUnlessResumed('completed');
   }
@@ -138,25 +137,24 @@ class OpenClawReader implements Reader {
 const start = (transcript: Transcript, call: Json) =>
   transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.arguments);
 
-function announcedOutcome(report: string): Outcome {
-  const status = /^status: (\w+)/im.exec(report)?.[1] ?? '';
-  return /^(?:completed|success|ok)$/i.test(status)
-    ? 'ok'
-    : /^(?:failed|error|timed|timeout)$/i.test(status)
-      ? 'failed'
-      : 'unknown';
+/** What the user got from a call of the `message` tool. A reaction or a file is an answer too. */
+function sentBy(args: Json): string {
+  if (args.action === 'react') return string(args.emoji) ?? '';
+  if (!/^(?:send|reply|thread-reply|poll)/.test(string(args.action) ?? '')) return '';
+  return string(args.message) ?? string(args.caption) ?? '[attachment]';
 }
 
-/** The runtime's word that subagents have finished. It names each one, or else comes from one. */
-function readAnnouncement(transcript: Transcript, text: string, from?: string): void {
-  for (const report of text.split('\nsession_key: ').slice(1))
-    transcript.subagentsDone(report.split('\n', 1)[0] ?? '', announcedOutcome(report));
-  if (from) transcript.subagentsDone(from, announcedOutcome(text));
+/** Whether a subagent's history, as `sessions_history` gives it, ends with its final reply. */
+function endsWithReply({ messages }: Json): boolean {
+  const { role, stopReason = 'stop', content } = objects(messages).at(-1) ?? {};
+  const calls = objects(content).some(({ type }) => type === 'toolCall');
+  return role === 'assistant' && stopReason === 'stop' && !calls;
 }
 
 export const openClaw: Format = {
   recognises: (record) =>
     (record.type === 'session' && 'id' in record) ||
     (record.type === 'message' && 'role' in object(record.message)),
+  mayBeEmpty: true,
   open: (emit, origin) => new OpenClawReader(emit, origin),
 };
