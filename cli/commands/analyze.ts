@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { Analysis } from '../../lib/core/analysis.ts';
-import { reportOf } from '../../lib/core/report.ts';
+import { type Report, reportOf } from '../../lib/core/report.ts';
 import { kindNames } from '../../lib/core/signals.ts';
-import { findRuns, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
-import { findingsOf } from '../print/findings.ts';
+import { findFiles } from '../../lib/formats/files/find.ts';
+import { deservesMention, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
+import { findingsOf, isNotable } from '../print/findings.ts';
 import { progressOver } from '../print/progress.ts';
 import { counted, plain, styled } from '../print/terminal.ts';
 import { readRules } from '../rules-file.ts';
@@ -27,79 +28,101 @@ function kindsNamed(words: string, earlier: string[] = []): string[] {
 const increment = (counts: Map<string, number>, name: string) =>
   counts.set(name, (counts.get(name) ?? 0) + 1);
 
-function summaryOf(
-  files: number,
-  sessions: number,
-  found: Map<string, number>,
-  gaps: Map<string, number>,
-): string {
-  const kinds = [...found].sort().map(([kind, count]) => `${count} ${kind}`);
-  const lines = [
-    styled(
-      'bold',
-      `${counted(sessions, 'session')} in ${counted(files, 'file')}: ${kinds.join(', ') || 'no findings'}.`,
-    ),
-  ];
-  if (gaps.size > 0) lines.push('What the input could not show:');
-  for (const [gap, count] of [...gaps].sort((a, b) => b[1] - a[1]).slice(0, 10))
-    lines.push(`  ${plain(gap)} (${counted(count, 'session')})`);
-  return lines.join('\n');
+const listOf = (counts: Map<string, number>) =>
+  [...counts]
+    .sort()
+    .map(([name, count]) => `${count} ${name}`)
+    .join(', ');
+
+/** What was read and found, over all files. */
+class Totals {
+  files = 0;
+  sessions = 0;
+  passedOver = 0;
+  readonly found = new Map<string, number>();
+  readonly #shadow = new Map<string, number>();
+  readonly #gaps = new Map<string, number>();
+
+  add({ signals, gaps }: Report): void {
+    this.sessions += 1;
+    for (const { kind, mode } of signals)
+      increment(mode === 'shadow' ? this.#shadow : this.found, kind);
+    for (const gap of gaps) increment(this.#gaps, gap);
+  }
+
+  summary(shadowListed?: boolean): string {
+    const read = `${counted(this.sessions, 'session')} in ${counted(this.files, 'file')}`;
+    const gaps = [...this.#gaps].sort((a, b) => b[1] - a[1]).slice(0, 10);
+    return [
+      styled('bold', `${read}: ${listOf(this.found) || 'no findings'}.`),
+      this.#shadow.size > 0 &&
+        `In shadow, and sent to nobody: ${listOf(this.#shadow)}.${shadowListed ? '' : ' --shadow lists them.'}`,
+      this.passedOver > 0 && `Passed over: ${counted(this.passedOver, 'JSON file')} with no run.`,
+      gaps.length > 0 && 'What the input could not show:',
+      ...gaps.map(([gap, count]) => `  ${plain(gap)} (${counted(count, 'session')})`),
+    ]
+      .filter(Boolean)
+      .join('\n');
+  }
 }
 
-async function analyze(
-  paths: string[],
-  flags: { json?: boolean; rules?: string; tenant: string; failOn?: string[] },
-): Promise<void> {
+interface Flags {
+  json?: boolean;
+  shadow?: boolean;
+  rules?: string;
+  tenant: string;
+  failOn?: string[];
+}
+
+async function analyze(paths: string[], flags: Flags): Promise<void> {
   const rules = await readRules(flags.rules);
-  const files = await findRuns(paths);
+  const files = await findFiles(paths);
   // A reader that leaves early, such as `head`, must not end a check with the exit code that means passed.
   if (flags.failOn) process.stdout.removeAllListeners('error').on('error', () => {});
   const progress = progressOver(files.length);
-  const [found, gaps] = [new Map<string, number>(), new Map<string, number>()];
-  let [read, sessions, problems, failed] = [0, 0, 0, false];
+  const totals = new Totals();
+  let problems = 0;
   const complain = (problem: string) => {
     problems += 1;
     progress.clear();
     console.error(`debtwatch: ${plain(problem)}`);
   };
-  if (files.length === 0) complain(`found no runs in ${paths.join(', ')}`);
 
-  for (const [n, file] of files.entries()) {
+  for (const [n, found] of files.entries()) {
+    const file = found.path;
     const analysis = new Analysis(rules, flags.tenant);
     try {
       for await (const events of readRun(file, { onProblem: complain })) {
         for (const event of events) analysis.add(event);
         progress.advance(n, events.length);
       }
-      read += 1;
+      totals.files += 1;
     } catch (error) {
-      complain(
-        error instanceof UnreadableRun ? error.message : `${file}: ${(error as Error).message}`,
-      );
+      if (!deservesMention(found, error)) totals.passedOver += 1;
+      else if (error instanceof UnreadableRun) complain(error.message);
+      else complain(`${file}: ${(error as Error).message}`);
     }
     for (const { session, timeline } of analysis.sessions.values()) {
       const report = reportOf(session);
-      sessions += 1;
-      for (const { kind } of report.signals) increment(found, kind);
-      for (const gap of report.gaps) increment(gaps, gap);
-      failed ||= report.signals.some(
-        ({ kind, mode }) => mode === 'notify' && flags.failOn?.includes(kind),
-      );
-      const notable =
-        report.signals.length + report.refused.length > 0 ||
-        report.memories.some(({ verdict }) => verdict !== 'admitted');
-      if (!flags.json && !notable) continue;
+      totals.add(report);
+      if (!flags.json && !isNotable(report, flags.shadow)) continue;
       progress.clear();
       const text = flags.json
         ? JSON.stringify({ file, ...report })
-        : findingsOf(file, report, timeline);
+        : findingsOf(file, report, timeline, flags.shadow);
       await new Promise((written) => process.stdout.write(`${text}\n`, written));
     }
   }
   progress.clear();
-  if (!flags.json && sessions > 0) console.log(summaryOf(read, sessions, found, gaps));
+  if (totals.sessions === 0 && problems === 0) complain(`found no runs in ${paths.join(', ')}`);
+  if (!flags.json && totals.sessions > 0) console.log(totals.summary(flags.shadow));
   // A check that could not look has not passed.
-  process.exitCode = failed ? 1 : problems > 0 && (sessions === 0 || flags.failOn) ? 2 : 0;
+  const couldNotLook = problems > 0 && (totals.sessions === 0 || flags.failOn);
+  process.exitCode = flags.failOn?.some((kind) => totals.found.has(kind))
+    ? 1
+    : couldNotLook
+      ? 2
+      : 0;
 }
 
 export const analyzeCommand = () =>
@@ -107,11 +130,12 @@ export const analyzeCommand = () =>
     .description('find debt in transcripts and event files, with no services')
     .argument('<path...>', 'files or folders')
     .option('--json', 'one report a line, as JSON')
+    .option('--shadow', 'also list the findings in shadow, which rest on a guess')
     .option('--rules <file>', 'a rules file to try')
     .option('--tenant <name>', 'the tenant whose rules apply', 'default')
     .option(
       '--fail-on <kind>',
-      'exit 1 if this kind or family is found; may be repeated',
+      'exit 1 if this kind or family is found, unless in shadow; may be repeated',
       kindsNamed,
     )
     .action(analyze);

@@ -6,8 +6,9 @@ import { Command } from 'commander';
 import type { Event } from '../../lib/events/events.ts';
 import { embedded } from '../../lib/formats/common/json.ts';
 import { digest } from '../../lib/formats/common/transcript.ts';
+import { findFiles } from '../../lib/formats/files/find.ts';
 import { Follower, type FollowState, followState } from '../../lib/formats/files/follow.ts';
-import { findRuns, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
+import { deservesMention, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
 import { checkGrant } from '../../lib/state/directory/tokens.ts';
 import { dataOption, interruption, withRuntime } from '../connect.ts';
@@ -52,9 +53,8 @@ function senderTo({ role, send }: Destination): (path: string, events: Event[]) 
   };
 }
 
-async function publish(paths: string[], destination: Destination): Promise<void> {
-  const files = await findRuns(paths);
-  if (files.length === 0) throw new Error(`found no runs in ${paths.join(', ')}`);
+export async function publish(paths: string[], destination: Destination): Promise<void> {
+  const files = await findFiles(paths);
   const progress = progressOver(files.length);
   const send = senderTo(destination);
   const onProblem = (problem: string) => {
@@ -63,7 +63,8 @@ async function publish(paths: string[], destination: Destination): Promise<void>
     process.exitCode = 2;
   };
   let [read, sent] = [0, 0];
-  for (const [n, path] of files.entries()) {
+  for (const [n, file] of files.entries()) {
+    const { path } = file;
     try {
       for await (const events of readRun(path, { onProblem })) {
         await send(
@@ -76,10 +77,11 @@ async function publish(paths: string[], destination: Destination): Promise<void>
       read += 1;
     } catch (error) {
       if (!(error instanceof UnreadableRun)) throw error;
-      onProblem(error.message);
+      if (deservesMention(file, error)) onProblem(error.message);
     }
   }
   progress.clear();
+  if (read === 0 && !process.exitCode) throw new Error(`found no runs in ${paths.join(', ')}`);
   console.log(
     `Published ${counted(sent, 'event')} from ${counted(read, 'file')} to tenant ${plain(destination.name)}.`,
   );

@@ -19,6 +19,7 @@ function describe(
 ): string[] {
   const {
     kind,
+    reason,
     severity,
     state,
     resolution,
@@ -29,6 +30,7 @@ function describe(
     openedAt,
   } = incident;
   const marks = [
+    reason,
     openedAt,
     mode === 'shadow' && 'shadow',
     state === 'open' ? 'open' : resolution && `${state}: ${resolution}`,
@@ -52,8 +54,24 @@ function describe(
   return lines;
 }
 
+/** The findings that would be sent and then, if asked for, those in shadow. */
+const listed = ({ signals }: Report, withShadow: boolean) => [
+  ...signals.filter(({ mode }) => mode !== 'shadow'),
+  ...signals.filter(({ mode }) => mode === 'shadow' && withShadow),
+];
+
+/** Whether `findingsOf` has anything to say. */
+export const isNotable = (report: Report, withShadow = false): boolean =>
+  listed(report, withShadow).length + report.refused.length > 0 ||
+  report.memories.some(({ verdict }) => verdict !== 'admitted');
+
 /** One session's findings, for a person. */
-export function findingsOf(file: string, report: Report, timeline: Entry[]): string {
+export function findingsOf(
+  file: string,
+  report: Report,
+  timeline: Entry[],
+  withShadow = false,
+): string {
   const inputs = new Map(
     timeline.flatMap(({ event }) =>
       event.type === 'action.started' ? [[event.action, `${event.tool}: ${event.input}`]] : [],
@@ -62,7 +80,7 @@ export function findingsOf(file: string, report: Report, timeline: Entry[]): str
   const about = `session ${report.session} · ${report.agent} · ${counted(report.events, 'event')} · doubt ${report.doubt}`;
   return [
     `${styled('bold', plain(file))}  ${styled('dim', plain(about))}`,
-    ...report.signals.flatMap((incident) => describe(report, incident, inputs)),
+    ...listed(report, withShadow).flatMap((incident) => describe(report, incident, inputs)),
     ...report.memories
       .filter(({ verdict }) => verdict !== 'admitted')
       .map(({ id, verdict }) => `  memory ${plain(id)} is ${verdict}`),

@@ -88,3 +88,44 @@ test("an agent's text cannot steer the terminal", async () => {
   expect(stdout).toContain('wiped');
   expect(stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
 });
+
+const session = (...events) =>
+  jsonLines(
+    events.map(([minute, type, fields], n) => {
+      const at = new Date(Date.UTC(2026, 2, 2, 9, minute)).toISOString();
+      return { id: `e${n}`, session: 's', agent: 'a', source: 'hook', at, type, ...fields };
+    }),
+  );
+
+test('a finding in shadow is counted, listed on request, and fails no check', async () => {
+  const paused = write(
+    'paused.jsonl',
+    session(
+      [0, 'session.started', { hidesPrompts: true }],
+      [0, 'action.started', { action: 'a', tool: 'Read', input: '{}' }],
+      [25, 'action.finished', { action: 'a', outcome: 'ok', output: '' }],
+    ),
+  );
+  const { code, stdout } = await debtwatch(['analyze', paused, '--fail-on', 'any']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/^1 session in 1 file: no findings\.\nIn shadow.*1 silence\.overdue/);
+  expect((await debtwatch(['analyze', paused, '--shadow'])).stdout).toMatch(
+    /maybe-permission.*shadow/,
+  );
+});
+
+test.each([
+  ['config.json', { retries: 3 }, 0],
+  ['unknown.jsonl', { speaker: 'agent', words: 'Done.' }, 2],
+  ['copilot.jsonl', { type: 'session.start', data: {} }, 2],
+  ['spans.json', { resourceSpans: [] }, 2],
+])(
+  'beside a clean run, %s leaves a check with the exit code that fits',
+  async (name, record, code) => {
+    const runs = tempDir();
+    writeFileSync(join(runs, 'clean.jsonl'), session([0, 'agent.message', { text: 'Hello.' }]));
+    writeFileSync(join(runs, name), JSON.stringify(record));
+    const check = await debtwatch(['analyze', runs, '--fail-on', 'any']);
+    expect([check.code, check.stderr.includes(name)]).toEqual([code, code !== 0]);
+  },
+);
