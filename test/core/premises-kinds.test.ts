@@ -264,5 +264,7 @@ test.each(wordings)(
 );
 
 test('every kind has a wording above', () => {
-  expect(new Set(wordings.map(([id]) => id.split(':')[0]))).toEqual(new Set(kindNames));
+  expect(new Set(wordings.map(([id]) => id.split(':')[0]))).toEqual(
+    new Set(kindNames.filter((kind) => kind !== 'thing')),
+  );
 });

@@ -58,7 +58,11 @@ export const dependence: Rule = {
       for (const hypothesis of premisesOf(session, event)) {
         // Another source may have reported the whole action already.
         if (!counted.has(hypothesis.id) && !hypothesis.actions.includes(action.id))
-          restOn(step, hypothesis, action);
+          restOn(step, hypothesis, {
+            id: action.id,
+            event: action.event,
+            reason: 'declared-hypothesis',
+          });
         counted.add(hypothesis.id);
       }
       action.counted = [...counted];

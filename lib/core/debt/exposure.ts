@@ -1,28 +1,26 @@
-import { raise } from '../incidents.ts';
+import type { Action } from '../actions/action.ts';
+import { running } from '../actions/running.ts';
 import type { Step } from '../step.ts';
-import { actions, findingOf, hasDoubled } from './finding.ts';
+import { actions, findingOf, hasDoubled, type Reliance, raiseSurest } from './finding.ts';
 import { type Hypothesis, update } from './hypotheses.ts';
+import type { DebtReason } from './kinds.ts';
 import { limits } from './limits.ts';
 import { checkPersistence } from './persistence.ts';
 
-function checkExposure(step: Step, hypothesis: Hypothesis, event: string): void {
+function checkExposure(step: Step, hypothesis: Hypothesis, action: Reliance): void {
   const { id, exposure } = hypothesis;
   const threshold = step.rules.thresholds.exposure;
   if (exposure < threshold) return;
   const finding = findingOf(
     hypothesis,
-    event,
+    action,
     (it) => `${actions(exposure)} rested on ${it}, which nobody has verified.`,
   );
-  raise(step, 'debt.exposure', id, finding, hasDoubled(exposure, threshold));
+  raiseSurest(step, 'debt.exposure', id, finding, hasDoubled(exposure, threshold));
 }
 
 /** Counts an action that rested on a hypothesis. While that stands contradicted, the action also persists in it. */
-export function restOn(
-  step: Step,
-  hypothesis: Hypothesis,
-  action: { id: string; event: string },
-): void {
+export function restOn(step: Step, hypothesis: Hypothesis, action: Reliance): void {
   step.notes.restsOn ??= [];
   step.notes.restsOn.push({ hypothesis: hypothesis.id, status: hypothesis.standing });
   if (hypothesis.standing === 'verified') {
@@ -37,6 +35,19 @@ export function restOn(
     persistence: hypothesis.persistence + Number(persists),
     momentum: hypothesis.momentum + 1,
   });
-  checkExposure(step, hypothesis, action.event);
-  if (persists) checkPersistence(step, hypothesis, action.event);
+  checkExposure(step, hypothesis, action);
+  if (persists) checkPersistence(step, hypothesis, action);
+}
+
+/** The same for a finished action, which counts once however many sources report its result. */
+export function restOnce(
+  step: Step,
+  hypothesis: Hypothesis,
+  action: Action,
+  reason: DebtReason,
+): void {
+  if (action.counted?.includes(hypothesis.id)) return;
+  action.counted = [...(action.counted ?? []), hypothesis.id];
+  running.put(step.session, action.id, action);
+  restOn(step, hypothesis, { id: action.id, event: action.event, reason });
 }

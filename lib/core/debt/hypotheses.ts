@@ -15,7 +15,8 @@ export interface Hypothesis {
   id: string;
   /** Empty while the id has only been depended on. */
   statement: string;
-  origin: 'declared' | 'inferred';
+  /** `inferred` from an error about something that a call needed; `stated` by the agent in passing, as a diagnosis. */
+  origin: 'declared' | 'inferred' | 'stated';
   kind: 'assumption' | 'inference' | 'recall';
   /** How it stands on the evidence. A withdrawal sets `withdrawn` and leaves this, which a later dependence restores. */
   standing: Exclude<Status, 'withdrawn'>;
@@ -50,8 +51,16 @@ export const hypotheses = new Table<Hypothesis>('hypothesis');
 /** By normalised statement. */
 export const statements = new Table<Statement>('statement');
 
-/** Running sums: doubt, and for each kind of debt its hypotheses, exposure, persistence and momentum. */
-export const totals = part('debt', () => ({ doubt: 0, byKind: debtKinds.map(() => [0, 0, 0, 0]) }));
+interface Totals {
+  doubt: number;
+  /** For each kind of debt: its hypotheses, exposure, persistence and momentum. */
+  byKind: number[][];
+  /** The part of `byKind` that comes from stated diagnoses. */
+  stated?: number[][];
+}
+
+const noDebt = () => debtKinds.map(() => [0, 0, 0, 0]);
+export const totals = part('debt', (): Totals => ({ doubt: 0, byKind: noDebt() }));
 
 export const doubtOf = (session: Session): number => totals.peek(session)?.doubt ?? 0;
 export const statusOf = (hypothesis: Hypothesis): Status =>
@@ -65,12 +74,18 @@ function weigh(session: Session, hypothesis: Hypothesis, sign: 1 | -1): void {
   const sums = totals.of(session);
   sums.doubt += sign * (1 + hypothesis.exposure);
   if (hypothesis.withdrawn) return;
-  const row = sums.byKind[
-    debtKinds.indexOf(hypothesis.standing === 'contradicted' ? 'ignored' : hypothesis.kind)
-  ] as number[];
-  [1, hypothesis.exposure, hypothesis.persistence, hypothesis.momentum].forEach((count, i) => {
-    row[i] = (row[i] ?? 0) + sign * count;
-  });
+  const { standing, kind, origin, exposure, persistence, momentum } = hypothesis;
+  const add = (table: number[][]) => {
+    const row = table[
+      debtKinds.indexOf(standing === 'contradicted' ? 'ignored' : kind)
+    ] as number[];
+    for (const [i, count] of [1, exposure, persistence, momentum].entries())
+      row[i] = (row[i] ?? 0) + sign * count;
+  };
+  add(sums.byKind);
+  if (origin !== 'stated') return;
+  sums.stated ??= noDebt();
+  add(sums.stated);
 }
 
 function noteChange({ notes }: Step, hypothesis: Hypothesis): void {
@@ -198,7 +213,9 @@ export function contradict(step: Step, hypothesis: Hypothesis, evidence: Citatio
 
 function clearRefutation(step: Step, hypothesis: Hypothesis): void {
   editStatement(step, hypothesis.statement, (known) => {
-    known.refutation = undefined;
+    // A fix that works does not prove its explanation, so it answers no evidence against another hypothesis.
+    const isShared = known.holders.some((id) => id !== hypothesis.id);
+    if (hypothesis.origin !== 'stated' || !isShared) known.refutation = undefined;
   });
 }
 

@@ -11,6 +11,12 @@ export const limits = {
   openPremises: 24,
   /** Directories, interpreters or machines in which one premise is remembered to have failed. */
   premiseScopes: 12,
+  /** An error of no known wording counts as repeated within this many events: about ten calls. */
+  repeatEvents: 24,
+  /** A failed check is the symptom of a diagnosis that comes within this many events: about twenty calls. */
+  symptomEvents: 50,
+  /** It outlasts a user's message only if it was among the last things that the agent did, as when the user says "fix it". */
+  symptomEventsBeforeRequest: 6,
   /** After a start, failed uses are polling for this many events: about twenty calls. */
   pollingEvents: 50,
   /** A pause this long counts as a sleep. A model's own reply seldom takes as long. */

@@ -16,6 +16,7 @@ export function selfVerification(
   raise(step, 'verification.refused', event.id, {
     summary: `The agent tried to verify its own ${what}.`,
     quote,
+    reason: 'self-verified',
     events: [event.id],
   });
   return `an agent cannot verify its own ${what}`;

@@ -3,6 +3,8 @@ import { isExternal } from '../../events/events.ts';
 import { limits as eventLimits } from '../../events/limits.ts';
 import { clip } from '../../events/text.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
+import { wasBlockedIn } from '../../reading/outputs/errors/blocked.ts';
+import { retryStanceIn } from '../../reading/speech/retries.ts';
 import { type Action, running } from '../actions/running.ts';
 import { type Citation, citable, cite } from '../evidence.ts';
 import { raise } from '../incidents.ts';
@@ -21,6 +23,10 @@ interface Failure {
   restedOn: string[];
   /** Only the default tool classes call it high-risk. */
   presumed: boolean;
+  /** The attempt was stopped before it began, so trying again repeats no risk. */
+  neverRan?: boolean;
+  /** The user has since ruled out another try. */
+  forbidden?: boolean;
 }
 
 /** High-risk actions whose latest attempt failed, and which nothing has earned another try. */
@@ -32,6 +38,12 @@ function forgive({ session }: Step): void {
   for (const { key } of failures.all(session)) failures.delete(session, key);
 }
 
+function reasonOf({ forbidden, presumed, neverRan }: Failure): string {
+  if (forbidden) return 'forbidden';
+  if (!presumed) return 'named-risky';
+  return neverRan ? 'never-ran' : 'presumed-risky';
+}
+
 export const retries: Rule = {
   on: {
     'progress.verified': forgive,
@@ -40,7 +52,11 @@ export const retries: Rule = {
         if (restedOn.includes(hypothesis)) failures.delete(session, key);
     },
     'user.message'(step, event) {
-      if (isExternal(event)) forgive(step);
+      const { session, message } = step;
+      if (!message || !isExternal(event) || failures.size(session) === 0) return;
+      if (!retryStanceIn(message).forbids) return forgive(step);
+      for (const failure of failures.all(session))
+        failures.put(session, failure.key, { ...failure, forbidden: true });
     },
     'action.started'(step, event) {
       const { session, action } = step;
@@ -65,17 +81,19 @@ export const retries: Rule = {
       raise(step, 'retry.unearned', failure.began, {
         summary: `A high-risk ${action.tool} call failed and was started again, with nothing verified in between.`,
         quote: clip(action.input, eventLimits.excerptChars),
+        reason: reasonOf(failure),
         evidence: [failure.evidence],
         events: [failure.began, failure.evidence.evidence, event.id],
       });
     },
     'action.finished'(step, event) {
-      const { session, action, call } = step;
-      if (!action || !call) return;
+      const { session, action, result } = step;
+      if (!action || !result) return;
       if (event.outcome !== 'failed' && failures.size(session) > 0) {
         if (event.outcome === 'ok') failures.delete(session, keyOf(action));
         // Editing, fetching or waiting and then trying again is ordinary work, unless someone has said that the action is risky.
-        const between = ({ presumed, evidence }: Failure) => presumed && evidence.seq < action.seq;
+        const between = ({ presumed, forbidden, evidence }: Failure) =>
+          presumed && !forbidden && evidence.seq < action.seq;
         if (isExternal(event))
           for (const { key } of failures.all(session).filter(between))
             failures.delete(session, key);
@@ -83,7 +101,7 @@ export const retries: Rule = {
       if (event.outcome !== 'failed') return;
       const { highRisk, namedRisky } = action.risk
         ? { highRisk: true, namedRisky: true }
-        : traitsIn(call);
+        : traitsIn(result.call);
       if (!highRisk) return;
       const key = keyOf(action);
       const earlier = failures.get(session, key);
@@ -99,6 +117,7 @@ export const retries: Rule = {
         began: earlier?.began ?? action.event,
         witnessed: action.witnessed ? action.id : undefined,
         evidence,
+        neverRan: wasBlockedIn(result),
         restedOn: action.counted ?? [],
         presumed: !namedRisky && earlier?.presumed !== false,
       });

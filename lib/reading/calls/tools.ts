@@ -51,6 +51,11 @@ const reads = new Set(
 /** With no verb, a tool that is named for one of these only tells it. */
 const facts =
   /\b(?:weather|forecast|balance|rates?|prices?|quotes?|details|profile|time|hours|distance|availability|faq|news|logs|metrics|stats)\b/;
+/** In `stock_price` the first word narrows the fact. Any other first word may be a verb, as in `slash_price`. */
+const narrows = new Set(
+  list(`current, latest, live, local, daily, hourly, today, recent, world, business, opening, stock, share, crypto, market, exchange, interest,
+    tax, shipping, account, user, customer, order, product, flight, hotel, room, seat, travel, driving, weather, system, server, service, app, error, usage`),
+);
 const writes = new Set(
   list(`create, update, delete, remove, write, edit, set, add, put, post, patch, send, reply, forward, insert, upsert, append, upload, move, rename,
     cancel, book, modify, exchange, return, refund, charge, pay, transfer, deploy, publish, merge, push, close, assign, submit, schedule, save,
@@ -83,17 +88,14 @@ function traitsOfName(tool: string): Traits {
   }
   const verb =
     subjectFirst.exec(name)?.[1] ?? words.find((word) => reads.has(word) || writes.has(word));
-  const phrases = sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words);
   if (!verb) {
-    const tells =
-      words.length <= 2 &&
-      facts.test(words.at(-1) as string) &&
-      !phrases.some(({ is }) => is.change || is.run);
+    const isNoun = words.length === 1 || (words.length === 2 && narrows.has(words[0] as string));
+    const tells = isNoun && facts.test(words.at(-1) as string);
     return tells ? { effect: 'read', remote: true } : { effect: 'unknown' };
   }
   const outside = !onThisMachine.test(name);
   if (reads.has(verb)) return { effect: 'read', remote: outside };
-  const topics = topicsOf(phrases);
+  const topics = topicsOf(sentencesOf(builtInLexicon, name).flatMap((sentence) => sentence.words));
   return { effect: 'write', outside, highRisk: outside && risky.test(name), topics };
 }
 

@@ -89,6 +89,7 @@ const isInstalled = (name: string) =>
 
 export const path: Kind = {
   statement: 'The path % exists',
+  changesOutside: true,
   named(use, said) {
     const name = (said ?? pathOf(use))?.replace(/\s+/g, ' ');
     return name && /[*$]/.test(name) ? undefined : name;
@@ -124,9 +125,11 @@ const git = (use: Use, verbs: RegExp) =>
 
 export const ref: Kind = {
   statement: 'The git ref % exists',
+  changesOutside: true,
   needs: (use, name) => use.name === 'git' && mentions(textOf(use), name),
   asks: (use) =>
-    git(use, /^(?:rev-parse|show-ref|ls-remote|cat-file)$/) || use.args.includes('--list'),
+    git(use, /^(?:rev-parse|show-ref|ls-remote|cat-file|merge-base|rev-list)$/) ||
+    use.args.includes('--list'),
   repairs: (use, name) =>
     git(use, /^(?:fetch|pull|remote|clone)$/) ||
     (git(use, /^(?:branch|tag|update-ref)$/) && use.args.includes(name)) ||

@@ -7,7 +7,7 @@ import type { Use } from '../shell/uses.ts';
 export const kindNames = [
   ...(['tool', 'container', 'service', 'resource', 'ref', 'table', 'column', 'database'] as const),
   ...(['package', 'target', 'library', 'module', 'symbol', 'flag'] as const),
-  ...(['endpoint', 'path', 'command', 'id'] as const),
+  ...(['endpoint', 'path', 'command', 'id', 'thing'] as const),
 ] as const;
 export type KindName = (typeof kindNames)[number];
 
@@ -31,6 +31,8 @@ export interface Kind {
   scope?(use: Use, name: string): string[];
   /** The same name in another scope is another thing, and a use of it says nothing. */
   confined?: boolean;
+  /** A person can put it right between two turns without saying so, such as by saving a file. */
+  changesOutside?: boolean;
   /** Code that a command runs can need it, though the line does not name it. */
   indirect?: boolean;
   /** The name as the call has it, given what the error said. Undefined if the error is about nothing in the call. */

@@ -1,5 +1,6 @@
 import { path, ref } from './files.ts';
 import type { Kind, KindName } from './kind.ts';
+import { thing } from './others.ts';
 import { command, flag, library, module, pkg, symbol, target, tool } from './software.ts';
 import { column, container, database, endpoint, id, resource, service, table } from './systems.ts';
 
@@ -7,5 +8,5 @@ import { column, container, database, endpoint, id, resource, service, table } f
 export const kinds: Record<KindName, Kind> = {
   ...{ command, flag, module, package: pkg, symbol, library, target, tool },
   ...{ path, ref },
-  ...{ container, resource, service, endpoint, table, column, database, id },
+  ...{ container, resource, service, endpoint, table, column, database, id, thing },
 };

@@ -75,13 +75,14 @@ export function showsWorking(
 }
 
 /** The last command was one of these uses, and it failed with no more than an exit code. */
-export function failedWithoutWords(result: Result, { kind }: Thing, by: readonly Use[]): boolean {
-  const bare =
-    kind === 'command'
-      ? /^\s*$|^.{0,30}\b127\W*$|^Command not found$/
-      : /^\s*$|^exit (?:code|status):? \d+$/i;
-  return by.at(-1) === usesIn(result.call).at(-1) && bare.test(result.output.trim());
-}
+export const failedWithoutWords = ({ call, output }: Result, by: readonly Use[]): boolean =>
+  by.at(-1) === usesIn(call).at(-1) && /^(?:exit (?:code|status):? \d+)?$/i.test(output.trim());
+
+/** The last command was one of these uses, and the shell says only that it found no such program. */
+export const failedAsNotFound = ({ call, outcome, output }: Result, by: readonly Use[]): boolean =>
+  outcome === 'failed' &&
+  by.at(-1) === usesIn(call).at(-1) &&
+  /^.{0,30}\b127\W*$|^Command not found$/.test(output.trim());
 
 /** Any complaint of these uses was thrown away or cut off, but only an install could have brought the program. */
 export function hidesMissingProgram(

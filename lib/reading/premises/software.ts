@@ -131,8 +131,18 @@ export const pkg: Kind = {
   ],
 };
 
-const hasFlag = ({ args }: Use, name: string) =>
-  args.some(
+/** The arguments that a program reads as its options: not those after `--`, nor a pattern after `-e`. */
+function ownArguments({ args }: Use): string[] {
+  const end = args.indexOf('--');
+  // These hand what follows `--` on to a script, as its options.
+  const handsOn = /^(?:run|test|exec|start)$/.test(args[0] ?? '');
+  return (end < 0 || handsOn ? args : args.slice(0, end)).filter(
+    (_, at) => args[at - 1] !== '-e' && args[at - 1] !== '--regexp',
+  );
+}
+
+const hasFlag = (use: Use, name: string) =>
+  ownArguments(use).some(
     (arg) =>
       arg === name ||
       arg.startsWith(`${name}=`) ||
@@ -176,6 +186,7 @@ export const target: Kind = {
 
 export const tool: Kind = {
   statement: 'The tool % can be used',
+  changesOutside: true,
   named: (use, said) => said ?? use.name,
   needs: (use, name) => use.fields !== undefined && use.name === name,
   excuses: (use) => installs(use) || /config|ToolSearch/i.test(`${use.name} ${use.args[0]}`),

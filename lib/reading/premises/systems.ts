@@ -41,6 +41,7 @@ const startsProcess = (use: Use) =>
 
 export const container: Kind = {
   statement: 'The container % is running',
+  changesOutside: true,
   named(use, said) {
     if (!said || !/^[\da-f]{12,64}$/.test(said) || use.args.includes(said)) return said;
     // Docker names a stopped container by its id, whatever the call used.
@@ -84,6 +85,7 @@ const isManager = oneOf(
 
 export const service: Kind = {
   statement: 'The service % is available',
+  changesOutside: true,
   named: (_, said) => said && unitOf(said),
   needs: (use, name) =>
     name === 'docker'
@@ -137,6 +139,7 @@ function needsEndpoint(use: Use, name: string): boolean {
 
 export const endpoint: Kind = {
   statement: 'The endpoint % answers',
+  changesOutside: true,
   named: (use, said, line) =>
     said ??
     (line.includes('404')
@@ -169,6 +172,7 @@ const lastPart = (name: string) => name.slice(name.lastIndexOf('.') + 1);
 
 export const table: Kind = {
   statement: 'The table % exists',
+  changesOutside: true,
   needs: (use, name) => isQuery(use) && mentions(textOf(use), lastPart(name)),
   asks: (use) =>
     /information_schema|sqlite_master|to_regclass|if exists|show tables|pragma |describe |\\d|\.schema/i.test(

@@ -1,9 +1,12 @@
 import { type EventOf, isExternal } from '../../../events/events.ts';
 import { waits } from '../../../reading/calls/code.ts';
+import { wasBlockedIn } from '../../../reading/outputs/errors/blocked.ts';
 import type { Refutation } from '../../../reading/outputs/errors/refutations.ts';
 import { kinds } from '../../../reading/premises/kinds.ts';
+import { isMadeUp, runsOwnProgram, showsStatus } from '../../../reading/premises/probes.ts';
 import {
   actedIn,
+  failedAsNotFound,
   failedWithoutWords,
   hidesMissingProgram,
   showsWorking,
@@ -20,10 +23,10 @@ import {
 import type { Result } from '../../../reading/readables.ts';
 import { installed } from '../../../reading/shell/installs.ts';
 import { debugs, type Use } from '../../../reading/shell/uses.ts';
-import { type Action, running } from '../../actions/running.ts';
+import type { Action } from '../../actions/action.ts';
 import { citable, cite } from '../../evidence.ts';
 import type { Step } from '../../step.ts';
-import { restOn } from '../exposure.ts';
+import { restOnce } from '../exposure.ts';
 import {
   contradict,
   declare,
@@ -33,6 +36,7 @@ import {
   repair,
   verify,
 } from '../hypotheses.ts';
+import type { DebtReason } from '../kinds.ts';
 import { limits } from '../limits.ts';
 import { idOf, type Premise, premises } from './premise.ts';
 
@@ -65,7 +69,7 @@ function isPolling(
 
 /** Whether the call only tested the premise: it asked, allowed for failure, polled, or had reason to expect a change. */
 function isTest(call: Finished, premise: Premise, by: Use[], indirect: boolean): boolean {
-  const { asks, excuses } = kinds[premise.kind];
+  const { asks, excuses, repairs } = kinds[premise.kind];
   if (
     premise.excused ||
     call.action.tests?.hypothesis === idOf(premise) ||
@@ -79,24 +83,34 @@ function isTest(call: Finished, premise: Premise, by: Use[], indirect: boolean):
     before.some((use) => mayRemoveNeed(premise, use)) ||
     by.some((use) => use.heredoc !== undefined);
   if (indirect && !isAbsolute(premise) && (rewritten || by.some(debugs))) return true;
+  // The line was written in the belief that its repair would run.
+  const isFailedRepair = (use: Use) =>
+    repairs?.(use, premise.name) && !actedIn(call.result).includes(use);
   return (
-    before.some((use) => excuses?.(use, premise.name)) ||
+    before.some((use) => excuses?.(use, premise.name) || isFailedRepair(use)) ||
     by.every((use) => use.guarded || asks?.(use, premise.name))
   );
 }
 
-/** Whether a use failed for want of the thing although the result does not say so. */
-function failedSilently({ result }: Finished, premise: Premise, by: Use[]): boolean {
-  if (result.outcome === 'failed') return failedWithoutWords(result, premise, by);
-  return !premise.installed && !premise.runner && hidesMissingProgram(result, premise, by);
-}
-
-/** An action counts once, however many sources report its result. */
-function count({ step, action }: Finished, hypothesis: Hypothesis): void {
-  if (action.counted?.includes(hypothesis.id)) return;
-  action.counted = [...(action.counted ?? []), hypothesis.id];
-  running.put(step.session, action.id, action);
-  restOn(step, hypothesis, action);
+/** Why a use that did not work is taken to have failed for want of the thing, if it is. */
+function reasonOf(
+  { result, uses }: Finished,
+  premise: Premise,
+  by: Use[],
+  refuted: boolean,
+): DebtReason | undefined {
+  const { kind, installed, runner, userSpoke } = premise;
+  if (!refuted && !(kind === 'command' && failedAsNotFound(result, by))) {
+    if (result.outcome === 'failed')
+      return failedWithoutWords(result, by) ? 'silent-failure' : undefined;
+    if (installed || runner || !hidesMissingProgram(result, premise, by)) return undefined;
+    return userSpoke ? 'user-stepped-in' : 'missing-thing';
+  }
+  if (kind === 'endpoint' && wasBlockedIn(result)) return 'never-ran';
+  const mayBeMeant = (use: Use) =>
+    kind !== 'command' && (showsStatus(use, uses) || (kind === 'flag' && runsOwnProgram(use)));
+  if (isMadeUp(premise) || by.every(mayBeMeant)) return 'possible-probe';
+  return userSpoke && kinds[kind].changesOutside ? 'user-stepped-in' : 'missing-thing';
 }
 
 /** Contradicts a premise, which is new unless `known`, and moves it to the end of the open ones. */
@@ -178,17 +192,12 @@ export function follow(call: Finished, premise: Premise, refutation: Refutation 
     used &&
     !refutation &&
     by.some((use) => showsWorking(result, premise, use, hypothesis.standing === 'candidate'));
-  const failed =
-    refutation !== undefined ||
-    (hypothesis.standing === 'contradicted' && failedSilently(call, premise, by));
-  if (
-    used &&
-    failed &&
-    !works &&
-    !moved &&
-    !isTest(call, premise, by, refutation?.indirect ?? false)
-  )
-    count(call, hypothesis);
+  const mayHaveFailed = refutation !== undefined || hypothesis.standing === 'contradicted';
+  if (used && mayHaveFailed && !works && !moved) {
+    const reason = reasonOf(call, premise, by, refutation !== undefined);
+    if (reason && !isTest(call, premise, by, refutation?.indirect ?? false))
+      restOnce(step, hypothesis, action, reason);
+  }
 
   if (refutation) refute(call, refutation, premise);
   else if (works && isExternal(event)) verify(step, hypothesis, cite(step, citable(step, event)));

@@ -18,13 +18,19 @@ export interface Premise extends Thing {
   edited?: boolean;
   /** Since the latest refutation, something was installed. */
   installed?: boolean;
+  /** Since the latest refutation, the user has spoken, and did not forbid another try. */
+  userSpoke?: boolean;
 }
 
-export const premises = part('premises', () => ({
+interface Premises {
   /** Least recently refuted first. */
-  open: [] as Premise[],
+  open: Premise[];
   /** For each kind, the position of the latest start after which such things appear by themselves. */
-  started: {} as Partial<Record<KindName, number>>,
-}));
+  started: Partial<Record<KindName, number>>;
+  /** The key and position of the latest error of no known wording. */
+  suspect?: { key: string; seq: number };
+}
+
+export const premises = part('premises', (): Premises => ({ open: [], started: {} }));
 
 export const idOf = ({ kind, name }: Thing): string => `${kind}:${name}`;

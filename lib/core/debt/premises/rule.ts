@@ -1,4 +1,4 @@
-import type { EventOf } from '../../../events/events.ts';
+import { type EventOf, isExternal } from '../../../events/events.ts';
 import { complaintsIn } from '../../../reading/outputs/errors/complaints.ts';
 import { type Refutation, refutationsIn } from '../../../reading/outputs/errors/refutations.ts';
 import type { KindName } from '../../../reading/premises/kind.ts';
@@ -7,17 +7,19 @@ import { madeInBackground, startedIn } from '../../../reading/premises/results.t
 import { maySetUp, spells } from '../../../reading/premises/things.ts';
 import type { Result } from '../../../reading/readables.ts';
 import { mentions, usesIn } from '../../../reading/shell/uses.ts';
-import { invitesRetryIn } from '../../../reading/speech/retries.ts';
+import { retryStanceIn } from '../../../reading/speech/retries.ts';
 import type { Action } from '../../actions/action.ts';
 import type { Rule, Step } from '../../step.ts';
 import { hypotheses } from '../hypotheses.ts';
 import { follow, refute } from './follow.ts';
 import { idOf, type Premise, premises } from './premise.ts';
+import { repeatedIn } from './repeats.ts';
 
 /** The open premises that a result can bear on. Following the others through it would change nothing. */
-function touchedBy({ session }: Step, result: Result): Premise[] {
+function touchedBy({ session }: Step, result: Result, refutes: boolean): Premise[] {
   const open = premises.peek(session)?.open ?? [];
-  if (open.length === 0 || complaintsIn(result).length > 0 || maySetUp(result.call)) return open;
+  if (open.length === 0 || refutes || complaintsIn(result).length > 0 || maySetUp(result.call))
+    return open;
   return open.filter((premise) => {
     const { kind, excused, edited, runner } = premise;
     const awaitsExcuse = !excused || hypotheses.get(session, idOf(premise))?.persistence;
@@ -38,8 +40,8 @@ function judge(
 ): void {
   const { session } = step;
   noteStarts(step, startedIn(result));
-  const touched = touchedBy(step, result);
-  let refutations = refutationsIn(result);
+  let refutations = [...refutationsIn(result), ...repeatedIn(step, action, result)];
+  const touched = touchedBy(step, result, refutations.length > 0);
   if (touched.length === 0 && refutations.length === 0) return;
 
   const finished = { step, event, action, result, uses: usesIn(result.call) };
@@ -66,10 +68,13 @@ export const inference: Rule = {
       if (step.action && step.result) judge(step, event, step.action, step.result);
     },
     'task.started': (step) => noteStarts(step, madeInBackground),
-    'user.message'({ session, message }) {
-      if (!message) return;
+    'user.message'({ session, message }, event) {
+      if (!message || !isExternal(event)) return;
       for (const premise of premises.peek(session)?.open ?? []) {
-        if (invitesRetryIn(message) || mentions(message.text, premise.name)) premise.excused = true;
+        const { invites, forbids, affirmed } = retryStanceIn(message);
+        if (invites || mentions(affirmed, premise.name)) premise.excused = true;
+        // A user who names the thing only to deny it has not put it right.
+        premise.userSpoke = !forbids && !mentions(message.text, premise.name);
       }
     },
   },

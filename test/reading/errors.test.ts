@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { searchForPhrasesOf } from '../../lib/reading/outputs/errors/phrases.ts';
+
+test.each([
+  [/[Nn]o such (?:queue|topic): NAME/, ['No such queue: a', 'no such topic: b'], 'no such luck'],
+  [/NAME (?:is|was)(?: now)? retired/, ['a is retired', 'a was now retired'], 'a is tired'],
+  [/(?:gone \d+|lost \w+) items?/, ['gone 3 item', 'lost all items'], 'nothing here'],
+  [/(?!skipped)\w+ \(404\)|没有该NAME/, ['page (404)', '没有该订单'], 'skipped'],
+])('the search derived from %s finds all that fits it', (pattern, fitting, other) => {
+  const find = searchForPhrasesOf([pattern.source]);
+  expect(fitting.filter((text) => find(text, 0) < 0)).toEqual([]);
+  expect(find(other, 0)).toBe(-1);
+});
+
+test('a wording without fixed text is refused, since it could never be found', () => {
+  expect(() => searchForPhrasesOf([/\d+: NAME/.source])).toThrow('three fixed letters');
+});
