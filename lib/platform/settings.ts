@@ -76,9 +76,11 @@ const table = z.object({
   kafkaCaFile: text.optional(),
   kafkaCertFile: text.optional(),
   kafkaKeyFile: text.optional(),
-  kafkaSasl: oneOf('plain', 'scram-sha-256', 'scram-sha-512').optional(),
+  kafkaSasl: oneOf('plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer').optional(),
   kafkaUsername: text.optional(),
   kafkaPassword: text.optional(),
+  kafkaTokenFile: text.optional(),
+  kafkaTokenCommand: text.optional(),
   kafkaSessionTimeoutMs: whole(1000, 300_000).default(15_000),
 
   redisUrl: url('redis', 'rediss')
@@ -113,13 +115,14 @@ export type Settings = Table & {
 /** Settings that make no sense without each other. */
 const together: Name[][] = [
   ['kafkaBrokers', 'redisUrl', 'schemaRegistryUrl'],
-  ['kafkaSasl', 'kafkaUsername', 'kafkaPassword'],
   ['kafkaCertFile', 'kafkaKeyFile'],
   ['archiveUrl', 'archiveAccessKey', 'archiveSecretKey'],
   ['redisCertFile', 'redisKeyFile'],
   ['schemaRegistryCertFile', 'schemaRegistryKeyFile'],
   ['schemaRegistryUsername', 'schemaRegistryPassword'],
 ];
+
+const passwordLogin: Name[] = ['kafkaSasl', 'kafkaUsername', 'kafkaPassword'];
 
 export const settingNames = table.keyof().options;
 
@@ -128,7 +131,12 @@ export const variableOf = (name: string) =>
 
 function conflicts(values: Table): string[] {
   const found: string[] = [];
-  for (const names of together) {
+  const bearer = values.kafkaSasl === 'oauthbearer';
+  if ([values.kafkaTokenFile, values.kafkaTokenCommand].filter(Boolean).length !== Number(bearer))
+    found.push(
+      'DEBTWATCH_KAFKA_SASL=oauthbearer goes with either DEBTWATCH_KAFKA_TOKEN_FILE or DEBTWATCH_KAFKA_TOKEN_COMMAND',
+    );
+  for (const names of bearer ? together : [...together, passwordLogin]) {
     const missing = names.filter((name) => values[name] === undefined);
     if (missing.length > 0 && missing.length < names.length) {
       found.push(
