@@ -24,7 +24,7 @@ export class HttpError extends Error {
 /** The token of a request, which has to have one of the roles. By default those are all that can read. */
 export async function callerOf(
   tokens: Tokens,
-  request: FastifyRequest,
+  request: Pick<FastifyRequest, 'headers'>,
   ...roles: Role[]
 ): Promise<Token> {
   const secret = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
