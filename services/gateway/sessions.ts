@@ -126,6 +126,12 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     }
     const [first] = copies.sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
     if (!first) throw new HttpError(404, 'there is no such evidence');
+    // Anyone can work out a hash from a memory's text, and a session's id is all it takes to write to it.
+    if (caller.role === 'agent' && caller.agent === undefined) {
+      const { evidence, seq, at, source, by, content } = first;
+      const origin = { evidence, seq, at, source, by };
+      return { ...origin, hash, content, recorded: [origin] };
+    }
     return {
       ...first,
       recorded: copies

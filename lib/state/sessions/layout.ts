@@ -34,9 +34,18 @@ export const keys = {
   partition: 'partition',
 };
 
-/** The last two are in the memory service's shards. */
+/** The last four are in the memory service's shards. */
 export type IndexName =
-  'sessions' | 'indebted' | 'worst' | 'incidents' | 'open' | 'inbox' | 'review' | 'audit';
+  | 'sessions'
+  | 'indebted'
+  | 'worst'
+  | 'incidents'
+  | 'open'
+  | 'inbox'
+  | 'review'
+  | 'audit'
+  | 'retracted'
+  | 'rejected';
 
 /** An index entry carries what lists filter by, so that filtering needs no look-up. */
 export type Listed = [

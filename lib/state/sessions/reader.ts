@@ -107,6 +107,13 @@ export class SessionReader {
     return copies;
   }
 
+  /** One session's copy, which costs the same however many sessions cite it. Undefined once it is archived. */
+  async evidenceIn(tenant: string, id: string, hash: string): Promise<Evidence | undefined> {
+    const { shard } = await this.locate(tenant, id);
+    const [copy] = await shard.fields(keys.vault(tenant, hash), [id]);
+    return copy ? JSON.parse(copy) : undefined;
+  }
+
   private async archivedCopy(tenant: string, id: string, hash: string) {
     const { shard, key } = await this.locate(tenant, id);
     const stub = parsed<Stub>((await shard.fields(keys.state(key), ['stub']))[0]);
