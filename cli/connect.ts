@@ -11,8 +11,9 @@ export const dataOption = () =>
 export async function withRuntime<T>(
   flags: { data?: string; port?: string },
   work: (runtime: Runtime) => Promise<T>,
+  env: Record<string, string | undefined> = process.env,
 ): Promise<T> {
-  const settings = readSettings(process.env, flags);
+  const settings = readSettings(env, flags);
   const runtime = runtimeOf(await openPlatform(settings, createLogger(settings.logLevel)));
   try {
     return await work(runtime);

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 /** Each command is loaded only when it is named, so that a hook or an analysis does not pay for Kafka's client. */
 const commands: Record<string, () => Promise<Command>> = {
   analyze: async () => (await import('./commands/analyze.ts')).analyzeCommand(),
+  view: async () => (await import('./commands/view.ts')).viewCommand(),
   serve: async () => (await import('./commands/serve.ts')).serveCommand(),
   demo: async () => (await import('./commands/demo.ts')).demoCommand(),
 

@@ -13,4 +13,23 @@ export const limits = {
   /** Sessions that one draw reads, of those with incidents and again of those without, and how many it tries to find them. */
   drawnSessions: 40,
   triedSessions: 2000,
+  /** A page that has waited this long for news says that it may be out of date. */
+  stalledMs: 5000,
+  /** A request that has had no answer for this long is given up, and a live page asks again. */
+  answerMs: 30_000,
+  /** The longest pause between two refreshes, however slow the answers are. */
+  slowestRefreshMs: 10_000,
+  /** How long a list holds its rows still after the pointer last moved over it. */
+  steadyMs: 2000,
+  /** Lists that are kept for the Back button. */
+  rememberedLists: 8,
+  /** Requests that one page of a list may take when a filter is rare, and the items that one may ask for. */
+  requestsPerPage: 10,
+  itemsPerRequest: 500,
+  /** How long a dismissal waits to see itself in the report, and the pause between two looks. */
+  reviewMs: 5000,
+  reviewPollMs: 150,
+  /** Incidents that the fleet's tiles and trends count on each refresh. Past this they show "at least". */
+  countedIncidents: 50_000,
+  rankedAgents: 8,
 } as const;

@@ -23,7 +23,9 @@ export function useConsole(settings = {}) {
     server: undefined,
     as: async (role, options = {}) => api(site.server.url, await createToken(env, role, options)),
     /** Opens a path in a fresh profile, signed in by the address if there is a caller. */
-    async open(path, caller = undefined, options = {}) {
+    open: (path, caller = undefined, options = {}) =>
+      site.visit(site.server.url + path + (caller ? `#token=${caller.token}` : ''), options),
+    async visit(url, options = {}) {
       const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
       page.setDefaultTimeout(60_000);
       page.on('pageerror', (error) => problems.push(error.message));
@@ -31,7 +33,7 @@ export function useConsole(settings = {}) {
       page.on(
         'request',
         (request) =>
-          new URL(request.url()).origin === site.server.url || problems.push(request.url()),
+          new URL(request.url()).origin === new URL(url).origin || problems.push(request.url()),
       );
       await page.exposeFunction('reportViolation', (directive) =>
         problems.push(`CSP: ${directive}`),
@@ -39,7 +41,7 @@ export function useConsole(settings = {}) {
       await page.addInitScript(
         'addEventListener("securitypolicyviolation", (event) => reportViolation(event.violatedDirective))',
       );
-      await page.goto(site.server.url + path + (caller ? `#token=${caller.token}` : ''));
+      await page.goto(url);
       return page;
     },
     problems,

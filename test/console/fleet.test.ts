@@ -8,11 +8,17 @@ describe.skipIf(!executablePath)('the fleet page', () => {
 
   test('a signed-in link opens it and leaves no token in the address, and incidents arrive live', async () => {
     const page = await site.open('/', await site.as('reader', { tenant: 'fresh' }));
-    await shows(region(page, 'Incidents'), 'No open incidents');
+    await shows(region(page, 'Incidents'), 'Nothing needs attention');
     expect(page.url()).toBe(`${site.server.url}/console/`);
     await (await site.as('hook', { tenant: 'fresh' })).send('first', ...stubbornTurn());
     await shows(region(page, 'Incidents'), 'Carried on after the evidence said no');
-    await shows(region(page, 'Sessions'), 'first', 'doubt 2');
+    await shows(
+      region(page, 'Sessions'),
+      'Invoices have stopped',
+      'first',
+      'doubt 2',
+      'Doubt is 1 for each',
+    );
     await shows(page.getByRole('main'), '1 critical');
     expect(await button(page, 'Dismiss').count()).toBe(0);
     await page.keyboard.press('j');
@@ -57,7 +63,7 @@ describe.skipIf(!executablePath)('the fleet page', () => {
       },
     ]);
     await shows(
-      region(await site.open('/console/?tenant=south', bound), 'Incidents'),
+      (await site.open('/console/?tenant=south', bound)).getByRole('main'),
       'belongs to another tenant',
     );
   });
@@ -70,10 +76,10 @@ describe.skipIf(!executablePath)('the fleet page', () => {
     await hook.send('noisy', ...history);
     const page = await site.open('/console/', human);
     await button(page, 'Dismiss').click();
-    expect(await button(page, 'Dismiss for good').isDisabled()).toBe(true);
+    expect(await button(page, 'Dismiss it').isDisabled()).toBe(true);
     await page.getByLabel('Reason').fill('Draining is harmless');
     await page.keyboard.press('Enter');
-    await shows(region(page, 'Incidents'), 'No open incidents');
+    await shows(region(page, 'Incidents'), 'Nothing needs attention');
     expect(await hook.report('noisy')).toMatchObject({
       lastAt: '2026-01-05T09:00:00Z',
       signals: [
@@ -87,9 +93,9 @@ describe.skipIf(!executablePath)('the fleet page', () => {
       '/console/',
       await site.as('reader', { tenant: 'lone', name: 'leaver' }),
     );
-    await shows(region(page, 'Incidents'), 'No open incidents');
+    await shows(region(page, 'Incidents'), 'Nothing needs attention');
     await page.context().setOffline(true);
-    await shows(region(page, 'Incidents'), 'may be out of date', 'No open incidents');
+    await shows(region(page, 'Incidents'), 'may be out of date', 'Nothing needs attention');
     await page.context().setOffline(false);
     const { stdout } = await debtwatch(['token', 'list'], site.env);
     await debtwatch(['token', 'revoke', /^(\w+) .*leaver/m.exec(stdout)[1]], site.env);

@@ -30,7 +30,7 @@ export function blinded(episode: string, events: Recorded[], span: Span): BlindE
   for (const [n, { event: original, timeMs }] of events.entries()) {
     const seq = span.to - events.length + n;
     const hidden =
-      original.type === 'incident.dismissed' ||
+      original.type.startsWith('incident.') ||
       original.type === 'session.started' ||
       (over && original.source !== 'agent');
     if (hidden) continue;

@@ -27,23 +27,30 @@ export class ApiError extends Error {
   }
 }
 
+const notAnswering = 'Debtwatch is not answering';
+
 export async function respond(
   path: string,
   body?: unknown,
   method = body ? 'POST' : 'GET',
   token = storedToken(),
 ) {
+  const giveUp = new AbortController();
+  const timer = setTimeout(() => giveUp.abort(), limits.answerMs);
   const response = await fetch(path, {
     method,
+    signal: giveUp.signal,
     headers: {
       authorization: `Bearer ${token}`,
       ...(body ? { 'content-type': 'application/json' } : {}),
     },
     body: body ? JSON.stringify(body) : undefined,
     cache: 'no-store',
-  }).catch(() => {
-    throw new ApiError(0, 'Debtwatch cannot be reached');
-  });
+  })
+    .catch(() => {
+      throw new ApiError(0, giveUp.signal.aborted ? notAnswering : 'Debtwatch cannot be reached');
+    })
+    .finally(() => clearTimeout(timer));
   if (response.ok) return response;
   if (response.status === 401 && token === storedToken()) dispatchEvent(new Event('refused'));
   const { error = `the server answered ${response.status}` } = await response
@@ -83,14 +90,19 @@ export function useResource<T>(
     const run = async () => {
       const last = latest.current.state.key === key ? latest.current.state.data : undefined;
       const startedMs = performance.now();
+      // A server that hangs sends no error, and the page would go on looking current.
+      const stalled = () => setState({ key, data: last, error: new ApiError(0, notAnswering) });
+      if (last !== undefined) timer = setTimeout(stalled, limits.stalledMs);
       const result = await latest.current.load(last).then(
         (data) => ({ data }),
         (error: ApiError) => ({ data: error.status === 404 ? undefined : last, error }),
       );
       if (!current) return;
+      clearTimeout(timer);
       setState({ key, ...result });
       // A filter that makes the server look through a whole index is asked less often.
-      next(Math.max(limits.consoleRefreshMs, 4 * (performance.now() - startedMs)));
+      const pauseMs = Math.min(4 * (performance.now() - startedMs), limits.slowestRefreshMs);
+      next(Math.max(limits.consoleRefreshMs, pauseMs));
     };
     run();
     return () => {

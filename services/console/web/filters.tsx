@@ -4,19 +4,21 @@ import { useCaller, useGet } from './api.ts';
 import { parameters, setParameters } from './location.tsx';
 import { Empty } from './states.tsx';
 
-/** A drop-down bound to a parameter of the address. The first option has the value "". */
+/** A drop-down bound to a parameter of the address. Without that it shows `value`, or else the option "". */
 export const Choice = ({
   name,
   label,
   options,
+  value = parameters()[name] ?? '',
 }: {
   name: string;
   label: string;
   options: string[][];
+  value?: string;
 }) => (
   <select
     aria-label={label}
-    value={parameters()[name] ?? ''}
+    value={value}
     onChange={(event) => setParameters({ [name]: event.currentTarget.value })}
   >
     {options.map(([value, text = value]) => (
@@ -27,24 +29,45 @@ export const Choice = ({
   </select>
 );
 
+/** What someone means by a name that they typed: a known one, whatever its case and the space around it. */
+function meant(typed: string, known: string[] = []): string {
+  if (known.includes(typed)) return typed;
+  const text = typed.trim();
+  if (known.includes(text)) return text;
+  return known.find((name) => name.toLowerCase() === text.toLowerCase()) ?? text;
+}
+
+interface TypedProps {
+  name: string;
+  label: string;
+  known?: string[];
+  /** The parameter's name in older links. */
+  formerly?: string;
+}
+
 /** A text field bound to a parameter of the address, which follows once the typing pauses. */
-export function Typed({ name, label, known }: { name: string; label: string; known?: string[] }) {
-  const value = parameters()[name] ?? '';
-  const [draft, setDraft] = useState<string>();
+export function Typed({ name, label, known, formerly = name }: TypedProps) {
+  const value = parameters()[name] ?? parameters()[formerly] ?? '';
+  const [typed, setTyped] = useState<{ text: string; over: string }>();
   const list = useId();
+  const wanted = typed && meant(typed.text, known);
+  // What was typed stays on show, spaces and all, until something else changes the address.
+  const draft = typed && [typed.over, wanted].includes(value) ? typed.text : undefined;
   useEffect(() => {
-    if (draft === undefined) return;
+    if (!typed || wanted === undefined) return;
+    if (draft === undefined) return setTyped(undefined);
     const timer = setTimeout(() => {
-      setParameters({ [name]: draft });
-      setDraft(undefined);
+      setParameters({ [formerly]: undefined, [name]: wanted });
+      setTyped({ text: typed.text, over: wanted });
     }, 250);
     return () => clearTimeout(timer);
-  }, [name, draft]);
+  }, [name, draft, wanted]);
   const shared = {
     'aria-label': label,
     placeholder: label,
     value: draft ?? value,
-    onInput: (event: Event) => setDraft((event.target as HTMLInputElement).value),
+    onInput: (event: Event) =>
+      setTyped({ text: (event.target as HTMLInputElement).value, over: value }),
   };
   if (!known) return <input type="search" {...shared} />;
   return (

@@ -36,7 +36,7 @@ export function useRowKeys(): void {
 }
 
 const shortcuts = [
-  ['f m l', 'Fleet, Memory, Labelling'],
+  ['f m l o', 'Fleet, Memory, Labelling, Sources'],
   ['j k', 'Next and previous row or step'],
   ['n p', 'Next and previous step where something went wrong'],
   ['z', 'Zoom in on a long run, or out'],

@@ -19,7 +19,17 @@ export const parameters = (): Record<string, string | undefined> =>
 
 const moved = () => dispatchEvent(new PopStateEvent('popstate'));
 
+/** Where someone was on a page that they left, kept with its entry in the history. */
+interface Place {
+  scrollY: number;
+  link?: string | null;
+}
+
+history.scrollRestoration = 'manual';
+
 export function go(url: string): void {
+  const place: Place = { scrollY, link: document.activeElement?.getAttribute('href') };
+  history.replaceState(place, '');
   history.pushState(null, '', url);
   scrollTo(0, 0);
   moved();
@@ -31,11 +41,21 @@ export function setParameters(query: Query): void {
   moved();
 }
 
+/** After Back, once the page has drawn its remembered rows. */
+function returnTo({ scrollY, link }: Place): void {
+  const links = [...document.querySelectorAll<HTMLElement>('a')];
+  links.find((it) => it.getAttribute('href') === link)?.focus({ preventScroll: true });
+  scrollTo(0, scrollY);
+}
+
 /** Renders the component again whenever the address changes. */
 export function useAddress(): void {
   const [, setAddress] = useState(location.href);
   useLayoutEffect(() => {
-    const follow = () => setAddress(location.href);
+    const follow = ({ state }: PopStateEvent) => {
+      setAddress(location.href);
+      if (state) requestAnimationFrame(() => returnTo(state));
+    };
     addEventListener('popstate', follow);
     return () => removeEventListener('popstate', follow);
   }, []);

@@ -10,10 +10,13 @@ import { go, Link, parameters, useAddress, withQuery } from './location.tsx';
 import { MemoryPage } from './memory/page.tsx';
 import { SessionPage } from './session/page.tsx';
 import { SignIn, takeTokenFromAddress } from './sign-in.tsx';
+import { SourcesPage } from './sources/page.tsx';
 import { Empty, Loaded } from './states.tsx';
+import { Toast } from './toast.tsx';
 import './styles/base.css';
 import './styles/shell.css';
 import './styles/lists.css';
+import './styles/fleet.css';
 import './styles/session.css';
 import './styles/chart.css';
 import './styles/labelling.css';
@@ -22,6 +25,7 @@ const sections = [
   { path: '/console/', name: 'Fleet', key: 'f', Page: FleetPage },
   { path: '/console/memory', name: 'Memory', key: 'm', Page: MemoryPage },
   { path: '/console/labelling', name: 'Labelling', key: 'l', Page: LabellingPage },
+  { path: '/console/sources', name: 'Sources', key: 'o', Page: SourcesPage },
 ];
 
 const root = document.documentElement;
@@ -101,6 +105,7 @@ function Shell({ caller }: { caller: Grant }) {
           </Empty>
         )}
       </main>
+      <Toast />
       {help && <Shortcuts onClose={() => setHelp(false)} />}
     </Caller.Provider>
   );
@@ -136,6 +141,6 @@ function App() {
 }
 
 root.dataset.theme = localStorage.getItem(themeKey) ?? '';
-takeTokenFromAddress();
+await takeTokenFromAddress();
 addEventListener('hashchange', takeTokenFromAddress);
 render(<App />, document.getElementById('app') as HTMLElement);

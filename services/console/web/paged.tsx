@@ -1,34 +1,60 @@
-import { useState } from 'preact/hooks';
-import { type Resource, request, useResource } from './api.ts';
+import { limits } from '../limits.ts';
+import { type Resource, request, storedToken, useResource } from './api.ts';
 import { type Query, withQuery } from './location.tsx';
 
-export interface Paged<Item> extends Resource<{ items: Item[]; more: boolean }> {
+interface Loaded<Item> {
+  items: Item[];
+  more: boolean;
+  /** Items that were left out because the archive could not be read. */
+  unavailable: number;
+}
+
+export interface Paged<Item> extends Resource<Loaded<Item>> {
   extend(): void;
+}
+
+/** The latest lists as they last stood, so that Back finds as many rows as there were, at once. */
+const remembered = new Map<string, { pages: number; data?: Loaded<unknown> }>();
+
+function remember(key: string, list: { pages: number; data?: Loaded<unknown> }): void {
+  remembered.delete(key);
+  remembered.set(key, list);
+  for (const oldest of [...remembered.keys()].slice(0, -limits.rememberedLists))
+    remembered.delete(oldest);
 }
 
 /** A live list, whose items are in the answer's `field`. It starts at one page, and `extend` adds another. */
 export function usePaged<Item>(path: string, field: string, query: Query, limit = 25): Paged<Item> {
-  const key = withQuery(path, query);
-  const [wanted, setWanted] = useState({ key, pages: 1 });
-  const pages = wanted.key === key ? wanted.pages : 1;
+  const key = `${storedToken()} ${withQuery(path, query)}`;
+  const { pages = 1, data: before } = remembered.get(key) ?? {};
   const load = async () => {
-    const items: Item[] = [];
+    const data: Loaded<Item> = { items: [], more: true, unavailable: 0 };
     let cursor: string | undefined;
-    for (let page = 0; page === 0 || (cursor && page < pages); page++) {
-      const answer = await request<Record<string, Item[]> & { next?: string }>(
-        withQuery(path, { ...query, limit, cursor }),
-      );
-      items.push(...(answer[field] ?? []));
+    // The server ends a page early, or empty, when a rare filter has had it look through a lot.
+    for (
+      let asked = 0;
+      data.more && data.items.length < pages * limit && asked < pages * limits.requestsPerPage;
+      asked++
+    ) {
+      const count = Math.min(pages * limit - data.items.length, limits.itemsPerRequest);
+      const answer = await request<
+        Record<string, Item[]> & { next?: string; unavailable?: number }
+      >(withQuery(path, { ...query, limit: count, cursor }));
+      data.items.push(...(answer[field] ?? []));
+      data.unavailable += answer.unavailable ?? 0;
       cursor = answer.next;
+      data.more = Boolean(cursor);
     }
-    return { items, more: Boolean(cursor) };
+    remember(key, { pages: remembered.get(key)?.pages ?? pages, data });
+    return data;
   };
   const resource = useResource(key, load, true);
+  const data = resource.data ?? (resource.error ? undefined : (before as Loaded<Item> | undefined));
   const extend = () => {
-    setWanted({ key, pages: pages + 1 });
+    remember(key, { pages: pages + 1, data });
     resource.reload();
   };
-  return { ...resource, extend };
+  return { ...resource, data, extend };
 }
 
 export const More = ({ list }: { list: Paged<unknown> }) =>

@@ -1,14 +1,23 @@
 import { useState } from 'preact/hooks';
-import { request, storeToken, useTask } from './api.ts';
+import { request, storedToken, storeToken, useTask } from './api.ts';
 import { useTitle } from './location.tsx';
 import { Problem } from './states.tsx';
+import { toast } from './toast.tsx';
 
-/** Signs in with `#token=…`, and takes it out of the address and the history. */
-export function takeTokenFromAddress(): void {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (token === null) return;
+/** Signs in with `#token=…`, and takes it out of the address and the history. A bad one replaces no stored token. */
+export async function takeTokenFromAddress(): Promise<void> {
+  const given = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (given === null) return;
   history.replaceState(null, '', location.pathname + location.search);
-  storeToken(tokenIn(token));
+  const token = tokenIn(given);
+  try {
+    if (storedToken()) await request('/v1/whoami', undefined, 'GET', token);
+    storeToken(token);
+  } catch (error) {
+    toast({
+      text: `The token in that link was not taken: ${(error as Error).message}. You are signed in as before.`,
+    });
+  }
 }
 
 /** A token as people paste it: with space, quotes or "Bearer" around it. */

@@ -48,3 +48,14 @@ export function Loaded<T>({
     </div>
   );
 }
+
+/** Whether what a live page shows is current. */
+export function Liveness({ of: { data, error } }: { of: Resource<unknown> }) {
+  if (error)
+    return (
+      <span class="live lost" role="status">
+        Not live: {sentence(error.message)}
+      </span>
+    );
+  return data === undefined ? null : <span class="live">Live</span>;
+}

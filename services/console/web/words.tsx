@@ -14,6 +14,9 @@ export const kindTitles: Record<Kind, string> = {
   'delegation.missing': 'Long work not delegated',
 };
 
+export const doubtMeaning =
+  'Doubt is 1 for each guess that nobody has verified, plus 1 for each action that rested on it.';
+
 export const sentence = (text: string) =>
   text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? '' : '.');
 export const figure = (count: number) => count.toLocaleString('en');
@@ -50,8 +53,8 @@ export function Ago({ at }: { at: string | undefined }) {
 
 const tones = new Map(
   Object.entries({
-    bad: 'critical contradicted failed unkept rejected retracted refused',
-    warn: 'warning candidate pending held doubted open',
+    bad: 'critical contradicted failed unkept rejected retracted refused unreadable',
+    warn: 'warning candidate pending held doubted open notice partial',
     good: 'verified kept admitted ok live',
   }).flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])),
 );

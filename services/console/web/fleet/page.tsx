@@ -1,50 +1,40 @@
 import { severities } from '../../../../lib/core/signals.ts';
-import type { AgentTotals } from '../../fleet.ts';
-import { useCaller } from '../api.ts';
+import type { InboxTotals } from '../../inbox.ts';
+import { useCaller, useGet } from '../api.ts';
 import { Choice, Typed, useAgents } from '../filters.tsx';
 import { useRowKeys } from '../keyboard.tsx';
-import { parameters, useTitle } from '../location.tsx';
-import { figure, kindTitles } from '../words.tsx';
-import { Incidents } from './incidents.tsx';
-import { Sessions } from './sessions.tsx';
-
-function Totals({ agents }: { agents: AgentTotals[] | undefined }) {
-  const sum = (column: Exclude<keyof AgentTotals, 'tenant' | 'agent'>) =>
-    agents?.reduce((total, row) => total + row[column], 0);
-  const tiles = [
-    ['Open incidents', sum('open'), `${figure(sum('critical') ?? 0)} critical`],
-    ['Persistence', sum('persistence'), 'actions after the evidence said no'],
-    ['Exposure', sum('exposure'), 'actions on unverified hypotheses'],
-    ['Sessions', sum('sessions'), 'that have not expired'],
-  ] as const;
-  return (
-    <dl class="tiles">
-      {tiles.map(([name, value, note]) => (
-        <div key={name} class="card">
-          <dt>{name}</dt>
-          <dd class="figure">{value === undefined ? '–' : figure(value)}</dd>
-          <dd class="muted">{note}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
+import { Link, parameters, useTitle, withQuery } from '../location.tsx';
+import { Empty, Liveness } from '../states.tsx';
+import { kindTitles, sentence } from '../words.tsx';
+import { Agents } from './agents.tsx';
+import { Incidents, views } from './incidents.tsx';
+import { Sessions, sessionOrder } from './sessions.tsx';
+import { Tiles } from './tiles.tsx';
 
 export function FleetPage() {
   const caller = useCaller();
-  const { tenant, agent, session, kind } = parameters();
+  const { tenant, agent, session, q = session, kind, severity } = parameters();
+  const ofSessions = { tenant, agent, q, kind };
+  const filter = { ...ofSessions, severity };
   const fleet = useAgents(true);
+  const inbox = useGet<InboxTotals>(withQuery('/console/api/inbox', filter), true);
   const ofTenant = fleet.data?.agents.filter((row) => !tenant || row.tenant === tenant);
-  const filter = { tenant, agent, session: session?.trim(), kind };
   useTitle('Fleet');
   useRowKeys();
+  if (inbox.error?.status === 403) {
+    return (
+      <Empty title="This token cannot see that">
+        {sentence(inbox.error.message)} <Link href="/console/">Go to what it can see</Link>
+      </Empty>
+    );
+  }
   return (
     <>
       <div class="heading">
         <h1>Fleet</h1>
-        {fleet.data && !fleet.error && <span class="live">Live</span>}
+        <Liveness of={inbox} />
         <search class="filters">
-          <Typed name="session" label="Session id" />
+          <Typed name="q" label="Session title or id" formerly="session" />
           {caller.tenant === '*' && (
             <Typed
               name="tenant"
@@ -60,7 +50,11 @@ export function FleetPage() {
           />
         </search>
       </div>
-      <Totals agents={ofTenant?.filter((row) => !agent || row.agent === agent)} />
+      <Tiles
+        inbox={inbox.data}
+        agents={ofTenant?.filter((row) => !agent || row.agent === agent)}
+        narrowed={Boolean(q || kind || severity)}
+      />
       <div class="columns">
         <section class="card" aria-label="Incidents">
           <header>
@@ -68,12 +62,7 @@ export function FleetPage() {
             <Choice
               name="state"
               label="State"
-              options={[
-                ['', 'Open'],
-                ['resolved', 'Resolved, notices'],
-                ['lapsed', 'Lapsed'],
-                ['all', 'All'],
-              ]}
+              options={Object.entries(views).map(([value, { name }]) => [value, name])}
             />
             <Choice
               name="severity"
@@ -81,22 +70,36 @@ export function FleetPage() {
               options={[['', 'Any severity'], ...severities.map((name) => [name])]}
             />
           </header>
-          <Incidents filter={filter} />
+          <Incidents filter={filter} onChange={inbox.reload} />
         </section>
-        <section class="card" aria-label="Sessions">
-          <header>
-            <h2>Sessions</h2>
-            <Choice
-              name="sort"
-              label="Order"
-              options={[
-                ['', 'Most indebted'],
-                ['newest', 'Newest'],
-              ]}
-            />
-          </header>
-          <Sessions filter={filter} />
-        </section>
+        <div class="stack">
+          <Agents agents={inbox.data?.agents ?? []} />
+          <section class="card" aria-label="Sessions">
+            <header>
+              <h2>Sessions</h2>
+              <Choice
+                name="has"
+                label="Sessions with"
+                options={[
+                  ['', 'Any'],
+                  ['findings', 'Has findings'],
+                  ['dismissed', 'Has dismissed'],
+                ]}
+              />
+              <Choice
+                name="sort"
+                label="Order"
+                value={sessionOrder()}
+                options={[
+                  ['worst', 'Worst first'],
+                  ['doubt', 'Most indebted'],
+                  ['newest', 'Newest'],
+                ]}
+              />
+            </header>
+            <Sessions filter={ofSessions} />
+          </section>
+        </div>
       </div>
     </>
   );

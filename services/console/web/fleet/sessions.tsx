@@ -1,23 +1,32 @@
+import type { Tally } from '../../../../lib/state/sessions/listings.ts';
 import { useCaller } from '../api.ts';
 import { Link, parameters, type Query, sessionUrl, withQuery } from '../location.tsx';
 import { More, usePaged } from '../paged.tsx';
 import { Empty, Loaded } from '../states.tsx';
-import { Ago, counted, figure } from '../words.tsx';
+import { Ago, counted, doubtMeaning, figure } from '../words.tsx';
 
-interface Listed {
+interface Listed extends Tally {
   tenant: string;
   session: string;
+  title?: string;
   agent: string;
   lastAt?: string;
   recordedAt: string;
   doubt: number;
-  openIncidents: number;
 }
 
-function NoSessions({ byDoubt, filtered }: { byDoubt: boolean; filtered: boolean }) {
-  if (byDoubt) {
+/** Only the order by time has every session, so a search or a filter by findings uses it. */
+export function sessionOrder(): string {
+  const { q, session, has, sort } = parameters();
+  return sort || (q || session || has ? 'newest' : 'worst');
+}
+
+function NoSessions({ sort, filtered }: { sort: string; filtered: boolean }) {
+  if (sort !== 'newest') {
     return (
-      <Empty title="No session here is in debt">
+      <Empty
+        title={`No current session here ${sort === 'doubt' ? 'is in debt' : 'has findings or debt'}`}
+      >
         <Link href={withQuery('/console/', { ...parameters(), sort: 'newest' })}>
           Show the newest sessions
         </Link>
@@ -33,44 +42,55 @@ function NoSessions({ byDoubt, filtered }: { byDoubt: boolean; filtered: boolean
   );
 }
 
-export function Sessions({ filter }: { filter: Query }) {
+function Row({ item, mostDoubt }: { item: Listed; mostDoubt: number }) {
   const spansTenants = useCaller().tenant === '*';
-  // Someone who looks for an id wants that session, in debt or not.
-  const sort = filter.session ? 'newest' : parameters().sort || 'doubt';
-  const list = usePaged<Listed>('/v1/sessions', 'sessions', { ...filter, sort });
-  const most = Math.max(1, ...(list.data?.items.map(({ doubt }) => doubt) ?? []));
+  const settled = item.findings - item.waiting;
+  return (
+    <li>
+      <div class="grow">
+        <Link class="row-link cut" href={sessionUrl(item.tenant, item.session)}>
+          {item.title ?? item.session}
+        </Link>
+        <p class="meta">
+          {item.title && <code class="cut">{item.session}</code>}
+          <span>{item.agent}</span>
+          {spansTenants && <span>{item.tenant}</span>}
+          {item.waiting > 0 && <span class="bad">{figure(item.waiting)} waiting</span>}
+          {settled > 0 && <span>{counted(settled, 'past finding')}</span>}
+          {item.dismissed > 0 && <span>{figure(item.dismissed)} dismissed</span>}
+          <Ago at={item.lastAt ?? item.recordedAt} />
+        </p>
+      </div>
+      {item.doubt > 0 && (
+        <div class="doubt">
+          <span>
+            <span class="muted">doubt</span> <b>{figure(item.doubt)}</b>
+          </span>
+          <span class="bar">
+            <span style={{ width: `${(100 * item.doubt) / mostDoubt}%` }} />
+          </span>
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function Sessions({ filter }: { filter: Query }) {
+  const [sort, { has }] = [sessionOrder(), parameters()];
+  const list = usePaged<Listed>('/v1/sessions', 'sessions', { ...filter, sort, has });
+  const mostDoubt = Math.max(0, ...(list.data?.items.map(({ doubt }) => doubt) ?? []));
   return (
     <Loaded from={list}>
-      {({ items }) => (
+      {({ items, more }) => (
         <>
-          {items.length === 0 && (
-            <NoSessions byDoubt={sort === 'doubt'} filtered={Object.values(filter).some(Boolean)} />
+          {items.length === 0 && more && <Empty title="None among the latest" />}
+          {items.length === 0 && !more && (
+            <NoSessions sort={sort} filtered={Object.values({ ...filter, has }).some(Boolean)} />
           )}
+          {mostDoubt > 0 && <p class="aside muted">{doubtMeaning}</p>}
           <ul class="rows">
             {items.map((item) => (
-              <li key={`${item.tenant}/${item.session}`}>
-                <div class="grow">
-                  <Link class="row-link cut" href={sessionUrl(item.tenant, item.session)}>
-                    {item.session}
-                  </Link>
-                  <p class="meta">
-                    <span>{item.agent}</span>
-                    {spansTenants && <span>{item.tenant}</span>}
-                    {item.openIncidents > 0 && (
-                      <span class="bad">{counted(item.openIncidents, 'open incident')}</span>
-                    )}
-                    <Ago at={item.lastAt ?? item.recordedAt} />
-                  </p>
-                </div>
-                <div class="doubt">
-                  <span>
-                    <span class="muted">doubt</span> <b>{figure(item.doubt)}</b>
-                  </span>
-                  <span class="bar">
-                    <span style={{ width: `${(100 * item.doubt) / most}%` }} />
-                  </span>
-                </div>
-              </li>
+              <Row key={`${item.tenant}/${item.session}`} item={item} mostDoubt={mostDoubt} />
             ))}
           </ul>
           <More list={list} />

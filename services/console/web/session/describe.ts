@@ -70,6 +70,10 @@ export function describe(event: Event): [label: string, text: string] {
       return ['', 'The session ended'];
     case 'events.dropped':
       return ['', `The sender lost ${event.count} event(s)`];
+    case 'incident.restored':
+      return ['Dismissal undone', event.kind];
+    case 'incident.seen':
+      return ['Seen', event.kind];
     case 'incident.dismissed':
       return ['Dismisses', `${event.kind}: ${event.reason}`];
     case 'advice.given':

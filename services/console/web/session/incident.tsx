@@ -1,5 +1,4 @@
-import { kinds } from '../../../../lib/core/signals.ts';
-import { Dismiss, type Incident } from '../dismiss.tsx';
+import { Dismiss, Dismissals, type Incident, standingOf } from '../dismiss.tsx';
 import { setParameters } from '../location.tsx';
 import { Ago, Badge, kindTitles } from '../words.tsx';
 import { lineOf } from './describe.ts';
@@ -8,15 +7,10 @@ import { Pick } from './selection.tsx';
 import type { Story } from './story.ts';
 
 export function IncidentTitle({ incident }: { incident: Incident }) {
-  const state = incident.dismissal
-    ? 'dismissed'
-    : kinds[incident.kind].notice
-      ? 'notice'
-      : incident.state;
   return (
     <>
       <Badge word={incident.severity} />
-      <Badge word={state} />
+      <Badge word={standingOf(incident)} />
       {incident.mode === 'shadow' && <Badge word="shadow" />}
       <span class="meta">
         <span>{incident.kind}</span>
@@ -63,11 +57,7 @@ export function IncidentCard({
       <p>
         {incident.summary} {incident.quote && <q>{incident.quote}</q>}
       </p>
-      {dismissal && (
-        <p class="muted">
-          Dismissed by {dismissal.by}: {dismissal.reason}
-        </p>
-      )}
+      <Dismissals incident={incident} />
       {!dismissal && resolution && <p class="muted">Closed because {resolution}.</p>}
       <div class="cites">
         {evidence.map((citation) => (
