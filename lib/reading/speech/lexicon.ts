@@ -80,7 +80,8 @@ function build(languages: Language[]): Branch {
 
 /** All languages are read at once, since agents mix them within a sentence. It is built on first use. */
 export class Lexicon {
-  private readonly added: Language[];
+  /** The lists from the rules file. */
+  readonly added: Language[];
   private built: Branch | undefined;
 
   constructor(added: Language[] = []) {
