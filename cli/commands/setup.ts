@@ -27,7 +27,7 @@ function request(settings: Settings): string {
     `Kafka topics\n${table([['NAME', 'PARTITIONS', 'REPLICATION', 'CONFIG'], ...topics])}`,
     `Kafka ACLs for User:${settings.kafkaUsername ?? '<name>'}\n${table([['RESOURCE', 'PREFIX', 'OPERATIONS'], ...acls])}`,
     `Schema registry subjects, to read and write\n${subjectsOf(settings).join('\n')}`,
-    `Redis\nmaxmemory-policy noeviction\nACL ~${settings.keyPrefix}* +@read +@write +@connection +eval +info`,
+    `Redis\nmaxmemory-policy noeviction, or a volatile one\nACL ~${settings.keyPrefix}* +@read +@write +@connection +eval +info`,
   ].join('\n\n');
 }
 

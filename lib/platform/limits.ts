@@ -4,11 +4,17 @@ export const limits = {
   kafkaBatchBytes: 1_048_588,
   /** Key, value and headers of one record, or of all in one batch. It leaves room for the batch's own header. */
   recordBytes: 1_048_000,
+  /** What a process lets wait for the log before it turns senders away. A healthy log takes this in about a second. */
+  waitingBytes: 32 * 1024 * 1024,
   /** Records handed to a consumer at once: enough to spread the cost of a commit, few enough to keep it short. */
   batchRecords: 2000,
   /** Fetched from one partition at once, which bounds a consumer's memory. */
   fetchBytes: 1024 * 1024,
-  /** The same for all the partitions of one broker. */
+  /** A partition that has this much waiting for its next batch is left out of fetches. */
+  backlogBytes: 512 * 1024,
+  /** How long such a fetch waits for the other partitions, so that the busy one is soon asked again. */
+  busyFetchMs: 10,
+  /** Fetched from all the partitions of one broker at once. */
   answerBytes: 10 * 1024 * 1024,
   /** What is taken from one partition's fetch once it is decompressed. The rest is fetched again. */
   fetchRecords: 20_000,
@@ -17,6 +23,9 @@ export const limits = {
   inflatedBytes: 32 * 1024 * 1024,
   /** Headers read from one record. Debtwatch uses two, and tracing adds a few. */
   recordHeaders: 100,
+  /** A dead letter's reason, which may quote the record, and its signature, of which a real one has 60 characters. */
+  reasonChars: 300,
+  signatureChars: 256,
   /** How long a fetch waits for records, and so how late a timer can be on an idle partition. */
   idleMs: 250,
   /** How long to wait for a tick before appending another. */
@@ -29,6 +38,8 @@ export const limits = {
   serverTimeoutMs: 8000,
   /** A readiness probe gives up after a few seconds, and should hear "no" before that. */
   pingMs: 2000,
+  /** A process opens several connections at once, and they share one run of the command that gives a bearer token. */
+  tokenReuseMs: 5000,
   /** Batches in one produce request, which keeps it well under the 100 MB that a broker accepts. */
   requestPartitions: 32,
   /** How soon a change in a topic's partition count is noticed. */

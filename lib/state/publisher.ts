@@ -1,9 +1,12 @@
 import type { Event } from '../events/events.ts';
 import { redact } from '../events/redaction.ts';
+import { limits } from '../platform/limits.ts';
 import type { Log, NewRecord } from '../platform/log/log.ts';
+import { bytesOf } from '../platform/log/partition.ts';
 import { sign, signatureHeader } from '../platform/log/signature.ts';
 import type { Registry } from '../platform/registry/registry.ts';
 import type { Keys } from './directory/keys.ts';
+import { HttpError } from './requests.ts';
 import { Codec } from './wire/codec.ts';
 import { type Command, type Message, sessionKey, toAvro } from './wire/messages.ts';
 
@@ -12,6 +15,8 @@ export class Publisher {
   private readonly log: Log;
   private readonly keys: Keys;
   private readonly codec: Codec;
+  /** Of published events that the log has yet to take. */
+  private waitingBytes = 0;
 
   constructor(log: Log, registry: Registry, keys: Keys) {
     this.log = log;
@@ -24,9 +29,24 @@ export class Publisher {
     return this.signed(events.map((event) => ({ tenant, by, body: redact(event) })));
   }
 
-  /** Resolves once the log has them. */
+  /** Resolves once the log has them. Publishes none if one is too large, or if the log is not keeping up. */
   async publish(tenant: string, events: Event[], by?: string): Promise<void> {
-    await this.log.append('events', await this.records(tenant, events, by));
+    if (this.waitingBytes > limits.waitingBytes)
+      throw new HttpError(503, 'too many events are waiting for the log; try again');
+    const records = await this.records(tenant, events, by);
+    let total = 0;
+    for (const [index, record] of records.entries()) {
+      const bytes = bytesOf(record);
+      if (bytes > limits.recordBytes) {
+        const problem = `it takes ${bytes} bytes, and the limit is ${limits.recordBytes}`;
+        throw new HttpError(413, `event ${index + 1}: ${problem}`, { index });
+      }
+      total += bytes;
+    }
+    this.waitingBytes += total;
+    await this.log.append('events', records).finally(() => {
+      this.waitingBytes -= total;
+    });
   }
 
   /** To the partition of the session that it names, or else to the given ones. */

@@ -1,5 +1,5 @@
 import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
-import { Owner, type Worker } from '../../lib/platform/commit/owner.ts';
+import { deadLettersTotal, Owner, type Worker } from '../../lib/platform/commit/owner.ts';
 import type { Runtime, Service } from '../../lib/state/runtime.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { Courier } from './courier.ts';
@@ -47,10 +47,7 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
   else if (!settings.publicUrl)
     logger.warn('alerts will have no link to the console until DEBTWATCH_PUBLIC_URL is set');
   const codec = new Codec(runtime.registry, 'signals');
-  const deadLetters = metrics.counter(
-    'dead_letters_total',
-    'Records that could not be read or folded.',
-  );
+  const deadLetters = deadLettersTotal(metrics);
   const runs = new Map<Courier, Promise<void>>();
 
   async function open(shard: FencedShard, partition: number): Promise<Worker> {

@@ -21,7 +21,9 @@ export interface Letter extends DeadLetter {
 function aboutOf({ headers }: LogRecord): DeadLetter | undefined {
   try {
     const about: DeadLetter = JSON.parse(headers[deadLetterHeader] ?? '');
-    return about.version === 1 && topics.includes(about.topic) && about.topic !== 'directory'
+    // Whoever can write a letter could otherwise have a token of their own sent to the directory.
+    const isForDirectory = about.topic === 'directory' && !about.unsent;
+    return about.version === 1 && topics.includes(about.topic) && !isForDirectory
       ? about
       : undefined;
   } catch {
@@ -36,7 +38,12 @@ export async function lettersOf({ log, logger }: Runtime): Promise<Letter[]> {
   for await (const { partition, records } of log.read('dead-letters')) {
     for (const record of records) {
       const [id, { offset, headers, timeMs }, about] = [`${record.key}`, record, aboutOf(record)];
-      if (about) letters.set(`${id} ${about.at}`, { id, ...about, held: { partition, offset } });
+      if (about)
+        letters.set(about.unsent ? id : `${id} ${about.at}`, {
+          id,
+          ...about,
+          held: { partition, offset },
+        });
       else if (headers[resentHeader])
         resent.set(`${id} ${headers[resentHeader]}`, new Date(timeMs).toISOString());
       else
@@ -72,6 +79,10 @@ export class Resender {
     const ready: [Letter, NewRecord][] = [];
     const left: [Letter, string][] = [];
     for (const letter of letters) {
+      if (letter.unsent) {
+        left.push([letter, 'it was too large to keep']);
+        continue;
+      }
       const original = letter.tooLarge ? await this.original(letter) : held.get(letter);
       const record = original
         ? await this.addressed(letter, original)

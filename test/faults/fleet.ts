@@ -4,7 +4,7 @@ import { runtimeOf } from '../../lib/state/runtime.ts';
 import { projectorOf } from '../../services/projector/projector.ts';
 import { positionsOf } from '../../services/recovery/consumers.ts';
 import { anySession } from '../core/events.ts';
-import { kafkaClient, openRuntime, until } from '../servers/index.ts';
+import { api, kafkaClient, openRuntime, serve, until } from '../servers/index.ts';
 import { MemoryLog } from './memory-log.ts';
 import { MemoryStore } from './memory-store.ts';
 import { foldAll, publishedOn, stateOf } from './outcome.ts';
@@ -114,4 +114,27 @@ export async function expectGauges({ gauges }, ...replicas) {
       .poll(() => metric(name, ...replicas), { timeout: 60_000, message: name })
       .toBe(wanted);
   }
+}
+
+/** A gateway and a projector, and a sender that retries as the SDK does. */
+export async function pipeline(env, count = 4) {
+  // A broker's first TLS handshakes can be slow.
+  const runtime = await until(() => open(env));
+  const hook = await runtime.tokens.create({ tenant: 'acme', role: 'hook', name: 'hook' });
+  const [gateway, projector] = await Promise.all([
+    serve(['gateway'], env),
+    serve(['projector'], env),
+  ]);
+  const rounds = roundsOf(30, count);
+  const total = rounds.flat().length;
+  const offer = async () => (await api(gateway.url, hook).post('/v1/events', rounds[0])).status;
+  const send = () => until(async () => (await offer()) === 202).then(() => rounds.shift());
+  async function finish() {
+    while (rounds.length > 0) await send();
+    const state = await expectUndisturbed(runtime);
+    expect(eventsIn(state)).toBe(total);
+    await expectGauges(state, projector);
+    return state;
+  }
+  return { runtime, gateway, projector, offer, send, finish, left: () => rounds.length };
 }

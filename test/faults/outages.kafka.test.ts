@@ -1,51 +1,18 @@
 import { describe, expect, test, vi } from 'vitest';
 import {
-  api,
   canStartServers,
   debtwatch,
   kafkaEnv,
-  serve,
   startKafka,
   startRedis,
   startRedisCluster,
   startRegistry,
   until,
 } from '../servers/index.ts';
-import {
-  caughtUp,
-  eventsIn,
-  expectGauges,
-  expectUndisturbed,
-  metric,
-  open,
-  roundsOf,
-} from './fleet.ts';
+import { caughtUp, eventsIn, metric, pipeline } from './fleet.ts';
 import { stateOf } from './outcome.ts';
 
 vi.setConfig({ testTimeout: 480_000 });
-
-/** A gateway and a projector, and a sender that retries as the SDK does. */
-async function pipeline(env, count = 4) {
-  // A broker's first TLS handshakes can be slow.
-  const runtime = await until(() => open(env));
-  const hook = await runtime.tokens.create({ tenant: 'acme', role: 'hook', name: 'hook' });
-  const [gateway, projector] = await Promise.all([
-    serve(['gateway'], env),
-    serve(['projector'], env),
-  ]);
-  const rounds = roundsOf(30, count);
-  const total = rounds.flat().length;
-  const offer = async () => (await api(gateway.url, hook).post('/v1/events', rounds[0])).status;
-  const send = () => until(async () => (await offer()) === 202).then(() => rounds.shift());
-  async function finish() {
-    while (rounds.length > 0) await send();
-    const state = await expectUndisturbed(runtime);
-    expect(eventsIn(state)).toBe(total);
-    await expectGauges(state, projector);
-    return state;
-  }
-  return { runtime, gateway, projector, offer, send, finish };
-}
 
 describe.skipIf(!(await canStartServers()))('nothing acknowledged is lost', () => {
   test('when the broker restarts, over TLS with SASL, and the gateway answers 503 while it is down', async () => {

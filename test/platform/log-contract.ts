@@ -206,6 +206,35 @@ export function logContract(newEnv) {
     expect((await log.committed('events', 'g'))[0]).toBe(1);
   });
 
+  test('a partition that is slow holds up no other, and takes what arrived meanwhile as one batch', async () => {
+    const { log } = await open(newEnv());
+    const batches = [];
+    let goOn;
+    const held = new Promise((resolve) => {
+      goOn = resolve;
+    });
+    const { seen, claimant } = witness({
+      handle: (partition, records) => partition === 0 && batches.push(texts(records)) && held,
+    });
+    await log.append('events', [record('slow', 0)]);
+    await log.consume('events', 'g', claimant);
+    await until(() => batches.length === 1);
+    try {
+      for (const n of [1, 2]) {
+        await log.append('events', [record(`later ${n}`, 0)]);
+        // The second of these is fetched after the record above was appended, in whatever order a fetch looks.
+        for (const count of [2 * n - 1, 2 * n]) {
+          await log.append('events', [record('quick', 1)]);
+          await until(() => seen.records.length === count);
+        }
+      }
+    } finally {
+      goOn();
+    }
+    await until(() => seen.records.length === 7);
+    expect(batches).toEqual([['slow'], ['later 1', 'later 2']]);
+  });
+
   test('two members never share a partition, and the one that stays takes over without a repeat', async () => {
     const { log } = await open(newEnv());
     const [a, b] = [witness(), witness()];

@@ -112,6 +112,14 @@ describe.skipIf(!native)('Redis', () => {
     );
   });
 
+  test('one that evicts only keys that expire is accepted, since no key does', async () => {
+    const redis = await startRedis({ args: ['--maxmemory-policy', 'volatile-lru'] });
+    const shard = (await open(kafkaEnv(redis.env))).store.shard('s');
+    await shard.claim('first');
+    await shard.commit('first', 'second', [['set', 'map', 'field', 'value']]);
+    expect(await redis.cli('info', 'keyspace')).toContain('keys=2,expires=0');
+  });
+
   test('over TLS it needs the right certificate and password', async () => {
     const { env } = await startRedis({ secure: true });
     await (await open(kafkaEnv(env))).store.ping();

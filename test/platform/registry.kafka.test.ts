@@ -11,15 +11,16 @@ import { kafkaEnv } from '../servers/index.ts';
 
 const schema = { type: 'record', name: 'Guarded', fields: [] };
 
-/** The real registry behind a proxy that demands a client certificate and a password, and lets `reader` register nothing. */
+const forbidden = { reader: /\/versions$/, neighbour: /\/schemas\/ids\//, outcast: /./ };
+
+/** The real registry behind a proxy that demands a client certificate and a password, and has ACLs. */
 async function guarded(env) {
   const files = await certificate();
   const [cert, key] = [readFileSync(files.cert), readFileSync(files.key)];
   const target = new URL(env.DEBTWATCH_SCHEMA_REGISTRY_URL);
   const proxy = createServer({ cert, key, ca: cert, requestCert: true }, (incoming, reply) => {
     const [user, password] = atob(incoming.headers.authorization?.slice(6) ?? '').split(':');
-    const refusal =
-      password !== 'p@ss' ? 401 : user === 'reader' && incoming.url.endsWith('/versions') ? 403 : 0;
+    const refusal = password !== 'p@ss' ? 401 : forbidden[user]?.test(incoming.url) ? 403 : 0;
     if (refusal) return reply.writeHead(refusal).end();
     const { method, headers } = incoming;
     incoming.pipe(
@@ -51,4 +52,11 @@ test('over TLS a registry needs the right password, and read access is enough on
   const id = await as('writer', 'p@ss').register('events', schema);
   expect(await as('reader', 'p@ss').register('events', schema)).toBe(id);
   expect(await as('reader', 'p@ss').schema(id)).toEqual(schema);
+});
+
+test("another team's schema counts as none, unless Debtwatch may not read its own either", async () => {
+  const as = await guarded(kafkaEnv());
+  const id = await as('writer', 'p@ss').register('events', schema);
+  expect(await as('neighbour', 'p@ss').schema(id, 'events')).toBeUndefined();
+  await expect(as('outcast', 'p@ss').schema(id, 'events')).rejects.toBeInstanceOf(Fatal);
 });

@@ -33,6 +33,8 @@ interface KafkaOptions {
   secure?: boolean;
   /** With `secure`: the user may do only what ACLs allow. Clients of `brokers` may do anything. */
   acls?: boolean;
+  /** Adds a listener without TLS at `loginPort`. It takes unsigned bearer tokens, and `debtwatch` with the password `right` by PLAIN and SCRAM-SHA-256. */
+  logins?: boolean;
   /** Joins that broker's cluster as this node, in place of starting a cluster. */
   join?: { first: { quorum: string; clusterId: string }; nodeId: number };
   /** Where clients connect, for `properties` that set the listeners. A free one by default. */
@@ -71,6 +73,18 @@ async function security(folder: string, port: number, acls?: boolean) {
   };
 }
 
+const loginModule = (name: string) =>
+  `org.apache.kafka.common.security.${name}LoginModule required`;
+const logins = {
+  format: ['--add-scram', 'SCRAM-SHA-256=[name=debtwatch,password=right]'],
+  properties: {
+    'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,OAUTHBEARER',
+    'listener.name.sasl_plaintext.plain.sasl.jaas.config': `${loginModule('plain.Plain')} user_debtwatch="right";`,
+    'listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config': `${loginModule('scram.Scram')};`,
+    'listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config': `${loginModule('oauthbearer.OAuthBearer')} unsecuredLoginStringClaim_sub="broker";`,
+  },
+};
+
 /** A private broker. Spread its `env` over `kafkaEnv()`. */
 export async function startKafka(options: KafkaOptions = {}) {
   const [java, jars, folder] = [await install('java'), await installKafka(), tempDir()];
@@ -81,9 +95,11 @@ export async function startKafka(options: KafkaOptions = {}) {
     clusterId = randomBytes(16).toString('base64url').replace(/^-/, 'A'),
   } = options.join?.first ?? {};
   const secure = options.secure ? await security(folder, securePort, options.acls) : undefined;
+  const sasl = options.logins ? logins : secure;
   const listeners = [
     `PLAINTEXT://${brokers}`,
     secure && `SASL_SSL://127.0.0.1:${securePort}`,
+    options.logins && `SASL_PLAINTEXT://127.0.0.1:${securePort}`,
     !options.join && `CONTROLLER://${controller}`,
   ];
   const properties = {
@@ -92,7 +108,8 @@ export async function startKafka(options: KafkaOptions = {}) {
     'controller.quorum.voters': quorum,
     'controller.listener.names': 'CONTROLLER',
     listeners: listeners.filter(Boolean).join(),
-    'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL',
+    'listener.security.protocol.map':
+      'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL,SASL_PLAINTEXT:SASL_PLAINTEXT',
     'log.dirs': join(folder, 'data'),
     'log.cleaner.dedupe.buffer.size': 8 << 20,
     'auto.create.topics.enable': false,
@@ -103,7 +120,7 @@ export async function startKafka(options: KafkaOptions = {}) {
     'transaction.state.log.num.partitions': 1,
     'group.initial.rebalance.delay.ms': 0,
     'group.min.session.timeout.ms': 1000,
-    ...secure?.properties,
+    ...sasl?.properties,
     ...options.properties,
   };
   const file = join(folder, 'server.properties');
@@ -122,13 +139,14 @@ export async function startKafka(options: KafkaOptions = {}) {
     clusterId,
     '-c',
     file,
-    ...(secure?.format ?? []),
+    ...(sasl?.format ?? []),
   ]);
   const server = await new Server([java, ...args, 'kafka.Kafka', file], () =>
     hasBrokers(brokers, options.join?.nodeId ?? 1),
   ).start();
   return Object.assign(server, {
     brokers,
+    loginPort: securePort,
     quorum,
     clusterId,
     env: secure?.env ?? { DEBTWATCH_KAFKA_BROKERS: brokers },

@@ -53,9 +53,19 @@ export async function startRedis({ secure, forgetful, args = [] }: RedisOptions 
 }
 
 /** A private Redis Cluster of three primaries. */
-export async function startRedisCluster() {
-  const start = async () =>
-    startRedis({ args: ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())] });
+export async function startRedisCluster({ nodeTimeoutMs = 15_000 } = {}) {
+  async function start() {
+    const busPort = String(await freePort());
+    const settings = {
+      'cluster-enabled': 'yes',
+      'cluster-port': busPort,
+      'cluster-node-timeout': String(nodeTimeoutMs),
+      'cluster-replica-validity-factor': '0',
+      'repl-diskless-sync-delay': '0',
+    };
+    const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
+    return Object.assign(await startRedis({ args }), { busPort });
+  }
   const nodes = await Promise.all([start(), start(), start()]);
   await nodes[0].cli(
     '--cluster',
@@ -66,5 +76,17 @@ export async function startRedisCluster() {
   for (const node of nodes)
     await until(async () => (await node.cli('cluster', 'info')).includes('cluster_state:ok'));
   const stop = () => Promise.all(nodes.map((node) => node.stop()));
-  return { nodes, stop, env: { ...nodes[0].env, DEBTWATCH_REDIS_CLUSTER: 'true' } };
+
+  /** Resolves once the new node has the primary's data, and every primary knows it as a replica. */
+  async function addReplica(primary: (typeof nodes)[number]) {
+    const [replica, id] = await Promise.all([start(), primary.cli('cluster', 'myid')]);
+    for (const { port, busPort } of nodes)
+      await replica.cli('cluster', 'meet', '127.0.0.1', port, busPort);
+    await until(async () => (await replica.cli('cluster', 'replicate', id)) === 'OK');
+    await until(async () => (await replica.cli('info')).includes('master_link_status:up'));
+    for (const node of nodes)
+      await until(async () => (await node.cli('cluster', 'replicas', id)).includes('slave'));
+    return replica;
+  }
+  return { nodes, stop, addReplica, env: { ...nodes[0].env, DEBTWATCH_REDIS_CLUSTER: 'true' } };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { letterIfTooLarge } from '../log/dead-letters.ts';
 import { Fatal, type Log, type NewRecord, type Topic } from '../log/log.ts';
 import type { Ranked, RankQuery, Shard, ShardReader, Write } from '../store/store.ts';
 
@@ -34,6 +35,8 @@ export class FencedShard implements ShardReader {
   readonly shard: Shard;
   /** The next record to fold. Undefined only after a claim on a shard that was never written. */
   offset: number | undefined;
+  /** Told of each record of an outbox that became a dead letter. */
+  onUnsent = () => {};
   private readonly log: Log;
   private readonly format: number;
   private revision = '';
@@ -60,7 +63,7 @@ export class FencedShard implements ShardReader {
       );
     }
     this.offset = position?.has('offset') ? Number(position.get('offset')) : undefined;
-    for (const [id, packed] of outbox) await this.publish(id, unpack(packed));
+    for (const [id, packed] of outbox) await this.publish(id, this.sendable(unpack(packed)));
   }
 
   /** Stores the writes, the offset and the outbox at once, then sends the outbox. `stored` is called in between, for counters. */
@@ -71,16 +74,17 @@ export class FencedShard implements ShardReader {
     stored?: () => void,
   ): Promise<void> {
     const next = randomUUID();
+    const sendable = this.sendable(outbox);
     const all: Write[] = [
       ...writes,
       ['set', 'position', 'format', `${this.format}`, 'offset', `${offset}`],
     ];
-    if (outbox.length > 0) all.push(['set', 'outbox', next, pack(outbox)]);
+    if (outbox.length > 0) all.push(['set', 'outbox', next, pack(sendable)]);
     if (!(await this.shard.commit(this.revision, next, all))) throw new Error(fencedOff);
     this.revision = next;
     this.offset = offset;
     stored?.();
-    if (outbox.length > 0) await this.publish(next, outbox);
+    if (outbox.length > 0) await this.publish(next, sendable);
   }
 
   /** Throws if a commit would be refused. */
@@ -122,6 +126,16 @@ export class FencedShard implements ShardReader {
       return this.check();
     });
     return (await Promise.all([read(this.shard), this.comingCheck]))[0];
+  }
+
+  /** A record that the log would refuse for ever would stop the partition, so a dead letter takes its place. */
+  private sendable(outbox: Outgoing[]): Outgoing[] {
+    return outbox.map((outgoing) => {
+      const record = letterIfTooLarge(outgoing.topic, outgoing.record);
+      if (!record) return outgoing;
+      this.onUnsent();
+      return { topic: 'dead-letters', record };
+    });
   }
 
   private async publish(id: string, outbox: Outgoing[]): Promise<void> {

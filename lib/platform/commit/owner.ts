@@ -48,6 +48,9 @@ interface Owned<W> {
 
 export const shardName = (service: string, partition: number): string => `${service}.${partition}`;
 
+export const deadLettersTotal = (metrics: Metrics) =>
+  metrics.counter('dead_letters_total', 'Records that could not be read or folded.');
+
 /** Runs a job on the partitions that its consumer group gives this replica. */
 export class Owner<W extends Worker> implements Claimant {
   readonly owned = new Map<number, Owned<W>>();
@@ -93,13 +96,14 @@ export class Owner<W extends Worker> implements Claimant {
   }
 
   async claim(partition: number): Promise<number> {
-    const { log, store } = this.needs;
+    const { log, store, metrics } = this.needs;
     const { service, topic, format } = this.job;
     this.drop(partition);
     await this.checkLayout();
     // Read before the claim: an earlier owner commits to the Store first, so the Store can only be ahead of this.
     const committed = (await log.committed(topic, service))[partition];
     const shard = new FencedShard(log, store.shard(shardName(service, partition)), format);
+    shard.onUnsent = () => deadLettersTotal(metrics).inc();
     await shard.claim();
     if (shard.offset === undefined) {
       if (committed && !this.job.recover) {

@@ -35,11 +35,23 @@ export interface DataFile {
   close(): Promise<void>;
 }
 
+/** lmdb prints the cause of a failed commit, and rejects a second promise with it, which would end the process if unheard. */
+function explain(error: Error & { commitError?: Promise<never> }, folder: string): never {
+  if (!error.commitError) throw error;
+  error.commitError.catch(() => {});
+  throw new Error(`Cannot write to ${folder}. Its disk may be full.`);
+}
+
 export async function openFile(folder: string, partitions = defaultPartitions): Promise<DataFile> {
   // It holds agents' text and signing keys.
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Without `overlappingSync`, a commit is on disk before any reader sees it.
-  const root = open({ path: join(folder, 'debtwatch.mdb'), overlappingSync: false });
+  // `eventTurnBatching` makes a promise of its own, whose rejection on a full disk nobody could catch.
+  const root = open({
+    path: join(folder, 'debtwatch.mdb'),
+    overlappingSync: false,
+    eventTurnBatching: false,
+  });
   const meta = root.openDB<{ format: number; partitions: number }, string>({
     name: 'meta',
     encoding: 'json',
@@ -64,7 +76,7 @@ export async function openFile(folder: string, partitions = defaultPartitions): 
     leases: root.openDB({ name: 'leases' }),
     schemas: root.openDB({ name: 'schemas', encoding: 'string' }),
     state: root.openDB({ name: 'state', encoding: 'binary', keyEncoding: 'binary' }),
-    write: async (change) => root.childTransaction(change),
+    write: async (change) => root.childTransaction(change).catch((error) => explain(error, folder)),
     close: () => root.close(),
   };
 }

@@ -124,8 +124,8 @@ export class EmbeddedLog implements Log {
   }
 
   #reader(topic: Topic): Reader {
-    const fetch = async (offsets: Map<number, number>) => {
-      const untilMs = performance.now() + limits.idleMs;
+    const fetch = async (offsets: Map<number, number>, waitMs: number = limits.idleMs) => {
+      const untilMs = performance.now() + waitMs;
       // Reads are synchronous, so a long backlog would otherwise keep everything else from running.
       await new Promise(setImmediate);
       while (true) {
@@ -134,21 +134,21 @@ export class EmbeddedLog implements Log {
           this.#batch(topic, partition, offset),
         );
         if (batches.length > 0 || performance.now() >= untilMs) return batches;
-        await this.#appended(topic);
+        await this.#appended(topic, Math.min(waitMs, limits.pollMs));
       }
     };
     return { fetch, close: () => {} };
   }
 
   /** An append in this process ends the wait at once. Those of other processes are found by polling. */
-  #appended(topic: Topic): Promise<void> {
+  #appended(topic: Topic, waitMs: number): Promise<void> {
     return new Promise((resolve) => {
       const wake = () => {
         clearTimeout(timer);
         this.#waiting.delete(wake);
         resolve();
       };
-      const timer = setTimeout(wake, limits.pollMs);
+      const timer = setTimeout(wake, waitMs);
       this.#waiting.set(wake, topic);
     });
   }

@@ -3,27 +3,27 @@ import { limits } from '../limits.ts';
 import { Fatal } from '../log/log.ts';
 import type { Settings } from '../settings.ts';
 import { anyBroker, clusterFactory, type FullBroker, rootOf } from './client.ts';
-import { Link } from './connection.ts';
+import { KafkaConnection } from './connection.ts';
 import { plannedTopics, type TopicPlan } from './plan.ts';
 
 const askForThem = '"debtwatch setup --print" lists the topics and ACLs to ask for.';
 
-/** Runs one job on a link of its own, which knows the topics if they are given, and so fails until they exist. */
+/** Runs one job on a connection of its own, which knows the topics if they are given, and so fails until they exist. */
 async function visit<T>(
   settings: Settings,
   topics: string[],
   job: (cluster: Cluster) => Promise<T>,
 ): Promise<T> {
-  const link = new Link(clusterFactory(settings), topics);
+  const connection = new KafkaConnection(clusterFactory(settings), topics);
   try {
-    return await link.call(job);
+    return await connection.call(job);
   } catch (error) {
     if (error instanceof Fatal || rootOf(error).type) throw error;
     throw new Error(`Cannot reach Kafka at ${settings.kafkaBrokers}: ${rootOf(error).message}`, {
       cause: error,
     });
   } finally {
-    link.close();
+    connection.close();
   }
 }
 

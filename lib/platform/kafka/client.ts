@@ -1,20 +1,13 @@
 // Debtwatch uses kafkajs for the wire protocol, below its producer and consumer. Those lose records when idempotent, have no
-// background heartbeat, jump over an offset that is out of range, and stop for good on some errors. This file holds all that
-// is assumed beyond kafkajs's typings, and is why its version is pinned.
-import { createRequire } from 'node:module';
+// background heartbeat, jump over an offset that is out of range, and stop for good on some errors. This folder relies on
+// more than kafkajs's typings promise, which is why its version is pinned.
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import kafkajs, {
-  type Broker,
-  type Cluster,
-  type ConfigEntries,
-  type ITopicConfig,
-  type SASLOptions,
-} from 'kafkajs';
+import kafkajs, { type Broker, type Cluster, type ConfigEntries, type ITopicConfig } from 'kafkajs';
 import { limits } from '../limits.ts';
 import type { Settings } from '../settings.ts';
 import { certificates } from '../tls.ts';
-import type { Aborted } from './batches.ts';
+import { loginOf } from './login.ts';
 
 interface Member {
   groupId: string;
@@ -47,109 +40,52 @@ export interface FullBroker extends Broker {
   heartbeat(request: Member & { groupGenerationId: number }): Promise<unknown>;
   leaveGroup(request: Member): Promise<unknown>;
   describeGroups(request: { groupIds: string[] }): Promise<{ groups: { members: unknown[] }[] }>;
-  connectionPool: {
-    send(call: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
-  };
+  /** By API key, the versions that the broker offers. */
+  versions: Record<number, { minVersion: number; maxVersion: number } | undefined>;
+  connectionPool: { send<Response>(call: object): Promise<Response> };
   createTopics(request: { topics: ITopicConfig[] }): Promise<unknown>;
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
   }): Promise<{ resources: { resourceName: string; configEntries: ConfigEntries[] }[] }>;
 }
 
-export interface FetchedPartition {
-  partition: number;
-  /** The end, for a reader that skips transactions still open. */
-  lastStableOffset: number;
-  aborted: Aborted[];
-  batches: Buffer;
+interface RequestQueue {
+  pending: unknown[];
+  scheduleCheckPendingRequests(): void;
 }
 
-const require = createRequire(import.meta.url);
-
-interface Decoder {
-  readInt16(): number;
-  readInt32(): number;
-  readInt64(): bigint;
-  readString(): string;
-  readBytes(): Buffer | null;
-  readArray<T>(read: () => T): T[];
+interface PoolBuilder {
+  build(destination?: object): Promise<{ pool: { requestQueue: RequestQueue }[] }>;
 }
 
-const Decoder: new (bytes: Buffer) => Decoder = require('kafkajs/src/protocol/decoder');
-const fetchCall = require('kafkajs/src/protocol/requests/fetch').protocol({ version: 11 });
-
-/** Version 11 of the fetch response, field by field, with its record batches left as bytes. */
-function decodeFetch(bytes: Buffer) {
-  const read = new Decoder(bytes);
-  const partition = () => ({
-    partition: read.readInt32(),
-    errorCode: read.readInt16(),
-    highWatermark: read.readInt64(),
-    lastStableOffset: Number(read.readInt64()),
-    logStartOffset: read.readInt64(),
-    aborted: read.readArray(() => ({
-      producerId: read.readInt64(),
-      firstOffset: read.readInt64(),
-    })),
-    preferredReadReplica: read.readInt32(),
-    batches: read.readBytes() ?? Buffer.alloc(0),
-  });
-  return {
-    clientSideThrottleTime: read.readInt32(),
-    errorCode: read.readInt16(),
-    sessionId: read.readInt32(),
-    responses: read.readArray(() => ({
-      topicName: read.readString(),
-      partitions: read.readArray(partition),
-    })),
+/**
+ * As shipped, every idle connection re-arms a 1 ms timer for ever (tulios/kafkajs#1704). Only this client's own
+ * connections are mended, because the SDK's host may use kafkajs too.
+ */
+function stopIdleTimers(cluster: Cluster): Cluster {
+  const builder = (cluster as unknown as { connectionPoolBuilder: PoolBuilder })
+    .connectionPoolBuilder;
+  const { build } = builder;
+  builder.build = async (destination) => {
+    const built = await build(destination);
+    for (const { requestQueue: queue } of built.pool) {
+      const schedule = queue.scheduleCheckPendingRequests.bind(queue);
+      queue.scheduleCheckPendingRequests = () => {
+        if (queue.pending.length > 0) schedule();
+      };
+    }
+    return built;
   };
+  return cluster;
 }
-
-/** Fetches what is committed, from each partition's offset. */
-export async function fetchBatches(
-  broker: FullBroker,
-  topic: string,
-  offsets: Map<number, number>,
-): Promise<FetchedPartition[]> {
-  const asked = [...offsets].map(([partition, offset]) => ({
-    partition,
-    fetchOffset: `${offset}`,
-    maxBytes: limits.fetchBytes,
-  }));
-  // A broker fills its answer in this order, so a fixed one would starve the last partitions during a backlog.
-  const topics = [
-    { topic, partitions: [...asked.splice(Math.floor(Math.random() * asked.length)), ...asked] },
-  ];
-  const call = fetchCall({
-    maxWaitTime: limits.idleMs,
-    minBytes: 1,
-    maxBytes: limits.answerBytes,
-    topics,
-    rackId: '',
-  });
-  const { responses } = await broker.connectionPool.send({
-    ...call,
-    response: { ...call.response, decode: decodeFetch },
-  });
-  return responses.flatMap((response) => response.partitions);
-}
-
-// As shipped, every idle connection re-arms a 1 ms timer for ever (tulios/kafkajs#1704).
-const requestQueue = require('kafkajs/src/network/requestQueue').prototype;
-const scheduleCheck = requestQueue.scheduleCheckPendingRequests;
-requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
-  if (this.pending.length > 0) scheduleCheck.call(this);
-};
 
 /** Makes a client that never retries and hands over each of its sockets, so that its owner decides when it ends. */
 export type NewCluster = (attempt: number, onSocket: (socket: Socket) => void) => Cluster;
 
 export function clusterFactory(settings: Settings): NewCluster {
-  const { kafkaBrokers = [], kafkaSasl, kafkaUsername, kafkaPassword } = settings;
+  const { kafkaBrokers = [] } = settings;
   const tls = settings.kafkaTls ? certificates(settings, 'kafka') : undefined;
-  const sasl =
-    kafkaSasl &&
-    ({ mechanism: kafkaSasl, username: kafkaUsername, password: kafkaPassword } as SASLOptions);
+  const sasl = loginOf(settings);
 
   return (attempt, onSocket) => {
     // Each attempt starts from the next address, so that one broker being down does not keep a retry out.
@@ -186,7 +122,7 @@ export function clusterFactory(settings: Settings): NewCluster {
         },
       ],
     });
-    return found as Cluster;
+    return stopIdleTimers(found as Cluster);
   };
 }
 

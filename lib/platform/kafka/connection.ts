@@ -4,9 +4,10 @@ import { limits } from '../limits.ts';
 import { Fatal } from '../log/log.ts';
 import { pause } from '../log/reader.ts';
 import { type KafkaError, type NewCluster, rootOf } from './client.ts';
+import { LoginRefused } from './login.ts';
 
 /** One kafkajs client and its sockets. It never reconnects: after a fault it takes no new calls, and ends with its last. */
-class Attachment {
+class OneClient {
   retired = false;
   #cluster: Cluster;
   #sockets = new Set<Socket>();
@@ -54,10 +55,17 @@ class Attachment {
   }
 }
 
+const loginRefusals = ['SASL_AUTHENTICATION_FAILED', 'UNSUPPORTED_SASL_MECHANISM'];
+
 function explain(error: KafkaError): Error {
-  if (error.name === 'KafkaJSSASLAuthenticationError') {
+  if (error instanceof Fatal) return error;
+  if (
+    error instanceof LoginRefused ||
+    error.name === 'KafkaJSSASLAuthenticationError' ||
+    loginRefusals.includes(error.type ?? '')
+  ) {
     return new Fatal(
-      'Kafka refused the login. Check DEBTWATCH_KAFKA_SASL, its username and its password.',
+      'Kafka refused the login. Check DEBTWATCH_KAFKA_SASL, and its username and password or its token.',
       { cause: error },
     );
   }
@@ -73,11 +81,11 @@ function explain(error: KafkaError): Error {
 }
 
 /** A connection to the brokers of some topics, made when it is first needed and made anew after any fault. */
-export class Link {
+export class KafkaConnection {
   #newCluster: NewCluster;
   #topics: string[];
   #attempts = 0;
-  #current?: Attachment;
+  #current?: OneClient;
   #closed = new AbortController();
 
   constructor(newCluster: NewCluster, topics: string[]) {
@@ -114,12 +122,12 @@ export class Link {
   ): Promise<T> {
     if (this.#closed.signal.aborted) throw new Error('Kafka: the connection was closed');
     if (!this.#current || this.#current.retired)
-      this.#current = new Attachment(this.#newCluster, this.#attempts++, this.#topics);
-    const attachment = this.#current;
+      this.#current = new OneClient(this.#newCluster, this.#attempts++, this.#topics);
+    const client = this.#current;
     try {
-      return await attachment.run(work, timeoutMs);
+      return await client.run(work, timeoutMs);
     } catch (error) {
-      attachment.retire();
+      client.retire();
       throw explain(rootOf(error));
     }
   }
@@ -129,3 +137,5 @@ export class Link {
     this.#current?.abort();
   }
 }
+
+export { KafkaConnection as Link };

@@ -3,7 +3,7 @@ import { limits } from '../limits.ts';
 import type { Membership } from '../log/consumer.ts';
 import type { Logger } from '../logger.ts';
 import { brokerOf, coordinatorOf, type FullBroker, rootOf } from './client.ts';
-import type { Link } from './connection.ts';
+import type { KafkaConnection } from './connection.ts';
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 const userData = Buffer.alloc(0);
@@ -13,7 +13,7 @@ const rejoin = ['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_I
 
 /** A member of a Kafka consumer group. It heartbeats on a timer, so a slow batch does not cost it its partitions. */
 export class KafkaMembership implements Membership {
-  #link: Link;
+  #connection: KafkaConnection;
   #topic: string;
   #groupId: string;
   #sessionTimeoutMs: number;
@@ -27,13 +27,13 @@ export class KafkaMembership implements Membership {
   #beating?: Promise<void>;
 
   constructor(
-    link: Link,
+    connection: KafkaConnection,
     topic: string,
     groupId: string,
     sessionTimeoutMs: number,
     logger: Logger,
   ) {
-    this.#link = link;
+    this.#connection = connection;
     this.#topic = topic;
     this.#groupId = groupId;
     this.#sessionTimeoutMs = sessionTimeoutMs;
@@ -47,7 +47,7 @@ export class KafkaMembership implements Membership {
     while (!assigned) {
       // The coordinator may be loading or moving, which passes, and the wait for other members is longer than a call's.
       await this.#ask(async () => {});
-      assigned = await this.#link
+      assigned = await this.#connection
         .once(
           async (cluster) => this.#joinAndSync(cluster, await this.#broker(cluster)),
           limits.rebalanceMs + limits.serverTimeoutMs,
@@ -80,7 +80,9 @@ export class KafkaMembership implements Membership {
       offset: String(offset),
     }));
     const request = { ...this.#member(), topics: [{ topic: this.#topic, partitions }] };
-    await this.#link.once(async (cluster) => (await this.#broker(cluster)).offsetCommit(request));
+    await this.#connection.once(async (cluster) =>
+      (await this.#broker(cluster)).offsetCommit(request),
+    );
   }
 
   async leave(): Promise<void> {
@@ -90,7 +92,7 @@ export class KafkaMembership implements Membership {
       ? this.#ask((broker) => broker.leaveGroup(this.#member()), limits.retryPauseMs)
       : undefined;
     await leaving?.catch(() => {});
-    this.#link.close();
+    this.#connection.close();
     clearInterval(this.#heart);
   }
 
@@ -111,7 +113,7 @@ export class KafkaMembership implements Membership {
     request: (coordinator: FullBroker, cluster: Cluster) => Promise<T>,
     timeoutMs?: number,
   ): Promise<T> {
-    return this.#link.call(async (cluster) => {
+    return this.#connection.call(async (cluster) => {
       try {
         return await request(await this.#broker(cluster), cluster);
       } catch (error) {

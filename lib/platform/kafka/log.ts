@@ -15,7 +15,7 @@ import type { Logger } from '../logger.ts';
 import type { Settings } from '../settings.ts';
 import { ensureTopics } from './admin.ts';
 import { brokerOf, clusterFactory, coordinatorOf, type NewCluster } from './client.ts';
-import { Link } from './connection.ts';
+import { KafkaConnection } from './connection.ts';
 import { KafkaMembership } from './group.ts';
 import { Producer } from './producer.ts';
 import { KafkaReader } from './reader.ts';
@@ -27,13 +27,16 @@ function inOrder(offsets: { partition: number; offset: string }[] = []): number[
   return offsets.toSorted((a, b) => a.partition - b.partition).map(({ offset }) => Number(offset));
 }
 
-/** A broker answers one request at a time on a connection, so each producer, reader and member has a link of its own. */
+/** A broker answers one request at a time on a connection, so each producer, reader and member has a connection of its own. */
 class KafkaLog implements Log {
   #settings: Settings;
   #logger: Logger;
   #newCluster: NewCluster;
-  #shared: Link;
-  #producers = new Map<Topic, { link: Link; producer: Producer; count?: Promise<number> }>();
+  #shared: KafkaConnection;
+  #producers = new Map<
+    Topic,
+    { connection: KafkaConnection; producer: Producer; count?: Promise<number> }
+  >();
   #consumers = new Set<Consumer>();
   #closed = new AbortController();
 
@@ -41,7 +44,7 @@ class KafkaLog implements Log {
     this.#settings = settings;
     this.#logger = logger;
     this.#newCluster = clusterFactory(settings);
-    this.#shared = this.#link(...topics);
+    this.#shared = this.#connection(...topics);
   }
 
   partitions(topic: Topic): Promise<number> {
@@ -105,7 +108,7 @@ class KafkaLog implements Log {
     const { groupPrefix, kafkaSessionTimeoutMs } = this.#settings;
     const logger = this.#logger;
     const membership = new KafkaMembership(
-      this.#link(topic),
+      this.#connection(topic),
       this.#name(topic),
       groupPrefix + group,
       kafkaSessionTimeoutMs,
@@ -154,7 +157,7 @@ class KafkaLog implements Log {
   async close(): Promise<void> {
     this.#closed.abort();
     await Promise.all([...this.#consumers].map((consumer) => consumer.stop()));
-    for (const { link } of this.#producers.values()) link.close();
+    for (const { connection } of this.#producers.values()) connection.close();
     this.#shared.close();
   }
 
@@ -162,22 +165,22 @@ class KafkaLog implements Log {
     return this.#settings.topicPrefix + topic;
   }
 
-  #link(...wanted: Topic[]): Link {
-    return new Link(
+  #connection(...wanted: Topic[]): KafkaConnection {
+    return new KafkaConnection(
       this.#newCluster,
       wanted.map((topic) => this.#name(topic)),
     );
   }
 
   #reader(topic: Topic): Reader {
-    return new KafkaReader(this.#link(topic), this.#name(topic), topic === 'directory');
+    return new KafkaReader(this.#connection(topic), this.#name(topic), topic === 'directory');
   }
 
   #lane(topic: Topic) {
     let lane = this.#producers.get(topic);
     if (!lane) {
-      const link = this.#link(topic);
-      lane = { link, producer: new Producer(link, this.#name(topic)) };
+      const connection = this.#connection(topic);
+      lane = { connection, producer: new Producer(connection, this.#name(topic)) };
       this.#producers.set(topic, lane);
     }
     return lane;

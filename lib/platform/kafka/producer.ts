@@ -3,7 +3,7 @@ import { limits } from '../limits.ts';
 import type { NewRecord } from '../log/log.ts';
 import { bytesOf } from '../log/partition.ts';
 import { brokerOf } from './client.ts';
-import type { Link } from './connection.ts';
+import type { KafkaConnection } from './connection.ts';
 
 /** Records of one append that fit one Kafka batch. */
 interface Piece {
@@ -40,13 +40,13 @@ function take(queue: Piece[]): Piece[] {
 
 /** Appends to one topic. A partition has one send in flight, which keeps its order; what arrives meanwhile shares the next. */
 export class Producer {
-  #link: Link;
+  #connection: KafkaConnection;
   #topic: string;
   #queues = new Map<number, Piece[]>();
   #sending = new Set<number>();
 
-  constructor(link: Link, topic: string) {
-    this.#link = link;
+  constructor(connection: KafkaConnection, topic: string) {
+    this.#connection = connection;
     this.#topic = topic;
   }
 
@@ -80,7 +80,7 @@ export class Producer {
 
   async #send(unacked: Map<number, Piece[]>): Promise<void> {
     try {
-      await this.#link.call(async (cluster) => {
+      await this.#connection.call(async (cluster) => {
         const leaders = Object.entries(
           cluster.findLeaderForPartitions(this.#topic, [...unacked.keys()]),
         );

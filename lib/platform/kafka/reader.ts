@@ -1,8 +1,9 @@
 import { limits } from '../limits.ts';
 import { type Fetched, OutOfBounds, type Reader } from '../log/reader.ts';
 import { recordsOf } from './batches.ts';
-import { brokerOf, type FetchedPartition, fetchBatches, rootOf } from './client.ts';
-import type { Link } from './connection.ts';
+import { brokerOf, rootOf } from './client.ts';
+import type { KafkaConnection } from './connection.ts';
+import { type FetchedPartition, fetchBatches } from './fetch.ts';
 
 /** What one broker said, and the offsets that it was asked for. */
 interface Answer {
@@ -13,22 +14,22 @@ interface Answer {
 
 /** Keeps one fetch waiting at each broker, and returns with the first answer, so that a quiet broker delays no other. */
 export class KafkaReader implements Reader {
-  #link: Link;
+  #connection: KafkaConnection;
   #topic: string;
   #compacted: boolean;
   #waiting = new Set<string>();
   #answers: Answer[] = [];
   #wake = () => {};
 
-  constructor(link: Link, topic: string, compacted: boolean) {
-    this.#link = link;
+  constructor(connection: KafkaConnection, topic: string, compacted: boolean) {
+    this.#connection = connection;
     this.#topic = topic;
     this.#compacted = compacted;
   }
 
-  async fetch(offsets: Map<number, number>): Promise<Fetched[]> {
+  async fetch(offsets: Map<number, number>, waitMs: number = limits.idleMs): Promise<Fetched[]> {
     if (this.#answers.length === 0) {
-      const leaders = await this.#link.call(async (cluster) =>
+      const leaders = await this.#connection.call(async (cluster) =>
         cluster.findLeaderForPartitions(this.#topic, [...offsets.keys()]),
       );
       for (const [leader, led] of Object.entries(leaders)) {
@@ -36,6 +37,7 @@ export class KafkaReader implements Reader {
           void this.#ask(
             leader,
             new Map([...offsets].filter(([partition]) => led.includes(partition))),
+            waitMs,
           );
       }
       await this.#answered();
@@ -45,7 +47,7 @@ export class KafkaReader implements Reader {
   }
 
   close(): void {
-    this.#link.close();
+    this.#connection.close();
   }
 
   async #answered(): Promise<void> {
@@ -57,14 +59,14 @@ export class KafkaReader implements Reader {
     clearTimeout(timer);
   }
 
-  async #ask(leader: string, asked: Map<number, number>): Promise<void> {
+  async #ask(leader: string, asked: Map<number, number>, waitMs: number): Promise<void> {
     this.#waiting.add(leader);
     try {
-      const partitions = await this.#link.call(async (cluster) => {
+      const partitions = await this.#connection.call(async (cluster) => {
         // After a change of leader there is nothing to ask of this broker, and the next fetch goes to the right one.
         const led = cluster.findLeaderForPartitions(this.#topic, [...asked.keys()])[leader];
         return led?.length === asked.size
-          ? fetchBatches(await brokerOf(cluster, leader), this.#topic, asked)
+          ? fetchBatches(await brokerOf(cluster, leader), this.#topic, asked, waitMs)
           : [];
       });
       this.#answers.push({ asked, partitions });

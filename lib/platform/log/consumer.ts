@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { limits } from '../limits.ts';
 import type { Logger } from '../logger.ts';
+import { Backlog } from './backlog.ts';
 import { type Claimant, type Consumer, Fatal, type Log, type Topic } from './log.ts';
 import { type Fetched, OutOfBounds, pause, type Reader } from './reader.ts';
 
@@ -24,7 +25,18 @@ interface Parts {
   onError?: (error: unknown) => void;
 }
 
-/** `Log.consume`, for both logs. One loop makes every call on the claimant, so those for a partition cannot overlap. */
+/** A partition that this member has claimed. */
+interface Claimed {
+  backlog: Backlog;
+  idleIsDue: boolean;
+  /** Its calls on the claimant, one after another, while there are any to make. */
+  working?: Promise<void>;
+}
+
+/**
+ * `Log.consume`, for both logs. One loop claims and fetches, and each partition works through its own backlog meanwhile.
+ * So a slow partition holds up no other, and the next batch is at hand when the last is committed.
+ */
 export class GroupConsumer implements Consumer {
   done: Promise<void>;
   #parts: Parts;
@@ -32,8 +44,10 @@ export class GroupConsumer implements Consumer {
   #fatal?: Fatal;
   /** Undefined between two terms of membership. */
   #assigned?: number[];
-  /** The next offset of each claimed partition. */
-  #offsets = new Map<number, number>();
+  #claimed = new Map<number, Claimed>();
+  #lastTurn: Promise<void> = Promise.resolve();
+  /** Ends the loop's wait for a backlog to have room. */
+  #madeRoom = () => {};
   #failures = new Map<number, { count: number; retryAtMs: number }>();
   #uncommitted = new Map<number, number>();
   #committing?: Promise<void>;
@@ -46,7 +60,7 @@ export class GroupConsumer implements Consumer {
   }
 
   ready(): boolean {
-    return this.#active() && this.#offsets.size === this.#assigned?.length;
+    return this.#active() && this.#claimed.size === this.#assigned?.length;
   }
 
   async stop(): Promise<void> {
@@ -77,20 +91,23 @@ export class GroupConsumer implements Consumer {
     let idleAtMs = 0;
     while (this.#active()) {
       await this.#claim(assigned).catch((error: unknown) => this.#backOff(error));
-      await this.#handleAll(await this.#fetch());
-      if (performance.now() < idleAtMs || !this.#active()) continue;
+      for (const fetched of await this.#fetch()) {
+        this.#claimed.get(fetched.partition)?.backlog.add(fetched);
+        this.#startWork(fetched.partition);
+      }
+      if (performance.now() < idleAtMs) continue;
       // A little early, so that a fetch which waited its full time is always followed by a call.
       idleAtMs = performance.now() + limits.idleMs * 0.8;
       void this.#commit();
-      await Promise.all(
-        [...this.#offsets.keys()].map((partition) =>
-          this.#attempt(partition, () => claimant.idle?.(partition)),
-        ),
-      );
+      for (const [partition, claimed] of this.#claimed) {
+        claimed.idleIsDue = true;
+        this.#startWork(partition);
+      }
     }
+    await Promise.all([...this.#claimed.values()].map(({ working }) => working));
     await this.#flush();
     this.#assigned = undefined;
-    this.#offsets.clear();
+    this.#claimed.clear();
     this.#failures.clear();
     this.#uncommitted.clear();
     for (const partition of assigned) claimant.release?.(partition);
@@ -113,22 +130,22 @@ export class GroupConsumer implements Consumer {
     const { log, topic, group, claimant, logger } = this.#parts;
     const due = assigned.filter(
       (partition) =>
-        !this.#offsets.has(partition) &&
+        !this.#claimed.has(partition) &&
         (this.#failures.get(partition)?.retryAtMs ?? 0) <= performance.now(),
     );
     if (due.length === 0) return;
     await this.#flush();
-    const claimed = new Map<number, number | undefined>();
+    const claims = new Map<number, number | undefined>();
     await Promise.all(
       due.map((partition) =>
         this.#attempt(partition, async () =>
-          claimed.set(partition, await claimant.claim(partition)),
+          claims.set(partition, await claimant.claim(partition)),
         ),
       ),
     );
     // Bounds are read after the claim: until then an earlier owner could still move the stored offset.
     const [bounds, committed] = await Promise.all([log.bounds(topic), log.committed(topic, group)]);
-    for (const [partition, stored] of claimed) {
+    for (const [partition, stored] of claims) {
       const { first = 0, end = 0 } = bounds[partition] ?? {};
       const offset = stored ?? committed[partition] ?? first;
       const held = offset >= first && offset <= end;
@@ -140,7 +157,10 @@ export class GroupConsumer implements Consumer {
           );
         logger.warn(`${gap}. It goes on from ${first}.`);
       }
-      this.#offsets.set(partition, held ? offset : first);
+      this.#claimed.set(partition, {
+        backlog: new Backlog(held ? offset : first),
+        idleIsDue: false,
+      });
       // A rebuild goes by the group's offset, so it must not stay behind on a quiet partition.
       if (stored !== undefined && stored > (committed[partition] ?? 0))
         this.#uncommitted.set(partition, stored);
@@ -148,39 +168,61 @@ export class GroupConsumer implements Consumer {
   }
 
   async #fetch(): Promise<Fetched[]> {
+    const offsets = new Map<number, number>();
+    for (const [partition, { backlog }] of this.#claimed)
+      if (!backlog.isFull) offsets.set(partition, backlog.next);
+    const waitMs = offsets.size < this.#claimed.size ? limits.busyFetchMs : limits.idleMs;
     try {
-      if (this.#offsets.size > 0 && this.#active())
-        return await this.#parts.reader.fetch(this.#offsets);
-      await pause(limits.idleMs, this.#stopping.signal);
+      if (!this.#active()) return [];
+      if (offsets.size > 0) return await this.#parts.reader.fetch(offsets, waitMs);
+      await this.#room();
     } catch (error) {
-      if (error instanceof OutOfBounds) this.#unclaim(error.partition, error);
-      else if (!this.#stopping.signal.aborted) await this.#backOff(error);
+      if (error instanceof OutOfBounds) {
+        await this.#claimed.get(error.partition)?.working;
+        this.#unclaim(error.partition, error);
+      } else if (!this.#stopping.signal.aborted) await this.#backOff(error);
     }
     return [];
   }
 
-  /** Each partition starts a turn of the event loop after the last, so the Store works on one's commit during the next one's fold. */
-  async #handleAll(batches: Fetched[]): Promise<void> {
-    const handling: Promise<void>[] = [];
-    for (const batch of batches) {
-      if (handling.length > 0) await setImmediate();
-      handling.push(this.#attempt(batch.partition, () => this.#handle(batch)));
-    }
-    await Promise.all(handling);
+  /** Waits until a partition takes a batch from its backlog, or for as long as a fetch would. */
+  async #room(): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.#madeRoom = resolve;
+      timer = setTimeout(resolve, limits.idleMs);
+    });
+    clearTimeout(timer);
   }
 
-  async #handle({ partition, records, next, end }: Fetched): Promise<void> {
-    let from = 0;
+  #startWork(partition: number): void {
+    const claimed = this.#claimed.get(partition);
+    if (claimed) claimed.working ??= this.#attempt(partition, () => this.#work(partition, claimed));
+  }
+
+  async #work(partition: number, claimed: Claimed): Promise<void> {
+    const { claimant } = this.#parts;
     do {
-      if (!this.#active()) return;
-      const batch = records.slice(from, from + limits.batchRecords);
-      if (batch.length > 0) await this.#parts.claimant.handle(partition, batch, end);
-      from += limits.batchRecords;
-      const offset = records[from]?.offset ?? next;
-      this.#offsets.set(partition, offset);
-      this.#uncommitted.set(partition, offset);
-      this.#failures.delete(partition);
-    } while (from < records.length);
+      await this.#turn();
+      if (!claimed.backlog.isEmpty && this.#active()) {
+        const { records, offset, end } = claimed.backlog.take();
+        this.#madeRoom();
+        if (records.length > 0) await claimant.handle(partition, records, end);
+        this.#uncommitted.set(partition, offset);
+        this.#failures.delete(partition);
+      }
+      if (claimed.idleIsDue && this.#active()) {
+        claimed.idleIsDue = false;
+        await claimant.idle?.(partition);
+      }
+    } while (!claimed.backlog.isEmpty && this.#active());
+    claimed.working = undefined;
+  }
+
+  /** Each batch starts a turn of the event loop after the last, so the Store works on one's commit during the next one's fold. */
+  #turn(): Promise<void> {
+    this.#lastTurn = this.#lastTurn.then(() => setImmediate());
+    return this.#lastTurn;
   }
 
   /** A partition whose work fails is set aside and claimed anew, while the others go on. */
@@ -196,7 +238,7 @@ export class GroupConsumer implements Consumer {
     const count = this.#failures.get(partition)?.count ?? 0;
     const pauseMs = Math.min(limits.idleMs * 2 ** count, limits.reclaimPauseMs);
     this.#failures.set(partition, { count: count + 1, retryAtMs: performance.now() + pauseMs });
-    this.#offsets.delete(partition);
+    this.#claimed.delete(partition);
     this.#report(error, partition);
   }
 

@@ -14,8 +14,8 @@ export interface Fetched {
 
 /** Fetches from one topic. Each Log has its own, and the loops over it are shared. */
 export interface Reader {
-  /** What follows each partition's offset. It waits for records, but no longer than `limits.idleMs`. */
-  fetch(offsets: Map<number, number>): Promise<Fetched[]>;
+  /** What follows each partition's offset. It waits for records, but no longer than `waitMs`, by default `limits.idleMs`. */
+  fetch(offsets: Map<number, number>, waitMs?: number): Promise<Fetched[]>;
   close(): void;
 }
 
@@ -30,7 +30,7 @@ export class OutOfBounds extends Error {
 }
 
 /** Waits, but not past an abort. */
-export const pause = (ms: number, signal: AbortSignal) =>
+export const pause = (ms: number, signal?: AbortSignal) =>
   sleep(ms, undefined, { signal }).catch(() => {});
 
 /** `Log.read`. Following outlasts an outage, and skips what retention has taken meanwhile. */

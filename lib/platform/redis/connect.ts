@@ -44,17 +44,25 @@ function newClient(settings: Settings, url: URL): Client {
   });
 }
 
-/** An evicted key would silently take part of a session's state with it. `INFO` works where hosts switch off `CONFIG`. */
+export const primariesOf = (client: Client): Redis[] =>
+  client instanceof Cluster ? client.nodes('master') : [client];
+
+/**
+ * An evicted key would silently take part of a session's state with it. The volatile policies evict only keys that expire,
+ * and none of Debtwatch's do. `INFO` works where hosts switch off `CONFIG`.
+ */
 async function requireNoEviction(client: Client, logger: Logger): Promise<void> {
-  for (const node of client instanceof Cluster ? client.nodes('master') : [client]) {
+  for (const node of primariesOf(client)) {
     const info = await node
       .info()
       .catch((err: unknown) =>
         logger.warn({ err }, 'cannot check that Redis has maxmemory-policy noeviction'),
       );
     const policy = info?.match(/^maxmemory_policy:(\S+)/m)?.[1] ?? 'noeviction';
-    if (policy !== 'noeviction')
-      throw new Fatal(`Redis has maxmemory-policy ${policy}, and Debtwatch needs noeviction.`);
+    if (policy !== 'noeviction' && !policy.startsWith('volatile-'))
+      throw new Fatal(
+        `Redis has maxmemory-policy ${policy}, and Debtwatch needs noeviction or a volatile one.`,
+      );
     if (node === client && info?.includes('cluster_enabled:1'))
       throw new Fatal('Redis is a cluster. Set DEBTWATCH_REDIS_CLUSTER=true.');
   }

@@ -1,7 +1,7 @@
 import type { Logger } from '../logger.ts';
 import type { Settings } from '../settings.ts';
 import type { Ranked, RankQuery, Shard, Store, Write } from '../store/store.ts';
-import { type Client, connectRedis } from './connect.ts';
+import { type Client, connectRedis, primariesOf } from './connect.ts';
 import { packWrites, scripts } from './scripts.ts';
 
 function pairs(flat: string[]): [string, string][] {
@@ -87,7 +87,8 @@ class RedisShard implements Shard {
   }
 
   async write(writes: Write[]): Promise<void> {
-    if (writes.length > 0) await this.#run('write', ['', '', packWrites(this.#prefix, writes)]);
+    const { keys, packed } = packWrites(this.#prefix, writes);
+    if (keys.length > 0) await this.#run('write', keys, ['', '', packed]);
   }
 
   async claim(revision: string): Promise<void> {
@@ -95,19 +96,33 @@ class RedisShard implements Shard {
   }
 
   async commit(from: string, to: string, writes: Write[]): Promise<boolean> {
-    return (await this.#run<number>('commit', [from, to, packWrites(this.#prefix, writes)])) === 1;
+    const { keys, packed } = packWrites(this.#prefix, writes, [this.#name]);
+    return (await this.#run<number>('commit', keys, [from, to, packed])) === 1;
   }
 
+  /** It looks until it finds nothing, since a key can move from a node that is yet to be scanned to one that has been. */
   async clear(): Promise<void> {
-    let cursor = '0';
-    do cursor = await this.#run<string>('clearSome', [cursor]);
-    while (cursor !== '0');
+    const client = connected(this.#client);
+    await client.unlink(this.#name);
+    for (let found = true; found; ) {
+      found = false;
+      for (const node of primariesOf(client)) {
+        for await (const keys of node.scanStream({ match: `${this.#prefix}*`, count: 1000 })) {
+          found ||= keys.length > 0;
+          await Promise.all(keys.map((key: string) => client.unlink(key)));
+        }
+      }
+    }
   }
 
   /** The scripts are a few lines, so each is sent whole, and a restarted Redis needs no reloading. */
-  #run<T>(script: keyof typeof scripts, args: (string | Buffer)[]): Promise<T> {
-    const head: (string | Buffer | number)[] = [scripts[script], 1, this.#name];
-    return connected(this.#client).call('eval', head.concat(args)) as Promise<T>;
+  #run<T>(
+    script: keyof typeof scripts,
+    keys: string[],
+    args: (string | Buffer)[] = [],
+  ): Promise<T> {
+    const head: (string | Buffer | number)[] = [scripts[script], keys.length];
+    return connected(this.#client).call('eval', head.concat(keys, args)) as Promise<T>;
   }
 }
 

@@ -19,6 +19,8 @@ interface Reply {
   schemaType?: string;
 }
 
+class Forbidden extends Fatal {}
+
 /** A registry that speaks Confluent's API. */
 export function schemaRegistry(
   settings: Settings,
@@ -50,13 +52,16 @@ export function schemaRegistry(
       const refused = status === 401 || status === 403 || status === 409 || status === 422;
       const detail = message.replace(/^\S+ - /, '');
       throw refused
-        ? new Fatal(`The schema registry at ${host} answered ${status}: ${detail}`)
+        ? new (status === 403 ? Forbidden : Fatal)(
+            `The schema registry at ${host} answered ${status}: ${detail}`,
+          )
         : new Error(`Cannot reach the schema registry at ${host}: ${detail}`);
     }
   }
 
+  const subjectOf = (topic: string) => `${settings.topicPrefix}${topic}-value`;
   const requestOf = (topic: string, schema: object) => ({
-    subject: `${settings.topicPrefix}${topic}-value`,
+    subject: subjectOf(topic),
     body: { schema: JSON.stringify(schema) },
   });
   const idOf = async (topic: string, schema: object) =>
@@ -82,10 +87,15 @@ export function schemaRegistry(
   return {
     idOf,
     register,
-    async schema(id) {
+    async schema(id, topic = 'events') {
       // Ids are positive 32-bit integers, and a registry may answer any other with an error that looks like an outage.
       if (id < 0 || id > 0x7fffffff) return undefined;
-      const reply = await replyOf(client.Schema.find({ id }));
+      const reply = await replyOf(client.Schema.find({ id })).catch(async (error: unknown) => {
+        if (!(error instanceof Forbidden)) throw error;
+        // It is another team's schema, unless Debtwatch may not read its own either. Then no record is to blame.
+        await replyOf(client.Subject.latestVersion({ subject: subjectOf(topic) }));
+        return undefined;
+      });
       return reply && (reply.schemaType ?? 'AVRO') === 'AVRO'
         ? JSON.parse(reply.schema)
         : undefined;

@@ -4,6 +4,6 @@ import type { Topic } from '../log/log.ts';
 export interface Registry {
   /** The id of this Avro schema under `<topic>-value`. It is registered if it is new. */
   register(topic: Topic, schema: object): Promise<number>;
-  /** The schema with this id, or undefined if there is none. An outage rejects. */
-  schema(id: number): Promise<object | undefined>;
+  /** The schema of a record on this topic, or undefined if there is none or it is someone else's. An outage rejects. */
+  schema(id: number, topic?: Topic): Promise<object | undefined>;
 }

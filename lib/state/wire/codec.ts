@@ -1,36 +1,7 @@
-import { createRequire } from 'node:module';
-import avsc from 'avsc';
+import type avsc from 'avsc';
 import type { Registry } from '../../platform/registry/registry.ts';
+import { readValue, typeOf } from './avro.ts';
 import { type ContractTopic, contracts } from './contracts.ts';
-
-interface Tap {
-  buf: Buffer;
-  pos: number;
-}
-
-// avsc notices the end of its input only after the whole value, so four bytes can have it loop over billions of items.
-// Every item that these schemas put in an array begins with a long.
-const { Tap } = createRequire(import.meta.url)('avsc/lib/utils') as {
-  Tap: { prototype: { readLong(this: Tap): number } };
-};
-const { readLong } = Tap.prototype;
-Tap.prototype.readLong = function () {
-  if (this.pos >= this.buf.length || this.pos < 0) throw new Error('truncated buffer');
-  return readLong.call(this);
-};
-
-// It also allocates an array at its declared length, before reading any item.
-const arrays = avsc.types.ArrayType.prototype as unknown as { _read(tap: Tap): unknown[] };
-const readArray = arrays._read;
-arrays._read = function (tap) {
-  const { pos } = tap;
-  if (Math.abs(readLong.call(tap)) > tap.buf.length - pos) throw new Error('truncated buffer');
-  tap.pos = pos;
-  return readArray.call(this, tap);
-};
-
-const typeOf = (schema: object) =>
-  avsc.Type.forSchema(schema as avsc.Schema, { wrapUnions: 'auto' });
 
 /** Confluent's frame: a zero byte, then the schema id in four. */
 const frameBytes = 5;
@@ -85,7 +56,7 @@ export class Codec {
     for (const { value } of records) {
       const id = schemaIdOf(value);
       if (id === undefined || this.readers.has(id) || missing.has(id)) continue;
-      const schema = await this.registry.schema(id);
+      const schema = await this.registry.schema(id, this.topic);
       if (schema) this.readers.set(id, this.readerOf(id, schema));
       else missing.add(id);
     }
@@ -96,11 +67,11 @@ export class Codec {
     if (!value) throw new Error('the record has no value');
     const id = schemaIdOf(value);
     if (id === undefined) throw new Error("the value is not in Confluent's wire format");
-    const reader = this.readers.get(id) ?? { problem: `the registry has no Avro schema ${id}` };
+    const reader = this.readers.get(id) ?? {
+      problem: `the registry has no Avro schema ${id} that Debtwatch may read`,
+    };
     if (reader.problem) throw new Error(reader.problem);
-    const { value: record, offset } = this.type.decode(value, frameBytes, reader.resolver);
-    if (offset !== value.length) throw new Error(offset < 0 ? 'truncated buffer' : 'trailing data');
-    return record;
+    return readValue(reader.resolver ?? this.type, value, frameBytes) as Record<string, unknown>;
   }
 
   private readerOf(id: number, schema: object) {
