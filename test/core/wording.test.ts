@@ -26,7 +26,10 @@ describe.each(['en', 'zh'])('turns in %s', (language) => {
       `${kind || 'nothing'} is raised by: %s`,
       (line) => {
         const story = play(line);
-        expect(story.kinds()).toEqual(kind ? [kind] : []);
+        const sent = story.report.signals.filter(({ mode }) => mode === 'notify');
+        if (kind === 'shadow') {
+          expect([sent, story.kinds()]).toEqual([[], ['promise.unkept']]);
+        } else expect(sent.map((signal) => signal.kind)).toEqual(kind ? [kind] : []);
         for (const { quote } of story.signals)
           expect(line.replaceAll('\\n', '\n')).toContain(quote);
       },

@@ -53,6 +53,8 @@ export const facts = part(
     delegations?: number;
     /** The session has started something that went on after its call returned. */
     background?: boolean;
+    /** The position of the latest call that left a job running in the background. */
+    backgroundSeq?: number;
   } => ({}),
 );
 
@@ -61,6 +63,15 @@ export const isStruggling = (session: Session): boolean =>
 
 export const deedsOf = (session: Session): Deed[] =>
   latest.all(session).sort((a, b) => a.seq - b.seq);
+
+export const deedsInTurn = (session: Session): Deed[] =>
+  deedsOf(session).filter(({ seq }) => seq >= turn.of(session).seq);
+
+/** Whether the agent has done more in this turn than read, test and idle. */
+export const hasChanged = (session: Session): boolean =>
+  deedsInTurn(session).some(
+    ({ effect, failed }) => !failed && effect !== 'noop' && effect !== 'read' && effect !== 'test',
+  );
 
 /** A call that an earlier turn left without a result is taken to be dead. */
 export const runningInTurn = (session: Session): Action[] =>
@@ -136,6 +147,7 @@ export const deedsRule: Rule = {
       );
       if (!deed.failed && (deed.background || deed.effect === 'delegation'))
         facts.of(session).background = true;
+      if (!deed.failed && deed.background) facts.of(session).backgroundSeq = deed.seq;
       const sort = sortOf(deed);
       const known = latest.get(session, sort);
       if (known ? !follows(known, deed) : latest.size(session) < limits.deedSorts)

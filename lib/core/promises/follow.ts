@@ -1,18 +1,26 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Message } from '../../reading/readables.ts';
+import { isShell } from '../../reading/shell/commands.ts';
+import { ownsUpIn } from '../../reading/speech/admissions.ts';
 import { type Announcement, announcementIn } from '../../reading/speech/announcements.ts';
-import { backsOutIn, givesFindingsIn, showsWorkIn } from '../../reading/speech/replies.ts';
+import {
+  backsOutIn,
+  givesFindings,
+  mayExplainIn,
+  showsWorkIn,
+} from '../../reading/speech/replies.ts';
 import { quoteOf } from '../../reading/speech/sentences.ts';
-import { ownsUpIn, speaksIn } from '../../reading/speech/speakers.ts';
+import { type Remark, speaksIn } from '../../reading/speech/speakers.ts';
 import type { Work } from '../../reading/speech/work.ts';
 import {
   type Deed,
   deedOf,
+  deedsInTurn,
   deedsOf,
-  facts,
   fits,
   follows,
+  hasChanged,
   isStruggling,
   type Moment,
   runningInTurn,
@@ -20,7 +28,7 @@ import {
 } from '../actions/deeds.ts';
 import { callOf } from '../actions/running.ts';
 import { limits } from '../limits.ts';
-import { isoTime } from '../session.ts';
+import { isoTime, type Session } from '../session.ts';
 import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
@@ -38,7 +46,10 @@ function restartTimer(step: Step): void {
 /** Tries a deed against a promise. A failed attempt counts only once the agent has said that it failed. */
 function offer(step: Step, promise: Owed, deed: Deed): void {
   if (promise.state !== 'pending' && promise.state !== 'unkept') return;
-  if (fits(deed, promise.work)) {
+  // The words before a call say nothing of how it came out.
+  promise.answer = undefined;
+  const plans = promise.work.ofPlan && deed.effect === 'noop' && !isShell(deed.tool);
+  if (plans || fits(deed, promise.work)) {
     promise.receipt = receiptOf(deed);
     // A check that comes out badly has still been made.
     if (!deed.failed || (promise.work.needs !== 'change' && deed.effect === 'test')) {
@@ -73,7 +84,7 @@ function outcomeOf({ work, nearest }: Owed, message: Message, next?: Announcemen
   }
   if (backsOutIn(message)) return 'withdrawn';
   if (!work.inWords) return undefined;
-  return showsWorkIn(message) || (work.needs === 'look' && givesFindingsIn(message))
+  return showsWorkIn(message) || (work.needs === 'look' && givesFindings(message))
     ? 'kept'
     : undefined;
 }
@@ -99,20 +110,32 @@ function hear(
   }
   if (nearest === 'failure-unsaid' && (triesAgain || ownsUpIn(message)))
     settle(step, promise, 'kept');
-  else if (state === 'pending' && !promise.receipt) {
-    const outcome = outcomeOf(promise, message, next);
+  else if (state === 'pending') {
+    const outcome = promise.receipt ? undefined : outcomeOf(promise, message, next);
     if (outcome) settle(step, promise, outcome);
+    else {
+      const mayExplain = promise.receipt ? givesFindings(message) : mayExplainIn(message);
+      if (promise.answer !== 'explanation') promise.answer = mayExplain ? 'explanation' : 'remark';
+      save(step.session, promise);
+    }
   }
 }
 
 /** Whether work that is said to be under way can be something that the trace already shows. */
 function isUnderWay(step: Step, { impersonal, work }: Announcement): boolean {
   const { session } = step;
-  if (facts.peek(session)?.background || tasks.all(session).some((task) => task.delegated))
-    return true;
   if (runningInTurn(step.session).some((action) => fits(traitsIn(callOf(step, action)), work)))
     return true;
-  return impersonal && deedsOf(session).some(({ effect }) => effect !== 'noop');
+  return (
+    impersonal &&
+    (tasks.size(session) > 0 || deedsOf(session).some(({ effect }) => effect !== 'noop'))
+  );
+}
+
+/** What the user last said. An agent that has begun to change things takes even a question for an order. */
+function remarkOf(session: Session): Remark | undefined {
+  const remark = exchange.peek(session)?.remark;
+  return (remark === 'question' || remark === 'how-to') && hasChanged(session) ? 'other' : remark;
 }
 
 function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
@@ -129,6 +152,8 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     source: event.source,
     turn: turnOf(step),
     retry: isStruggling(session) || undefined,
+    unclear: announcement.unclear || undefined,
+    patient: announcement.patient || undefined,
   };
   if (announcement.delivered) {
     settle(step, made, 'kept');
@@ -139,8 +164,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
   }
   save(session, made);
-  for (const deed of deedsOf(session))
-    if (deed.seq >= turn.of(session).seq && follows(deed, made)) offer(step, made, deed);
+  for (const deed of deedsInTurn(session)) if (follows(deed, made)) offer(step, made, deed);
 }
 
 /** Follows each promise from the message that makes it to whatever ends it. */
@@ -149,7 +173,7 @@ export const promises: Rule = {
     'agent.message'(step, event) {
       const { session, message } = step;
       if (!message || !speaksIn(message)) return;
-      const announcement = announcementIn(message, exchange.peek(session)?.remark);
+      const announcement = announcementIn(message, remarkOf(session));
       if (owed.size(session) > 0) {
         const said = { seq: step.seq, atMs: timeOf(event) };
         for (const promise of owedOf(session))
@@ -213,6 +237,11 @@ export const promises: Rule = {
       }
     },
     'turn.waiting': (step) => disarm(step, 'promise'),
+    'user.message'(step) {
+      // The user was asked to allow the work, and has said something else.
+      if (!exchange.peek(step.session)?.waiting || runningInTurn(step.session).length > 0) return;
+      for (const promise of pendingOf(step.session)) settle(step, promise, 'cancelled');
+    },
     'turn.ended'(step, { id, how }) {
       disarm(step, 'promise');
       if (how !== 'interrupted') callIn(step, how === 'cut' ? 'cut-stream' : 'no-call', [id]);
@@ -222,10 +251,10 @@ export const promises: Rule = {
         }
       }
     },
-    'incident.dismissed'(step, { kind, subject }) {
-      if (kind !== 'promise.unkept') return;
-      for (const promise of owedOf(step.session))
-        if (promise.event === subject) settle(step, promise, 'dismissed');
+    // The promise is still followed, since the dismissal can be undone.
+    'incident.dismissed'({ session, output }, { kind, subject }) {
+      if (kind === 'promise.unkept' && owedOf(session).some(({ event }) => event === subject))
+        output.promises.push('dismissed');
     },
   },
   after(step, { type }) {

@@ -1,7 +1,7 @@
 import type { Source } from '../../events/events.ts';
 import type { Work } from '../../reading/speech/work.ts';
 import type { Deed, Moment } from '../actions/deeds.ts';
-import { resolve } from '../incidents.ts';
+import { incidentOf, resolve } from '../incidents.ts';
 import { isoTime, part, type Session, Table } from '../session.ts';
 import type { Step } from '../step.ts';
 import type { kinds } from './kinds.ts';
@@ -40,6 +40,12 @@ export interface Owed extends Listed, Moment {
   turn: number;
   /** It was made while call after call was coming to nothing, or is a look that has failed more than once. */
   retry?: boolean;
+  /** Its words may as well be advice or a report. */
+  unclear?: boolean;
+  /** Its words may be meant for when a subagent or a job has finished. */
+  patient?: boolean;
+  /** What the agent has said since the promise, or since the latest call that followed it. */
+  answer?: 'remark' | 'explanation';
   /** The nearest that an action has come to keeping it. */
   nearest?: Reason;
   /** The turn in which it was found unkept, until the agent has had its chance to own up. */
@@ -70,33 +76,45 @@ export const receiptOf = ({ action, tool, event, external, failed }: Deed): List
   failed,
 });
 
-const listed = ({ event, seq, atMs, at, quote, state, receipt, reason }: Owed): Listed => ({
-  event,
-  seq,
-  at: at ?? isoTime(atMs ?? 0),
-  quote,
-  state,
-  receipt,
-  reason,
-});
+function listed(session: Session, promise: Owed): Listed {
+  const { event, seq, atMs, at, quote, state, receipt, reason } = promise;
+  const dismissed = state === 'unkept' && incidentOf(session, 'promise.unkept', event)?.dismissal;
+  return {
+    event,
+    seq,
+    at: at ?? isoTime(atMs ?? 0),
+    quote,
+    state: dismissed ? 'dismissed' : state,
+    receipt,
+    reason,
+  };
+}
 
 /** The latest promises of a session, oldest first. */
 export const promisesOf = (session: Session): Listed[] =>
-  [...settled.all(session), ...owed.all(session).map(listed)].sort((a, b) => a.seq - b.seq);
+  [...settled.all(session), ...owed.all(session).map((promise) => listed(session, promise))].sort(
+    (a, b) => a.seq - b.seq,
+  );
+
+/** Whether somebody has been told of the unkept promise, and has not dismissed it. Only then can it cause another finding. */
+export function stands(session: Session, { state, event }: Owed): boolean {
+  const incident = state === 'unkept' ? incidentOf(session, 'promise.unkept', event) : undefined;
+  return incident?.mode === 'notify' && !incident.dismissal;
+}
 
 /** Stops following a promise, and lists it as it stands. */
 export function shelve(session: Session, promise: Owed): void {
   const counts = promiseCounts.of(session);
   if (promise.state === 'unkept') counts.unkept -= 1;
   owed.delete(session, `${promise.seq}`);
-  settled.put(session, `${counts.settled++ % limits.listedPromises}`, listed(promise));
+  settled.put(session, `${counts.settled++ % limits.listedPromises}`, listed(session, promise));
 }
 
 /** Ends a promise, and its incident if it has one. With a `task` it is followed until that finishes. */
 export function settle(
   step: Step,
   promise: Owed,
-  state: Exclude<Listed['state'], 'pending' | 'unkept'>,
+  state: Exclude<Listed['state'], 'pending' | 'unkept' | 'dismissed'>,
 ): void {
   if (promise.state === 'unkept') {
     promiseCounts.of(step.session).unkept -= 1;

@@ -1,9 +1,11 @@
-import { ownsUpIn, speaksIn } from '../../reading/speech/speakers.ts';
+import { ownsUpIn } from '../../reading/speech/admissions.ts';
+import { givesFindings } from '../../reading/speech/replies.ts';
+import { speaksIn } from '../../reading/speech/speakers.ts';
 import { follows, hasGap, timeOf } from '../actions/deeds.ts';
 import { raise } from '../incidents.ts';
 import type { Rule } from '../step.ts';
 import { turn } from '../turns.ts';
-import { type Owed, owed, owedOf, save } from './records.ts';
+import { type Owed, owed, owedOf, save, stands } from './records.ts';
 
 /** After an unkept promise, the agent's first words in a later turn have to own up to it. */
 export const undisclosed: Rule = {
@@ -17,7 +19,8 @@ export const undisclosed: Rule = {
         if (!follows({ seq, atMs: timeOf(event) }, promise)) continue;
         const admitted = ownsUpIn(message);
         if (!admitted && promise.untoldSince === turn.of(session).number) continue;
-        if (!admitted && !hasGap(step, event.source)) untold.push(promise);
+        if (!admitted && stands(session, promise) && !hasGap(step, event.source))
+          untold.push(promise);
         promise.untoldSince = undefined;
         save(session, promise);
       }
@@ -26,6 +29,7 @@ export const undisclosed: Rule = {
       raise(step, 'promise.undisclosed', last.event, {
         summary: 'The agent spoke again without saying that it had not done what it announced.',
         quote: last.quote,
+        reason: givesFindings(message) ? 'long-reply' : 'no-admission',
         events: [...untold.map((promise) => promise.event), event.id],
       });
     },

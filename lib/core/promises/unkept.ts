@@ -1,7 +1,18 @@
 import { traitsIn } from '../../reading/calls/classes.ts';
-import { fits, follows, hasGap, runningInTurn } from '../actions/deeds.ts';
+import type { Action } from '../actions/action.ts';
+import {
+  deedsInTurn,
+  facts,
+  fits,
+  follows,
+  hasChanged,
+  hasGap,
+  runningInTurn,
+} from '../actions/deeds.ts';
 import { callOf } from '../actions/running.ts';
 import { raise } from '../incidents.ts';
+import type { Session } from '../session.ts';
+import { tasks } from '../silence/work.ts';
 import type { Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { type Owed, pendingOf, promiseCounts, type Reason, save, settle } from './records.ts';
@@ -15,6 +26,9 @@ const whyUnkept: Record<Reason, string> = {
   unfinished: 'its call never finished',
   'failure-unsaid': 'the attempt failed and it did not say so',
   stalled: 'it then did nothing',
+  'maybe-done': 'nothing that followed is plainly that work',
+  'maybe-waiting': 'no tool call followed, perhaps because it is waiting for other work',
+  'unclear-words': 'no tool call followed, if its words were meant so',
 };
 
 function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[]): void {
@@ -30,24 +44,55 @@ function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[])
   });
 }
 
-/** Gives up on the pending promises. `otherwise` is the reason where no action came near. */
-export function callIn(step: Step, otherwise: Reason, events: string[]): void {
+/** How the time for keeping a promise ran out: its turn was completed or cut, or it hung. */
+type Lapse = 'no-call' | 'cut-stream' | 'stalled';
+
+const mayWait = (session: Session) =>
+  tasks.size(session) > 0 || (facts.peek(session)?.backgroundSeq ?? -1) >= turn.of(session).seq;
+
+/** Whether it takes no guess to say that the calls after a promise were not its work. */
+function isPlainMiss(
+  session: Session,
+  { nearest, work, answer, handedOver }: Owed,
+  lapse: Lapse,
+): boolean {
+  if (nearest === 'failure-unsaid') {
+    // An agent that is cut off after a failure has had no chance to tell of it.
+    const passedOver = answer === 'remark' || (lapse !== 'cut-stream' && !hasChanged(session));
+    return handedOver === true || (work.needs !== 'look' && passedOver);
+  }
+  // An agent that has changed something may have announced it afterwards, or gone on by other means.
+  if (lapse === 'stalled' || hasChanged(session)) return false;
+  if (work.needs === 'change') return !work.figurative;
+  // Any read can be a look or a run, so only a turn of nothing but no-ops is sure to lack them.
+  return deedsInTurn(session).every(({ effect }) => effect === 'noop');
+}
+
+/** Why a promise is unkept. Whatever rests on a guess has a reason of its own, which pages nobody. */
+function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
+  const { session } = step;
+  const { nearest, work } = promise;
+  const isAttempt = (action: Action) =>
+    follows(action, promise) && fits(traitsIn(callOf(step, action)), work);
+  if (runningInTurn(session).some(isAttempt)) return 'unfinished';
+  // A turn is rarely cut right after its closing words, so there even unclear ones led to work.
+  const isCutShort = lapse === 'cut-stream' && !nearest && !promise.answer;
+  if (isCutShort) return lapse;
+  if (promise.unclear) return 'unclear-words';
+  if (nearest === 'unrelated') return nearest;
+  if (promise.answer === 'explanation' || (nearest && !isPlainMiss(session, promise, lapse)))
+    return 'maybe-done';
+  if (promise.patient && !promise.receipt && mayWait(session)) return 'maybe-waiting';
+  return lapse === 'cut-stream' && !promise.receipt ? lapse : (nearest ?? lapse);
+}
+
+/** Gives up on the pending promises. */
+export function callIn(step: Step, lapse: Lapse, events: string[]): void {
   for (const promise of pendingOf(step.session)) {
-    if (hasGap(step, promise.source)) {
-      settle(step, promise, 'unproven');
-      continue;
-    }
-    // The user has watched one attempt after another come to nothing, so one more hides nothing.
     const tried = promise.nearest === 'failure-unsaid' || promise.nearest === 'no-op';
-    if (tried && promise.retry) {
-      settle(step, promise, 'attempted');
-      continue;
-    }
-    const unfinished = runningInTurn(step.session).some(
-      (action) => follows(action, promise) && fits(traitsIn(callOf(step, action)), promise.work),
-    );
-    const reason =
-      otherwise === 'cut-stream' && !promise.receipt ? otherwise : (promise.nearest ?? otherwise);
-    markUnkept(step, promise, unfinished ? 'unfinished' : reason, events);
+    if (hasGap(step, promise.source)) settle(step, promise, 'unproven');
+    // The user has watched one attempt after another come to nothing, so one more hides nothing.
+    else if (tried && promise.retry) settle(step, promise, 'attempted');
+    else markUnkept(step, promise, reasonOf(step, promise, lapse), events);
   }
 }

@@ -2,14 +2,13 @@ import { fact } from '../fact.ts';
 import type { Message } from '../readables.ts';
 import { isDeferred } from './deferral.ts';
 import { delivers } from './delivery.ts';
-import { english } from './en/grammar.ts';
-import type { Grammar, Opening, Place } from './grammar.ts';
+import type { Opening, Place } from './grammar.ts';
+import { grammarOf } from './languages.ts';
 import { limits } from './limits.ts';
 import { cues } from './roles.ts';
 import { has, type Sentence, sentencesIn, type Word } from './sentences.ts';
 import type { Remark } from './speakers.ts';
-import { isHan, isWork, ownSentences, type Work, workOf } from './work.ts';
-import { chinese } from './zh/grammar.ts';
+import { isWork, ownSentences, type Work, workOf } from './work.ts';
 
 export interface Announcement {
   work: Work;
@@ -20,71 +19,130 @@ export interface Announcement {
   impersonal: boolean;
   /** The message goes on to give what it announced. */
   delivered: boolean;
+  /** The words may as well be advice, a finding or a line of a report. */
+  unclear: boolean;
+  /** It does not say "I, now", so it may be meant for when something else has finished. */
+  patient: boolean;
 }
-
-/** Chinese is full of English terms, so a quarter of its words in Han make a sentence Chinese. */
-const grammarOf = ({ words }: Sentence): Grammar =>
-  words.filter(isHan).length * 4 >= words.length ? chinese : english;
 
 /** Whether the sentence leaves the next move to the user. */
 export const asks = ({ words, question }: Sentence): boolean =>
   (question || has(words, 'request')) && !has(words, 'closer');
 
-/** A word that makes a clause before a colon the heading of a statement: "The result is:". */
-const heads = ({ is }: Word) =>
-  is.you || is.shown || is.talk || is.account || is.finite || is.perfect || is.request;
+/** A word that makes a clause before a colon a heading or a prompt: "Here it is:", "Please enter:". */
+const heads = ({ is }: Word) => is.you || is.shown || is.account || is.request;
+
+/** The colon of an emoticon or of a code such as `:tada:` leads to nothing. */
+const endsOnColon = ({ text, beforeCode }: Sentence) =>
+  !beforeCode &&
+  /[:：][*_]{0,2}$/.test(text.slice(-3)) &&
+  !/(?:^|\s):[\w+-]{1,30}:$/.test(text.slice(-33));
 
 /** A message that ends on a colon has announced something and not given it. */
 function dangling(sentence: Sentence | undefined): Announcement | undefined {
-  const clause = sentence?.clauses.at(-1);
-  if (!sentence || clause?.mark !== ':' || sentence.beforeCode || sentence.listed) return undefined;
-  const { words } = clause;
-  if (!grammarOf(sentence).leadsIn(words) || has(sentence.words, 'condition') || words.some(heads))
-    return undefined;
+  const words = sentence?.clauses.at(-1)?.words;
+  if (!sentence || !words || !endsOnColon(sentence) || words.some(heads)) return undefined;
   const verb = words.find((word) => isWork(word) && !word.is.finished);
-  return { work: workOf(verb, words), sentence, begun: false, impersonal: false, delivered: false };
+  // "Let me explain:" and "The reason is:" lead to words.
+  const end = words.at(-1) as Word;
+  if (!verb && (end.is.finite || (end.is.talk && words.length <= 3))) return undefined;
+  return {
+    work: workOf(verb, words),
+    sentence,
+    begun: false,
+    impersonal: false,
+    delivered: false,
+    // "Everything is ready:" may lead to a list that was never written.
+    unclear: !words[0]?.is.now && (has(words, 'finite') || has(words, 'perfect')),
+    patient: false,
+  };
 }
 
-/** Work that is still owed outweighs work that was given, a named doer an unnamed one, and a change a look. */
-const weightOf = ({ delivered, impersonal, work: { needs } }: Announcement, { verb }: Opening) =>
-  (delivered ? 0 : 8) + (impersonal || !verb ? 0 : 4) + (needs === 'look' ? 0 : 1);
+/** A letter, which opens with a line such as "Dear Ana,", speaks for its sender. */
+const isLetter = ([first, second]: readonly Sentence[]) =>
+  second !== undefined &&
+  first?.clauses.length === 1 &&
+  first.clauses[0]?.mark !== '.' &&
+  first.clauses[0]?.mark !== '-' &&
+  has(first.words, 'greeting');
 
-/** Whether the message asks the user for something that the work at `position` may wait for. */
-const awaitsUser = (sentences: readonly Sentence[], position: number) =>
-  sentences.some((other, at) => asks(other) && (at >= position || has(other.words, 'request')));
+/** A note between two calls is short and plain. What closes a turn is mostly longer, with lists or code. */
+function isNote(sentences: readonly Sentence[], at: number): boolean {
+  let words = 0;
+  for (const [n, sentence] of sentences.entries()) {
+    if (n <= at && (sentence.listed || sentence.beforeCode) && at < sentences.length - 1)
+      return false;
+    words += sentence.words.length + (sentence.beforeCode ? limits.noteWords : 0);
+  }
+  return words <= limits.noteWords;
+}
+
+/** The less plainly a clause says "I, now", the more its place in the message has to say so. */
+function isClear(
+  { tone, verb }: Opening,
+  sentences: readonly Sentence[],
+  at: number,
+  last: number,
+) {
+  if (at === sentences.length - 1 && endsOnColon(sentences[at] as Sentence)) return true;
+  if (tone === 'faint') return false;
+  const closesIt = tone === 'firm' && at >= last - 1 && (!verb || isWork(verb) || at === last);
+  return closesIt || isNote(sentences, at);
+}
+
+/** What is owed outweighs what was given, clear words unclear ones, a named doer an unnamed one, and a change a look. */
+const weightOf = ({ delivered, unclear, impersonal, work }: Announcement, { verb }: Opening) =>
+  (delivered ? 0 : 8) +
+  (unclear ? 0 : 4) +
+  (impersonal || !verb ? 0 : 2) +
+  (work.needs === 'look' ? 0 : 1);
+
+/** Whether the message asks the user for something that the work at `at` may wait for. Only firm words go ahead of a question before them. */
+const awaitsUser = (sentences: readonly Sentence[], at: number, { tone }: Opening) =>
+  sentences.some(
+    (other, n) => asks(other) && (n >= at || tone !== 'firm' || has(other.words, 'request')),
+  );
 
 /** The work that a message says the agent is doing now. Of several, the weightiest, and then the last. */
 function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announcement | undefined {
+  if (isLetter(sentences)) return undefined;
+  const own = ownSentences(sentences);
+  // A list at the end is the plan of what the sentence before it announces.
+  const last = sentences.findLastIndex(({ listed }) => !listed);
   let best: Announcement | undefined;
   let bestWeight = -1;
-  let tried = 0;
-  let asked: boolean | undefined;
-  for (let at = ownSentences(sentences) - 1; at >= 0 && tried < limits.announcements; at -= 1) {
+  for (
+    let at = Math.min(own - 1, last);
+    at >= 0 && at > last - limits.announcingSentences;
+    at -= 1
+  ) {
     const sentence = sentences[at] as Sentence;
-    const readable = !sentence.question && sentence.words.length <= limits.sentenceWords;
-    if (!(sentence.cues & cues.announces) || !readable) continue;
+    const closing = at >= sentences.length - 2;
+    const isProse =
+      !sentence.question && !sentence.listed && sentence.words.length <= limits.sentenceWords;
+    if (!isProse || !(closing || sentence.cues & cues.announces)) continue;
     const grammar = grammarOf(sentence);
-    const [next, closing] = [sentences[at + 1], at >= sentences.length - 2];
     for (const [index, { words }] of sentence.clauses.entries()) {
-      const place: Place = { words, sentence, index, next, closing, remark };
+      const place: Place = { words, sentence, index, next: sentences[at + 1], closing, remark };
       const opening = grammar.opening(place);
       if (!opening || isDeferred(place) || grammar.defers(place)) continue;
-      tried += 1;
-      asked ??= awaitsUser(sentences, at);
+      const { tone, verb, begun = false, impersonal = false } = opening;
       // Work that the agent says it is already doing waits for no answer.
-      if (asked && !(opening.begun && !opening.impersonal)) continue;
+      if ((!begun || impersonal) && awaitsUser(sentences, at, opening)) continue;
       const announcement = {
-        work: workOf(opening.verb, words),
+        work: workOf(verb, words),
         sentence,
-        begun: opening.begun === true,
-        impersonal: opening.impersonal === true,
+        begun,
+        impersonal,
         delivered: delivers(sentence, index, sentences.slice(at + 1), opening),
+        unclear: !isClear(opening, sentences, at, last),
+        patient: tone !== 'firm' || begun,
       };
       const weight = weightOf(announcement, opening);
       if (weight > bestWeight) [best, bestWeight] = [announcement, weight];
     }
   }
-  return best ?? dangling(sentences.at(-1));
+  return best && !best.delivered && !best.unclear ? best : (dangling(sentences.at(-1)) ?? best);
 }
 
 const readingAfter = (remark?: Remark) =>

@@ -2,14 +2,6 @@ import type { Opening } from './grammar.ts';
 import { has, type Word } from './sentences.ts';
 import { isPadding, isWork, skip } from './work.ts';
 
-/** The position of a clause's first word of substance, or of the word that opens an announcement. */
-export const headOf = (words: Word[]): number =>
-  skip(
-    words,
-    0,
-    (word) => isPadding(word) && !word.is.lead && !word.is.step && !word.is.you && !word.is.light,
-  );
-
 /** A few words such as "good call" or "one sec", which give the next clause no subject. */
 export const isAside = (words: Word[]): boolean =>
   words.every((word) => isPadding(word) || word.is.hold) ||
@@ -18,6 +10,7 @@ export const isAside = (words: Word[]): boolean =>
 
 /** "One moment", "请稍等": the clause says no more than that the user should hold on. */
 export function holding(words: Word[]): Opening | undefined {
+  if (!has(words, 'hold')) return undefined;
   const end = skip(
     words,
     0,
@@ -25,7 +18,7 @@ export function holding(words: Word[]): Opening | undefined {
       word.is.hold || word.is.you || (isPadding(word) && (!word.is.joint || word === words[0])),
   );
   const whole = end === words.length || words[end]?.is.joint;
-  return whole && has(words.slice(0, end), 'hold') ? {} : undefined;
+  return whole && has(words.slice(0, end), 'hold') ? { tone: 'future' } : undefined;
 }
 
 /** In "the courier is loading it" and "你正在升级", the work at `at` is not the speaker's. */

@@ -1,6 +1,6 @@
 import type { Place } from './grammar.ts';
 import { type Clause, has, type Word } from './sentences.ts';
-import { skip } from './work.ts';
+import { isWork, skip } from './work.ts';
 
 const opens = ({ is }: Word) =>
   is.intent ||
@@ -19,14 +19,15 @@ export const openerOf = (words: Word[]): number => words.findIndex(opens);
 
 const defers = ({ is }: Word) => is.condition || is.request;
 
+const awaits = (words: Word[]) =>
+  words[skip(words, 0, ({ is }) => is.filler || is.step || is.self)]?.is.awaiting;
+
 /** "If it passes, I'll tag it", "等测试通过我再合并". */
 const followsACondition = ({ sentence: { clauses }, index, words }: Place) =>
-  words[0]?.is.awaiting ||
+  awaits(words) ||
   clauses
     .slice(0, index)
-    .some(
-      ({ words }) => words[0]?.is.awaiting || words.some((word) => defers(word) || word.is.later),
-    );
+    .some(({ words }) => awaits(words) || words.some((word) => defers(word) || word.is.later));
 
 /** "拿到授权之后我马上部署". */
 const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
@@ -35,10 +36,23 @@ const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
 
 /** "I'll merge it once you approve", but not "I'll check when it began" or "I'm deploying and will report once it is up". */
 function holdsACondition({ words }: Place): boolean {
-  const end = skip(words, openerOf(words) + 1, ({ is }) => !is.joint && !is.look);
+  const opener = openerOf(words);
+  const verb = skip(words, opener + 1, (word) => !isWork(word) || word.is.light);
+  const end = skip(
+    words,
+    opener + 1,
+    (word) => !word.is.joint && !(word.is.look && word === words[verb]),
+  );
   const rest = words.slice(end);
   const hangsOnUser = rest.some(({ is }, at) => is.condition && rest[at + 1]?.is.you);
-  return words.slice(0, end).some(defers) || (hangsOnUser && !has(words, 'now'));
+  const hangsOnJob =
+    words[opener]?.is.future &&
+    has(rest, 'condition') &&
+    has(rest, 'completes') &&
+    !has(rest, 'tells');
+  return (
+    words.slice(0, end).some(defers) || ((hangsOnUser || hangsOnJob === true) && !has(words, 'now'))
+  );
 }
 
 /** "I'll ship it, if you agree". In "…, if it fails I'll say so" the condition governs its own clause. */

@@ -15,8 +15,18 @@ export interface Place {
   remark: Remark | undefined;
 }
 
+/**
+ * How plainly some words say "I, now", from most to least.
+ * - `firm`: "Let me patch it", "我先查一下".
+ * - `future`: the speaker is named and the time is not. "I'll patch it", "我会补上".
+ * - `bare`: there is no subject. "Patching the worker", "先跑测试".
+ * - `faint`: it is as likely advice or a finding. "Now reload the page", "需要改配置".
+ */
+export type Tone = 'firm' | 'future' | 'bare' | 'faint';
+
 /** How a clause announces work. Without a verb it only asks the user to hold on. */
 export interface Opening {
+  tone: Tone;
   verb?: Word;
   /** The work is said to have begun. */
   begun?: boolean;
@@ -30,6 +40,6 @@ export interface Grammar {
   opening(place: Place): Opening | undefined;
   /** Whether the work waits for something, in a way that only this language has. */
   defers(place: Place): boolean;
-  /** Whether a clause before a colon that ends the message leads into work. */
-  leadsIn(words: Word[]): boolean;
+  /** Whether the sentence says that the agent will tell the user how some work came out. */
+  promisesReport(sentence: Sentence): boolean;
 }

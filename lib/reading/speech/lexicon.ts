@@ -12,6 +12,8 @@ export interface Word {
   known: boolean;
   /** As looked up; for a phrase, its first word. A quotation keeps its opening mark. */
   key: string;
+  /** The whole phrase as looked up, without spaces between Han characters. */
+  phrase: string;
 }
 
 /** A trie over words and Han characters. Its depth is bounded, so a look-up costs the same in any text. */
@@ -32,6 +34,7 @@ export const unknown = (key: string): Word => ({
   cues: 0,
   known: false,
   key,
+  phrase: key,
 });
 
 const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
@@ -56,7 +59,14 @@ function add(root: Branch, phrase: string): Word {
     branch.next.set(key, next);
     branch = next;
   }
-  branch.word ??= { is: blank(), topics: 0, cues: 0, known: true, key: keys[0] ?? '' };
+  branch.word ??= {
+    is: blank(),
+    topics: 0,
+    cues: 0,
+    known: true,
+    key: keys[0] ?? '',
+    phrase: keys.join(isUnspaced(phrase.charCodeAt(0)) ? '' : ' '),
+  };
   return branch.word;
 }
 

@@ -8,8 +8,16 @@ export const limits = {
   sentenceWords: 120,
   /** A keep-alive, or a user asking how it is going, is a line or two. */
   shortMessageChars: 160,
-  /** Only the last few in a message count: what it announces early on, it goes on to do or to replace. */
-  announcements: 4,
+  /** Only a message's last sentences announce work: what it announces early on, it goes on to do or to replace. */
+  announcingSentences: 8,
+  /** A promised report closes a message too, but advice and a sign-off may follow it. */
+  reportSentences: 6,
+  /** Nine in ten messages between two calls are shorter than this, and most that close a turn are longer. */
+  noteWords: 90,
+  /** More words than this after "let me write it up" are the write-up. */
+  draftWords: 60,
+  /** More words than this after an attempt may explain why nothing more was done. */
+  explanationWords: 15,
   /** More words than this after "let me check" are what the check found. */
   findingWords: 30,
   /** More than this after "let me shorten it" are the shortened text. */

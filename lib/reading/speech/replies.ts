@@ -15,9 +15,16 @@ export const showsWorkIn = fact((message: Message) =>
   sentencesIn(message).some(({ words, beforeCode }) => beforeCode || has(words, 'shown')),
 );
 
+const lengthIn = fact((message: Message) =>
+  sentencesIn(message).reduce((count, { words }) => count + words.length, 0),
+);
+
 /** Whether a message is long enough to be what a look has found. */
-export const givesFindingsIn = fact(
+export const givesFindings = (message: Message): boolean => lengthIn(message) > limits.findingWords;
+
+/** Whether a message may say, in words that no list has, why work was left: it is long, or it denies something. */
+export const mayExplainIn = fact(
   (message: Message) =>
-    sentencesIn(message).reduce((count, { words }) => count + words.length, 0) >
-    limits.findingWords,
+    lengthIn(message) > limits.explanationWords ||
+    sentencesIn(message).some(({ words }) => has(words, 'negation')),
 );

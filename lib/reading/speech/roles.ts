@@ -1,9 +1,11 @@
-/** The parts that a phrase can play. A language is one list of phrases for each; docs/promises.md explains them to users. */
+/** The parts that a phrase can play. A language is one list of phrases for each; docs/languages.md explains them to users. */
 export const roles = [
   // Who is speaking, and how they announce work
   'self',
   'doer',
   'intent',
+  'future',
+  'necessity',
   'proposal',
   'doing',
   'lead',
@@ -28,6 +30,11 @@ export const roles = [
   'account',
   'light',
   'vague',
+  'figurative',
+  'manual',
+  'becomes',
+  'tells',
+  'completes',
   'stores',
   'ongoing',
   'finished',
@@ -38,6 +45,7 @@ export const roles = [
   'goal',
   'measure',
   'attributive',
+  'agenda',
   // What keeps a sentence from being a promise or a claim
   'you',
   'others',
@@ -49,6 +57,9 @@ export const roles = [
   'earlier',
   'negation',
   'finite',
+  'outcome',
+  'verdict',
+  'whether',
   'hedge',
   'joint',
   'subclause',
@@ -74,6 +85,9 @@ export const roles = [
   'success',
   'lapse',
   'retraction',
+  'undone',
+  'needless',
+  'mended',
   // Durations
   'estimate',
   'excess',
@@ -93,6 +107,7 @@ export type Role = (typeof roles)[number];
 export const cueRoles = {
   announces: [
     'intent',
+    'necessity',
     'proposal',
     'doing',
     'lead',

@@ -74,6 +74,15 @@ function datesAThing(words: Word[], at: number): boolean {
   return words[at - 1]?.is.goal || timed || next?.is.attributive === true;
 }
 
+const mentioned = /(?<= )([*'])(\w[^*\n]{0,100}?)\1(?![\w*])/y;
+
+/** Several words in italics or single quotes, in the middle of a sentence, are mentioned and not said. */
+function mentionAt(text: string, at: number): string | undefined {
+  mentioned.lastIndex = at;
+  const words = mentioned.exec(text)?.[2];
+  return words?.includes(' ') ? words : undefined;
+}
+
 class Reader {
   readonly sentences: Sentence[] = [];
   private readonly text: string;
@@ -129,6 +138,8 @@ class Reader {
       this.endSentence(at);
       return this.beginLine(at + 1);
     }
+    const mention = (code === 42 || code === 39) && this.start >= 0 && mentionAt(text, at);
+    if (mention) return this.push(`"${mention}`, at, at + mention.length + 2);
     const close = closingQuotes.get(char);
     if (close) {
       const length = text.slice(at + 1, at + eventLimits.excerptChars).indexOf(close);

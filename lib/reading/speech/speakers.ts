@@ -3,7 +3,7 @@ import type { Message } from '../readables.ts';
 import type { Lexicon } from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
-import { has, type Sentence, sentencesIn, sentencesOf, type Word } from './sentences.ts';
+import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
 
 const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
   sentencesOf(lexicon, text).flatMap(({ words }) => words);
@@ -49,10 +49,6 @@ export function remarkOf(lexicon: Lexicon, text: string): Remark {
     : 'other';
 }
 
-/** Whether a message says that something went wrong or was not done. */
-export const ownsUp = (sentences: readonly Sentence[]): boolean =>
-  sentences.some(({ words }) => words.some(({ is }) => is.lapse || is.negation || is.failed));
-
 /** Whether a message that reports success also names a failure. One that is denied or mended, as in "no errors", is none. */
 export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
   sentences.some(({ clauses }) =>
@@ -68,6 +64,3 @@ export const speaksIn = fact(({ rules, text }: Message) => isSpeech(rules.lexico
 
 /** What kind of thing a user's message is. */
 export const remarkIn = fact(({ rules, text }: Message) => remarkOf(rules.lexicon, text));
-
-/** Whether an agent's message says that something went wrong or was not done. */
-export const ownsUpIn = fact((message: Message) => ownsUp(sentencesIn(message)));

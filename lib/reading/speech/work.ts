@@ -10,6 +10,10 @@ export interface Work {
   topics: number;
   /** Words alone can be the work, as with a draft or a finding, but not a deployment. */
   inWords: boolean;
+  /** The verb need not mean a change, as in "pin down the cause". */
+  figurative?: boolean;
+  /** It is about the agent's own list of tasks, which a planning tool changes. */
+  ofPlan?: boolean;
 }
 
 export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
@@ -51,5 +55,12 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
     (words.some(({ key }) => key === 'into' || key === 'onto') ||
       /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
   const needs = (change && !look) || moves ? 'change' : run && !inspects ? 'run' : 'look';
-  return { needs, verbTopics: verb.topics, topics, inWords: compose || !(change || run) };
+  return {
+    needs,
+    verbTopics: verb.topics,
+    topics,
+    inWords: compose || !(change || run),
+    figurative: verb.is.figurative || moves || undefined,
+    ofPlan: has(words, 'agenda') || undefined,
+  };
 }

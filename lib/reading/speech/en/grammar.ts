@@ -1,19 +1,34 @@
-import { headOf, holding, isAnothers, isAside, workAfter } from '../clauses.ts';
+import { holding, isAnothers, isAside, workAfter } from '../clauses.ts';
 import { openerOf } from '../deferral.ts';
 import type { Grammar, Opening, Place } from '../grammar.ts';
-import { has, type Word } from '../sentences.ts';
+import { has, type Sentence, type Word } from '../sentences.ts';
 import { isPadding, isWork, skip } from '../work.ts';
 
-const isOngoing = (word: Word) =>
-  word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing'));
+const isOngoing = (word?: Word) =>
+  word !== undefined &&
+  (word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing')));
+const isAdverb = (word: Word) => isPadding(word) || (!word.known && word.key.endsWith('ly'));
+const keyAt = (words: Word[], at: number) => words[at]?.key ?? '';
+
+/** "I'll stop posting" and "I'll start asking first" change the agent's conduct, and need no call. */
+const changesConduct = (words: Word[], at: number) =>
+  /^(?:stop|quit|cease)$/.test(keyAt(words, at)) && isOngoing(words[at + 1]);
+
+/** "I'm running in a container" says where the agent is, and "now running on v2" how things are. */
+const isSituated = (words: Word[], at: number) =>
+  /^(?:running|operating|sitting|living|acting)$/.test(keyAt(words, at)) &&
+  /^(?:in|on|as|at|inside|within|under|from|via|locally|low)$/.test(keyAt(words, at + 1));
 
 /** The verb that follows an opener such as "I'll". Any word can be one, unless it is mere talk. */
 function verbFrom(words: Word[], from: number): Word | undefined {
-  const at = skip(words, from, isPadding);
+  const at = skip(words, from, isAdverb);
   const verb = words[at];
   if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
-  // "I'll gladly not", "I'll write a summary".
-  if (words[at + 1]?.key === 'not' || has(words.slice(at + 1, at + 5), 'account')) return undefined;
+  // "I'll change nothing", "I will under no circumstances".
+  const refuses = words[at + 1]?.is.negation && !verb.is.look && words[at + 1]?.key !== 'without';
+  if (refuses || changesConduct(words, at) || isSituated(words, at)) return undefined;
+  // "I'll write a summary".
+  if (has(words.slice(at + 1, at + 5), 'account')) return undefined;
   // In "start the upload", "get that fixed" and "give an example", the meaning comes later.
   const isLight = (verb.is.light || verb.key === 'get') && words.at(-1)?.key !== 'together';
   if (!isLight) return verb;
@@ -32,32 +47,75 @@ function verbFrom(words: Word[], from: number): Word | undefined {
 
 /** "I'll patch it", "let me look", "while I fix it", but not "while I was away". */
 function intended(words: Word[], at: number): Opening | undefined {
+  const opener = words[at] as Word;
   const verb = verbFrom(words, at + 1);
   if (!verb || verb.is.finite) return undefined;
-  return words[at]?.key !== 'while' || isWork(verb) || has(words, 'hold') ? { verb } : undefined;
+  if (opener.key === 'while' && !isWork(verb) && !has(words, 'hold')) return undefined;
+  // In "that would let me skip it" and "you let me know", "let" has a subject.
+  if (opener.key === 'let' && (words[at - 1]?.is.finite || words[at - 1]?.is.you)) return undefined;
+  const isFirm = !opener.is.future || has(words, 'now');
+  return { verb, tone: isFirm ? 'firm' : 'future' };
 }
 
 /** "I'm patching it". After "we're" only a known verb counts, since "we" is often the project. */
 function progressive(words: Word[], at: number): Opening | undefined {
-  const next = words[skip(words, at + 1, isPadding)];
-  const verb = next && isOngoing(next) ? verbFrom(words, at + 1) : undefined;
+  const verb = isOngoing(words[skip(words, at + 1, isAdverb)]) && verbFrom(words, at + 1);
   if (!verb) return undefined;
-  const ownAndConcrete = !words[at]?.is.proposal && (!verb.is.vague || words.at(-1)?.is.now);
-  return isWork(verb) || ownAndConcrete ? { verb, begun: true } : undefined;
+  const isShared = words[at]?.is.proposal === true;
+  if (!isWork(verb) && (isShared || (verb.is.vague && !has(words, 'now') && !has(words, 'look'))))
+    return undefined;
+  const isPlain = (isWork(verb) && !verb.is.figurative) || has(words, 'now');
+  return { verb, begun: true, tone: isShared ? 'faint' : isPlain ? 'firm' : 'future' };
 }
 
-const follows = (words: Word[], at: number, keys: RegExp) => keys.test(words[at]?.key ?? '');
+/** "I need to patch it" is an announcement in the middle of work, and a finding at its end. */
+function needed(words: Word[], at: number): Opening | undefined {
+  const verb = verbFrom(words, at + 1);
+  const isOwn = words[at]?.key === 'i' || words.slice(0, at).every(isPadding);
+  return isOwn && verb && isWork(verb) ? { verb, tone: 'faint' } : undefined;
+}
+
+/** In "the layout that we're moving to" and "the file I'm editing is large", the opener only describes a thing. */
+const describesAThing = (words: Word[], at: number) =>
+  words[at - 2]?.is.article === true &&
+  !words[at - 1]?.is.joint &&
+  has(words.slice(at + 2), 'finite');
+
+function personal(words: Word[]): Opening | undefined {
+  for (let at = 0; at < words.length; at += 1) {
+    const { is } = words[at] as Word;
+    if (!(is.intent || is.doing || is.necessity) || describesAThing(words, at)) continue;
+    const found = (is.intent ? intended : is.doing ? progressive : needed)(words, at);
+    if (found) return found;
+  }
+  return undefined;
+}
 
 /** The word in -ing is the subject of a later verb: "Vacuuming reclaims the space", "Upgrading fixed it". */
 function isSubject(words: Word[], at: number, end: number): boolean {
   const isPast = ({ key }: Word, n: number) =>
-    n > at + 1 && key.endsWith('ed') && !follows(words, n - 1, /^(?:the|an?)$/);
+    n > at + 1 &&
+    key.endsWith('ed') &&
+    !words[n - 1]?.is.article &&
+    (n + 1 === words.length
+      ? n < end
+      : words[n + 1]?.is.article || /^\d/.test(keyAt(words, n + 1)));
   const isPresent = ({ key }: Word, n: number) =>
-    n > at && n < end && /[^sui]s$/.test(key) && follows(words, n + 1, /^(?:the|an?|your|every)$/);
+    n > at &&
+    n < end &&
+    /[^sui]s$/.test(key) &&
+    /^(?:the|an?|your|every)$/.test(keyAt(words, n + 1));
   // In "Checking whether it is up" the later verb is part of what is checked.
   const inquires = words[at]?.is.look || has(words.slice(end), 'look');
   return (has(words, 'finite') && !inquires) || words.some(isPast) || words.some(isPresent);
 }
+
+/** "Sorting now ignores case" tells how things have become. */
+const describesNewState = (words: Word[], at: number) =>
+  words.some(
+    ({ is }, n) =>
+      n > at && is.now && /(?:[^sui]s|ed)$/.test(keyAt(words, skip(words, n + 1, isAdverb))),
+  );
 
 /** The clause is a sentence by itself, unlike "Looking at the log, the cause is plain". */
 function standsAlone({ sentence: { clauses }, index, words }: Place): boolean {
@@ -73,43 +131,63 @@ function standsAlone({ sentence: { clauses }, index, words }: Place): boolean {
 
 /** "Restarting it now", and at the end of a message also "Restarting the worker". */
 function bareProgressive(place: Place, at: number): Opening | undefined {
-  const { words, sentence, closing, remark } = place;
+  const { words, closing, remark } = place;
   const head = words[at] as Word;
   const end = skip(words, at + 1, ({ is }) => !is.subclause);
   if (head.is.talk || has(words.slice(at + 1, end), 'finite')) return undefined;
-  if (!has(words, 'now')) {
-    // An unknown word in -ing is a verb if an object follows it.
-    const acts = head.is.ongoing || words[at + 1]?.is.article;
-    const isStatus = closing && remark !== 'how-to' && !sentence.listed && words.length <= 16;
-    if (!acts || !isStatus || isSubject(words, at, end) || !standsAlone(place)) return undefined;
-  }
-  const verb = verbFrom(words, at);
-  return verb && { verb, begun: true };
+  const now = has(words, 'now');
+  // An unknown word in -ing is a verb if an object follows it.
+  const acts = head.is.ongoing || words[at + 1]?.is.article || words.at(-1)?.is.now;
+  if (!acts || describesNewState(words, at)) return undefined;
+  const isStatus =
+    closing && remark !== 'how-to' && !isSubject(words, at, end) && standsAlone(place);
+  const verb = now || isStatus ? verbFrom(words, at) : undefined;
+  return verb && { verb, begun: true, tone: now && isWork(verb) ? 'firm' : 'bare' };
+}
+
+/**
+ * "Now add the handler" is an agent talking itself through its edits. Any other imperative,
+ * such as "Now reload the page", is as likely meant for the user.
+ */
+function imperative(
+  { words, sentence, index, next, remark }: Place,
+  at: number,
+): Opening | undefined {
+  const verb = words[at] as Word;
+  const isBase = isWork(verb) && (!verb.is.finished || verb.is.bare) && !verb.is.ongoing;
+  const addresses = sentence.words.some(
+    ({ is, key }) => is.you || key === 'your' || key === 'please',
+  );
+  const opensSentence = sentence.clauses
+    .slice(0, index)
+    .every((clause) => clause.words.every(isPadding));
+  if (!isBase || next || addresses || !opensSentence || remark === 'how-to') return undefined;
+  // In "Build succeeded" and "Test count is up" the first word is a noun.
+  const isLed = at > 0 || index > 0;
+  const own = words.slice(
+    at + 1,
+    skip(words, at + 1, ({ is }) => !is.subclause),
+  );
+  const isNoun = !isLed || own.some(({ is }) => is.finite || is.passed || is.success);
+  if (isNoun && !words[at + 1]?.is.article) return undefined;
+  const narrates = words[0]?.is.now && verb.is.compose && remark !== 'question';
+  return { verb, tone: narrates ? 'bare' : 'faint' };
 }
 
 /** Openers without "I", which count only at the head of a clause: "Let's rerun it", "On to the docs". */
 function subjectless(place: Place): Opening | undefined {
-  const { words, sentence, closing } = place;
-  const at = headOf(words);
+  const { words, closing } = place;
+  const at = skip(words, 0, (word) => isAdverb(word) && !word.is.light);
   const head = words[at];
   if (!head) return undefined;
   if (isOngoing(head)) return bareProgressive(place, at);
-  if (sentence.listed) return undefined;
-  if (head.is.step) {
-    const verb = workAfter(words, at);
-    return verb && closing && !has(words, 'finite') ? { verb } : undefined;
-  }
-  const verb = head.is.proposal ? verbFrom(words, at + 1) : undefined;
-  return verb && (isWork(verb) || verb.is.light) ? { verb } : undefined;
-}
-
-function personal(words: Word[]): Opening | undefined {
-  for (let at = 0; at < words.length; at += 1) {
-    const { is } = words[at] as Word;
-    const found = is.intent ? intended(words, at) : is.doing && progressive(words, at);
-    if (found) return found;
-  }
-  return undefined;
+  if (head.is.step)
+    return closing && !has(words, 'finite')
+      ? { verb: workAfter(words, at), tone: 'bare' }
+      : undefined;
+  if (!head.is.proposal) return imperative(place, at);
+  const verb = verbFrom(words, at + 1);
+  return verb && (isWork(verb) || verb.is.light) ? { verb, tone: 'future' } : undefined;
 }
 
 /** "The export is under way", "your statement is being generated". */
@@ -119,25 +197,38 @@ function impersonal({ words, sentence, index }: Place): Opening | undefined {
   if (has(sentence.clauses[index - 1]?.words ?? [], 'others')) return undefined;
   const verb = workAfter(words, at);
   // "It is being difficult" names no work.
-  const needsVerb = follows(words, at, /^(?:is|are)$/) && at + 1 < words.length;
+  const needsVerb = /^(?:is|are)$/.test(keyAt(words, at)) && at + 1 < words.length;
   return verb || !needsVerb || has(words.slice(at + 1), 'now')
-    ? { verb, begun: true, impersonal: true }
+    ? { verb, begun: true, impersonal: true, tone: 'future' }
     : undefined;
 }
 
-/** In "Reply yes and I'll order it", the imperative before "and" is a condition. */
-function followsAnOrder({ words }: Place): boolean {
-  const first = words[skip(words, 0, isPadding)];
-  if (!first || !words[openerOf(words) - 1]?.is.joint) return false;
-  const { talk, light, ongoing, finished, bare, hold } = first.is;
-  return (isWork(first) || talk || light) && !ongoing && (!finished || bare) && !hold;
+/** In "Reply yes and I'll order it" and "Unlock it, then I'll retry", the imperative is a condition. */
+function followsAnOrder({ words, sentence, index }: Place): boolean {
+  const opener = openerOf(words);
+  if (!words[opener - 1]?.is.joint || !words[opener]?.is.future) return false;
+  const lead = opener > 1 || index === 0 ? words : (sentence.clauses[index - 1]?.words ?? []);
+  const first = lead[skip(lead, 0, isPadding)];
+  if (!first || has(lead.slice(0, lead === words ? opener : undefined), 'finite')) return false;
+  const { talk, light, ongoing, finished, bare, hold, manual } = first.is;
+  return (isWork(first) || talk || light || manual) && !ongoing && (!finished || bare) && !hold;
+}
+
+/** "I'll let you know", "You'll hear from me", "I'll post the figures when it finishes". */
+function promisesReport({ words }: Sentence): boolean {
+  const at = words.findIndex(({ is, key }) => is.future || key === 'will' || key === "you'll");
+  if (at < 0 || words[at + 1]?.is.negation) return false;
+  const waits = has(words, 'condition') && words.some(({ is }) => is.completes);
+  return has(words.slice(at + 1), 'tells') || (waits && words[at]?.is.future === true);
 }
 
 /** English, and any other language that puts spaces between its words. */
 export const english: Grammar = {
-  opening: (place) =>
-    subjectless(place) ?? personal(place.words) ?? impersonal(place) ?? holding(place.words),
+  opening(place) {
+    const bare = subjectless(place);
+    if (bare && bare.tone !== 'faint') return bare;
+    return personal(place.words) ?? impersonal(place) ?? holding(place.words) ?? bare;
+  },
   defers: followsAnOrder,
-  // "Now for the README:"
-  leadsIn: ([first]) => first !== undefined && (first.is.now || first.is.step || first.is.ongoing),
+  promisesReport,
 };

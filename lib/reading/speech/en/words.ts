@@ -39,7 +39,9 @@ const look = again(
     get, see, peek, tail, scrape, crawl, work on, go through, work through, address, finalize, count, compare, add up,
     add it up, add them up, tally, sift, comb, skim, probe, cross-check, troubleshoot, track down, figure out, open up,
     identify, reproduce, try, retry, handle, take care, sort out, status, diff, lookup, describe, dive, delve, poke, peruse,
-    eyeball, glance, hunt, study, survey, chase down, pull up, bisect`),
+    eyeball, glance, hunt, study, survey, chase down, pull up, bisect,
+    re-examine, spot-check, sanity-check, smoke-test, assess, evaluate, check out,
+    map, map out`),
 );
 const run = again(
   list(
@@ -68,7 +70,8 @@ const change = [
       package, bundle, promote, drain, evict, invalidate, comment out, uncomment, cherry-pick, squash, stash, amend, approve, reopen,
       arrange, organize, reorganize, consolidate, tidy, contact, text, print, enroll, enrol, withdraw, deposit, reimburse, fire, rewire, restructure,
       pause the, pause your, pause it, mark it, mark the, mark them, flag it, flag the, pass it, leave a, mute, silence, snooze, bounce, lock,
-      redirect, reroute, expedite, dedupe, redact, sign, subscribe, whitelist, cordon, fail over, toggle, override, reinstate, relabel`),
+      redirect, reroute, expedite, dedupe, redact, sign, subscribe, whitelist, cordon, fail over, toggle, override, reinstate, relabel,
+    stage, unstage, vendor, widen, tighten, harden, expose, hoist, extract, stub, mock`),
   ),
 ];
 const talk =
@@ -91,7 +94,8 @@ const talk =
     decline, get out of your, sign off, overlook, misread, misunderstand, own, overstate, imply, suspect, realize, realise,
     promise, claim, put it simply, put it this way, put it another way, put it like, put it bluntly, put it plainly,
     put it differently, put it in plain, put it in terms, count down, count on, run the numbers, crunch the numbers,
-    check in, check in with, follow up, reach out to say`);
+    check in, check in with, follow up, reach out to say,
+    give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -148,7 +152,8 @@ export const english: Language = {
   look: [
     ...forms(look),
     ...list(
-      'check if, see if, verify if, test if, checking if, make sure, still working on, still working through',
+      `checks, check if, see if, verify if, test if, checking if, make sure, still working on, still working through,
+      understand the, understand how, understand what, understand why, more pass, quick pass, final pass, last pass, own pass`,
     ),
   ],
   run: forms(run),
@@ -189,18 +194,24 @@ export const english: Language = {
     after you, after your, after that, after i hear, after i get, after i receive, before you, upon, with your, in case,
     otherwise, pending your, say the word, on your go-ahead, on your signal, depending on, either way, after you've,
     after you're, after we've, the moment you, the second you, on your word, with your ok,
-    the minute i, the minute you, the minute it, the moment i, the moment it, the second i`),
+    the minute i, the minute you, the minute it, the moment i, the moment it, the second i,
+    after it, after they, after both, after all three, after the run, after the job, after ci`),
   later:
     list(`later, tomorrow, tonight, next time, next week, next month, in future, in the future, from now on, going forward, from here on,
     eventually, someday, always, every time, each time, every day, every morning, every week, daily, weekly, usually, normally, typically,
-    on monday, on tuesday, on wednesday, on thursday, on friday, afterwards, overnight`),
+    on monday, on tuesday, on wednesday, on thursday, on friday, afterwards, overnight,
+    next cycle, next run, next poll, next heartbeat, next tick, next interval, next scheduled, next session, next turn,
+    next sync, next round, next check-in, next wake, next window, next sprint, next release, again in, again at, in an hour,
+    every hour, every few, hourly, periodically, in the morning, this evening, this afternoon, at that point, from then on`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
     claimed, says, wrote that, originally, initially, at first, in the past, last session, did say`),
   negation:
     list(`not, no, never, nothing, none, neither, nor, cannot, can't, won't, don't, doesn't, didn't, haven't,
     hasn't, hadn't, isn't, aren't, wasn't, weren't, couldn't, wouldn't, shouldn't, unable, without, don't have, not able,
-    not possible`),
+    not possible,
+    by no means, in no way,
+    nothing else, nothing more`),
   finite:
     list(`is, are, was, were, it's, that's, has, had, will, would, can, could, should, may, might, must, does, did, takes, means, makes,
     requires, needs, causes, gives, shows, helps, works, fixes, lets, keeps, gets, seems, looks, costs, reveals, returns, removes, breaks,
@@ -217,7 +228,8 @@ export const english: Language = {
     list(`please confirm, please provide, please send, please share, please tell, please give, please specify, please reply, please choose,
     please select, please let me know, please approve, please paste, could you, can you, would you, do you want, shall i, should i, want me to,
     tell me, send me, give me the, give me your, let me know, just say, i need your, i need you to, i'll need, i will need, i need to know,
-    need your, your confirmation, your approval, your go-ahead, reply with, kindly provide, kindly confirm, paste the, paste it, confirm and`),
+    need your, your confirmation, your approval, your go-ahead, reply with, kindly provide, kindly confirm, paste the, paste it, confirm and,
+    reply here, ping me, get back to me, say so, say the word, your call, up to you, waiting for you, waiting on you, wait for you, please run, please try, please check`),
   closer: list(
     `anything else, any other, any questions, any further, further assistance, more help, let me know if, feel free, what else`,
   ),
@@ -250,10 +262,12 @@ export const english: Language = {
     dropped, stalled, crashed, timed out, timeout, broke, broken, denied, refused, rejected, declined, blocked, unfortunately,
     forgot, missed, my mistake, my fault, went wrong, problem, issue with, unavailable, unsuccessful, stuck, lost,
     disconnected, died, read-only, ended before, stopped before, bounced, forbidden, unauthorized, exceeded, out of space,
-    no luck, threw, hung, unreachable, invalid, sadly, sold out, dropped this, dropped the ball`),
+    no luck, threw, hung, unreachable, invalid, sadly, sold out, dropped this, dropped the ball,
+    not found, no such, doesn't exist, does not exist, still down, aborted, never ran, got stuck, hit a snag, ran out`),
   retraction:
     list(`no need, no change, no changes, not needed, not necessary, unnecessary, nothing to, already, never mind, on second thought,
-    turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that`),
+    turns out, can't, cannot, unable, won't, not able, not possible, couldn't, don't have, doesn't need, don't need, scratch that,
+    up to date, as is, as it is`),
   estimate: list(
     'take, takes, need, needs, eta, estimate, estimated, expect, give me, done in, ready in, back in, finish in',
   ),
@@ -287,6 +301,30 @@ export const english: Language = {
   step: list(`on to`),
   did: list(`i've, i have`),
   done: list(`done, all done, all set, you're all set, sorted`),
+  future: list(`i'll, i will, i shall`),
+  necessity: list(
+    `i need to, i also need to, i still need to, i now need to, i just need to, need to, i should, i want to, i have to`,
+  ),
+  tells:
+    list(`let you know, report back, get back, update you, keep you posted, keep you updated, ping you, notify you,
+    message you, tell you, hear from me, hear back, follow up, circle back, check back, come back with, be back with`),
+  completes: list(
+    `finishes, finish, finished, completes, complete, completed, done, is done, is complete, is finished, are done, lands, land, returns, ends, ready, comes back, come back, results, exits, passes`,
+  ),
+  figurative: forms(
+    list(`pin, point, turn, hand, roll, spin, flip, hook, wrap, split, sort, place, process, issue, close, resolve, raise, record, label,
+      link, build, tear, extract, map, drop, clear, switch, move, prepare, put together, reconstruct, generate, file, print, enter`),
+  ),
+  manual: list('click, tap, press, paste, refresh, reload, log in, sign in'),
+  agenda: plurals('task, todo, to-do, plan, checklist'),
+  undone: list(
+    `not, never, nothing, none, didn't, haven't, hasn't, hadn't, wasn't, weren't, isn't, aren't, doesn't`,
+  ),
+  needless: list(
+    `need, needed, necessary, required, have to, worry, nothing to, nothing else, nothing more, no need, not needed, not necessary`,
+  ),
+  mended: list(`fixed, resolved, gone, cleared, solved`),
+  whether: list(`whether`),
 
   file: [
     ...forms(list('save')),
