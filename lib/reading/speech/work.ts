@@ -60,7 +60,7 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
     verbTopics: verb.topics,
     topics,
     inWords: compose || !(change || run),
-    figurative: verb.is.figurative || moves || undefined,
+    figurative: verb.is.figurative || undefined,
     ofPlan: has(words, 'agenda') || undefined,
   };
 }

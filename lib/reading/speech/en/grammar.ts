@@ -24,8 +24,10 @@ function verbFrom(words: Word[], from: number): Word | undefined {
   const at = skip(words, from, isAdverb);
   const verb = words[at];
   if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
-  // "I'll change nothing", "I will under no circumstances".
-  const refuses = words[at + 1]?.is.negation && !verb.is.look && words[at + 1]?.key !== 'without';
+  // "I'll change nothing" and "I will on no account" refuse, and "I'll check no test broke" does not.
+  const refuses = (verb.is.look ? /^not$/ : /^(?:no|not|nothing|none|neither)$/).test(
+    keyAt(words, at + 1),
+  );
   if (refuses || changesConduct(words, at) || isSituated(words, at)) return undefined;
   // "I'll write a summary".
   if (has(words.slice(at + 1, at + 5), 'account')) return undefined;

@@ -10,13 +10,12 @@ import { isAdverb, isReported, isSoftened, predicateOf, verbAt } from './verbs.t
 /** "你先停掉服务", "可以先重启": the clause tells the user what to do. */
 function addresses(words: Word[]): boolean {
   const head = words[skip(words, 0, isAdverb)];
-  return (head?.is.you === true || (head?.key === '可' && head.is.finite)) && !has(words, 'hold');
+  return (head?.is.you === true || /^可以?$/.test(head?.phrase ?? '')) && !has(words, 'hold');
 }
 
 /** A warning such as "千万别充电" makes the steps before it the user's. */
 const counsels = ({ words }: Clause) =>
-  (words[0]?.key === '别' && words[0].is.negation) ||
-  (addresses(words) && !/^[你您请]/.test(words[0]?.key ?? ''));
+  words[0]?.phrase === '别' || (addresses(words) && !/^[你您请]/.test(words[0]?.key ?? ''));
 
 /** A fallback with no speaker in it, such as "还不行就联系售后", shows the steps before it to be the user's. */
 const advises = (next?: Sentence) =>
@@ -158,7 +157,9 @@ function nextStep(place: Place): Opening | undefined {
   if (!verb || verb.is.finished || verb.is.ongoing) return undefined;
   const isStatement =
     isReported(words, 0, at, isLed) ||
-    predicateOf(words, at, isLed).some((word) => judges(word) || word.is.negation);
+    predicateOf(words, at, isLed).some(
+      (word) => judges(word) || word.is.negation || word.phrase === '要',
+    );
   if (isStatement || foretells(place) || sentence.clauses.slice(index + 1).some(counsels))
     return undefined;
   const isMarked = leads.length > 0 || isSoftened(words, at) || (index === 1 && isAssent(sentence));
