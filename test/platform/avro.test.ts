@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readValue, typeOf } from '../../lib/state/wire/avro.ts';
+import { readValue, typeOf } from '../../lib/platform/registry/avro.ts';
 
 const long = (value) => typeOf('long').toBuffer(value);
 const recordOf = (...fields) => typeOf({ type: 'record', name: 'Lists', fields });

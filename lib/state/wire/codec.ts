@@ -1,6 +1,6 @@
 import type avsc from 'avsc';
+import { readValue, typeOf } from '../../platform/registry/avro.ts';
 import type { Registry } from '../../platform/registry/registry.ts';
-import { readValue, typeOf } from './avro.ts';
 import { type ContractTopic, contracts } from './contracts.ts';
 
 /** Confluent's frame: a zero byte, then the schema id in four. */
