@@ -36,6 +36,8 @@ export async function serve(
   const running = new Map<string, Service>();
   const app = createServer(runtime, running);
   try {
+    // The embedded log and store are one file, so neither can lose writes that the other keeps.
+    if (!settings.embedded) await runtime.directory.mirror.follow(stopping.signal, logger);
     for (const [name, load] of Object.entries(services)) {
       if (names.length === 0 || names.includes(name))
         running.set(name, await (await load())(runtime, app));

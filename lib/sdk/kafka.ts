@@ -1,6 +1,6 @@
 import type { Event, Source } from '../events/events.ts';
 import { clusterFactory } from '../platform/kafka/client.ts';
-import { Link } from '../platform/kafka/connection.ts';
+import { KafkaConnection } from '../platform/kafka/connection.ts';
 import { Producer } from '../platform/kafka/producer.ts';
 import { byPartition } from '../platform/log/partition.ts';
 import { sign, signatureHeader } from '../platform/log/signature.ts';
@@ -31,7 +31,7 @@ export class KafkaSender {
   readonly #source: Source;
   readonly #topic: string;
   readonly #codec: Codec;
-  readonly #link: Link;
+  readonly #connection: KafkaConnection;
   readonly #producer: Producer;
 
   constructor(options: KafkaOptions) {
@@ -47,11 +47,11 @@ export class KafkaSender {
     this.#topic = `${settings.topicPrefix}events`;
     this.#codec = new Codec(schemaRegistry(settings), 'events');
     const newCluster = clusterFactory(settings);
-    this.#link = new Link(
+    this.#connection = new KafkaConnection(
       (attempt, onSocket) => newCluster(attempt, (socket) => onSocket(socket.unref())),
       [this.#topic],
     );
-    this.#producer = new Producer(this.#link, this.#topic);
+    this.#producer = new Producer(this.#connection, this.#topic);
   }
 
   async send(events: Event[]): Promise<void> {
@@ -63,14 +63,14 @@ export class KafkaSender {
       const headers = this.#key && { [signatureHeader]: sign(this.#key, value) };
       return { key: sessionKey(this.#tenant, event.session), value, headers };
     });
-    // One attempt, because the link's own pauses between attempts would keep the process alive.
-    const partitions = await this.#link.once(
+    // One attempt, because the connection's own pauses between attempts would keep the process alive.
+    const partitions = await this.#connection.once(
       async (cluster) => cluster.findTopicPartitionMetadata(this.#topic).length,
     );
     await this.#producer.append(byPartition(records, partitions));
   }
 
   close(): void {
-    this.#link.close();
+    this.#connection.close();
   }
 }
