@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Event } from '../lib/events/events.ts';
 import { findRuns } from '../lib/formats/files/read.ts';
 import { tempDir } from '../test/servers/process.ts';
@@ -97,7 +97,9 @@ export const analyze =
       const [ours, bare] = await medians(...(await contenders(folder)));
       return {
         rows: [
-          compared(`\`analyze\` of ${folder}, ${against}`, 'ms', ours.ms, bare.ms, { most: 8 }),
+          compared(`\`analyze\` of ${basename(folder)}, ${against}`, 'ms', ours.ms, bare.ms, {
+            most: 6,
+          }),
         ],
       };
     }

@@ -13,8 +13,9 @@ export interface Costs {
   projectorRate: number;
   gatewayRate: number;
   redisCpuMsPerEvent: number;
-  stateBytes: number;
-  timelineBytes: number;
+  liveBytes: number;
+  stubBytes: number;
+  archiveBytes: number;
   recordBytes: number;
 }
 
@@ -52,6 +53,13 @@ export const stated = (figure: string, measured: string): Row => ({
   baseline: '',
   ratio: '',
   target: '',
+});
+
+/** A row that holds a value against a fixed bound. */
+export const atMost = (figure: string, unit: string, value: number, most: number): Row => ({
+  ...stated(figure, `${number(value)} ${unit}`),
+  target: `at most ${most} ${unit}`,
+  met: value <= most,
 });
 
 export const quantile = (values: number[], share: number) =>

@@ -102,7 +102,7 @@ export function* fleet({
   }
 }
 
-export const take = (events: Iterator<Event, never>, count: number): Event[] =>
+export const take = (events: Iterator<Event>, count: number): Event[] =>
   Array.from({ length: count }, () => events.next().value);
 
 /** The fleet of every figure that does not name another. */

@@ -10,18 +10,25 @@ const agent = new Agent({ keepAlive: true });
 export const tokenFor = ({ runtime }: Installation, role: 'hook' | 'agent') =>
   runtime.tokens.create({ tenant, role, name: role });
 
-/** Lighter than `fetch`, which matters because the sender shares the processors. Any answer but a success is an error. */
-export function post(url: string, token: string, body: Buffer | string): Promise<string> {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  return new Promise((resolve, reject) => {
-    request(url, { method: 'POST', agent, headers }, async (response) => {
-      const answer = await text(response);
-      if ((response.statusCode ?? 500) < 300) resolve(answer);
-      else reject(new Error(`${url} answered ${response.statusCode} ${answer}`));
-    })
-      .on('error', reject)
+/** Lighter than `fetch`, which matters because the sender shares the processors. With no answer, `status` is the error's code. */
+export function send(url: string, token: string, body: Buffer | string, type = 'application/json') {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': type };
+  return new Promise<{ status: number | string; answer: string }>((resolve) => {
+    const fail = (error: NodeJS.ErrnoException) =>
+      resolve({ status: error.code ?? error.name, answer: '' });
+    request(url, { method: 'POST', agent, headers }, (response) =>
+      text(response).then((answer) => resolve({ status: response.statusCode ?? 0, answer }), fail),
+    )
+      .on('error', fail)
       .end(body);
   });
+}
+
+/** As `send`, where anything but a success is an error. */
+export async function post(...request: Parameters<typeof send>): Promise<string> {
+  const { status, answer } = await send(...request);
+  if (Number(status) < 300) return answer;
+  throw new Error(`${request[0]} answered ${status} ${answer}`);
 }
 
 const [senders, requestEvents, warmRequests, timedRequests] = [8, 100, 300, 1000];

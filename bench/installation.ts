@@ -8,6 +8,7 @@ import { readSettings } from '../lib/platform/settings.ts';
 import { runtimeOf } from '../lib/state/runtime.ts';
 import { kafkaClient } from '../test/servers/kafka.ts';
 import { type SharedServers, sharedServers } from '../test/servers/shared.ts';
+import { until } from '../test/servers/wait.ts';
 import { Child, type Env } from './child.ts';
 import { take } from './fleet.ts';
 
@@ -50,7 +51,7 @@ async function open(partitions: number) {
     meanRecordBytes: () => recordBytes / records,
 
     /** Puts events on the log as the gateway would: redacted and signed. */
-    async fill(events: Iterator<Event, never>, count: number) {
+    async fill(events: Iterator<Event>, count: number) {
       for (let left = count; left > 0; left -= 2000) {
         const batch = await runtime.publisher.records(
           tenant,
@@ -61,6 +62,22 @@ async function open(partitions: number) {
           recordBytes += key.length + (value?.length ?? 0) + JSON.stringify(headers).length;
         records += batch.length;
         await runtime.log.append('events', batch);
+      }
+    },
+
+    /** Resolves once a projector has folded all that is on the log. */
+    async folded() {
+      const [shards, bounds] = await Promise.all([
+        runtime.sessions.shards(),
+        runtime.log.bounds('events'),
+      ]);
+      for (const [partition, shard] of shards.entries()) {
+        const offset = async () => Number((await shard.fields('position', ['offset']))[0] ?? 0);
+        await until(
+          async () => (await offset()) >= (bounds[partition]?.end ?? 0),
+          'the projector',
+          300_000,
+        );
       }
     },
 

@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../test/servers/wait.ts';
 import { listen } from './child.ts';
-import { compared, type Figure, number, quantile, type Row } from './figure.ts';
+import { compared, type Figure, number, quantile, type Row, stated } from './figure.ts';
 import { fleet, take, usual } from './fleet.ts';
-import { post, tokenFor } from './gateway.ts';
+import { send, tokenFor } from './gateway.ts';
 import { tenant, withInstallation } from './installation.ts';
+import { outcomesOf } from './overload.ts';
 
 const [tickMs, warmTicks, timedTicks] = [10, 1000, 2000];
+
+/** The time of a request that was turned away, or lost. */
+const never = Number.POSITIVE_INFINITY;
 
 /** How the memory service says that it gave up waiting. */
 const noVerdict = /No verdict came in time/;
@@ -47,13 +51,13 @@ const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: n
       }
     })();
 
-    const requests: Promise<unknown>[] = [];
+    const requests: Promise<{ status: number | string }>[] = [];
     const startMs = performance.now();
     for (const [tick, { body, session }] of ticks.entries()) {
       const tickDueMs = startMs + tick * tickMs;
       if (tickDueMs > performance.now()) await sleep(tickDueMs - performance.now());
       const timed = tick >= warmTicks;
-      requests.push(post(`${url}/v1/events`, hook, body));
+      requests.push(send(`${url}/v1/events`, hook, body));
       if (tick % 2 === 0) {
         const probe = {
           id: 'probe',
@@ -63,33 +67,41 @@ const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: n
           evidence: 'none',
         };
         if (timed) dueMs.set(`${tenant}/${probe.session}`, tickDueMs);
-        requests.push(post(`${url}/v1/events`, agent, JSON.stringify([probe])));
+        const sending = send(`${url}/v1/events`, agent, JSON.stringify([probe]));
+        requests.push(sending);
+        void sending.then(({ status }) => {
+          if (status !== 202 && dueMs.delete(`${tenant}/${probe.session}`)) signalMs.push(never);
+        });
       } else if (tick % 4 === 1 && program === 'debtwatch') {
         const memory = JSON.stringify({
           session,
           agent: 'coder',
           text: `Report ${tick} is built on Mondays`,
         });
-        const note = (answer: string) =>
-          timed &&
-          verdictMs.push(
-            noVerdict.test(answer) ? Number.POSITIVE_INFINITY : performance.now() - tickDueMs,
-          );
-        requests.push(post(`${memoryUrl}/v1/memories`, agent, memory).then(note));
+        const asking = send(`${memoryUrl}/v1/memories`, agent, memory);
+        requests.push(asking);
+        void asking.then(({ status, answer }) => {
+          const judged = status === 200 && !noVerdict.test(answer);
+          if (timed) verdictMs.push(judged ? performance.now() - tickDueMs : never);
+        });
       }
     }
-    await Promise.all(requests);
+    const statuses = (await Promise.all(requests)).map(({ status }) => status);
     await until(() => dueMs.size === 0, 'every signal');
     stopping.abort();
     await consuming;
     await Promise.all(services.map((service) => service.stop()));
-    return { signalMs, verdictMs };
+    return { signalMs, verdictMs, statuses };
   });
 
 async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
   const relay = await play('bare', ['produce', 'relay'], rate);
   const relayMs = quantile(relay.signalMs, 0.99);
-  const { signalMs, verdictMs } = await play('debtwatch', ['gateway', 'projector', 'memory'], rate);
+  const { signalMs, verdictMs, statuses } = await play(
+    'debtwatch',
+    ['gateway', 'projector', 'memory'],
+    rate,
+  );
   const at = `at ${number(rate)} events/s`;
   return [
     compared(
@@ -107,10 +119,11 @@ async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
       relayMs,
       target,
     ),
+    stated('Answers to those requests', outcomesOf(statuses)),
   ];
 }
 
-/** The lower rate shows the pipeline's own delay on a machine that the higher one fills. */
+/** The higher rate shows what happens on a machine that is nearly full. */
 export const latency: Figure = async () => ({
-  rows: [...(await rowsAt(5000, { most: 3 })), ...(await rowsAt(1000))],
+  rows: [...(await rowsAt(2000, { most: 3 })), ...(await rowsAt(5000))],
 });

@@ -8,14 +8,20 @@ import { type Costs, type Figure, markdown, type Row } from './figure.ts';
 import { describeFleet } from './fleet.ts';
 import { gateway } from './gateway.ts';
 import { latency } from './latency.ts';
+import { overload } from './overload.ts';
 import { length, projector, sessions } from './projector.ts';
+import { search } from './search.ts';
 import { sizing } from './sizing.ts';
+import { storage } from './storage.ts';
 
 const words = process.argv.slice(2);
 const figures: Record<string, Figure> = {
   projector,
   gateway,
   latency,
+  overload,
+  storage,
+  search,
   length,
   sessions,
   analyze: analyze(),
@@ -64,6 +70,6 @@ console.log(`## Figures\n\n${setting}\nThe fleet: ${describeFleet()}.\n`);
 console.log(
   markdown([['Figure', 'Debtwatch', 'Baseline', 'Ratio', 'Target', 'Verdict'], ...cells]),
 );
-if (costs.projectorRate && costs.gatewayRate)
+if (costs.projectorRate && costs.gatewayRate && costs.liveBytes)
   console.log(`\n## Sizing\n\n${sizing(costs as Costs)}`);
 process.exit();

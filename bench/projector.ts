@@ -79,15 +79,6 @@ async function decode(installation: Installation, warm: number, total: number) {
   ).finally(() => consumer.stop());
 }
 
-/** Bytes in Redis for each session's state and index entries, and for each event in a timeline. */
-async function stored({ redisBytes }: Installation, sessions: number, events: number) {
-  const [all, timelines] = [
-    await redisBytes('{projector.*'),
-    await redisBytes('{projector.*}:t:*'),
-  ];
-  return { stateBytes: (all - timelines) / sessions, timelineBytes: timelines / events };
-}
-
 export const projector: Figure = () =>
   withInstallation(async (installation) => {
     const [warm, total] = [80_000, 400_000];
@@ -96,7 +87,6 @@ export const projector: Figure = () =>
       () => decode(installation, warm, total),
       () => project(installation, warm, total),
     );
-    const { stateBytes, timelineBytes } = await stored(installation, ours.sessions, total);
     const redisCpuMsPerEvent = ours.redisCpuMs / total;
     return {
       rows: [
@@ -113,17 +103,10 @@ export const projector: Figure = () =>
         },
         stated("Redis's processor time an event", `${number(1000 * redisCpuMsPerEvent)} µs`),
         stated('Incidents in 1,000 events', number((1000 * ours.incidents) / total, 2)),
-        stated(
-          `Redis memory a session of ${usual.length} events, without its timeline`,
-          `${number(stateBytes)} bytes`,
-        ),
-        stated('Redis memory an event in a timeline', `${number(timelineBytes)} bytes`),
       ],
       costs: {
         projectorRate: 1000 / ours.ms,
         redisCpuMsPerEvent,
-        stateBytes,
-        timelineBytes,
         recordBytes: installation.meanRecordBytes(),
       },
     };
@@ -158,7 +141,7 @@ export const sessions: Figure = async () => {
       const run = await project(installation, total - timed, total);
       if (run.sessions !== live)
         throw new Error(`The projector has ${run.sessions} live sessions, not ${live}`);
-      return { ...run, total, ...(await stored(installation, live, total)) };
+      return run;
     });
   const [few, many] = [await withLive(10_000), await withLive(100_000)];
   const peakMb = many.peakBytes / 1e6;
@@ -180,10 +163,6 @@ export const sessions: Figure = async () => {
         target: 'under 512 MB',
         met: peakMb < 512,
       },
-      stated(
-        `Redis memory a session of ${many.total / many.sessions} events, without its timeline`,
-        `${number(many.stateBytes)} bytes`,
-      ),
     ],
   };
 };

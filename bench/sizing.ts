@@ -20,13 +20,15 @@ function bytes(count: number): string {
 export function sizing(costs: Costs): string {
   const { eventsPerMinute, busyShare, load, auditedShare, auditDays, retentionDays, copies } =
     assumed;
-  const sessionBytes = costs.stateBytes + usual.length * costs.timelineBytes;
+  const { liveBytes, stubBytes, archiveBytes } = costs;
+  const agentsPerCore = (costs.projectorRate * load * 60) / eventsPerMinute;
   const rows = [1000, 10_000, 100_000, 1_000_000].map((agents) => {
     const peakRate = (agents * eventsPerMinute) / 60;
     const eventsPerDay = peakRate * busyShare * 86_400;
     const replicas = (rate: number) => Math.max(2, Math.ceil(peakRate / (rate * load)));
     const projectors = replicas(costs.projectorRate);
     const endedSessions = (peakRate * 3600) / usual.length;
+    const audited = (eventsPerDay / usual.length) * auditedShare * auditDays;
     return [
       number(agents),
       number(peakRate),
@@ -34,8 +36,9 @@ export function sizing(costs: Costs): string {
       `${replicas(costs.gatewayRate)}`,
       `${projectors}`,
       `${Math.ceil((peakRate * costs.redisCpuMsPerEvent) / 1000 / load)}`,
-      bytes((agents / 2 + endedSessions) * sessionBytes),
-      bytes((eventsPerDay / usual.length) * auditedShare * auditDays * sessionBytes),
+      bytes((agents / 2 + endedSessions) * liveBytes),
+      bytes(audited * stubBytes),
+      bytes(audited * archiveBytes),
       bytes(eventsPerDay * retentionDays * costs.recordBytes * copies),
     ];
   });
@@ -48,13 +51,14 @@ export function sizing(costs: Costs): string {
     'Redis cores',
     'Redis, live',
     'Redis, audit',
+    'Archive',
     'Kafka disk',
   ];
   return `${markdown([head, ...rows])}
 
 - At the peak every agent is at work and sends ${eventsPerMinute} events a minute. A day averages ${100 * busyShare}% of the peak.
-- A replica, or a Redis core, runs at ${100 * load}% of its measured rate. There are at least two replicas, and four partitions to a projector, in twelves.
-- A session has ${usual.length} events and takes ${number(sessionBytes / 1000)} kB with its timeline. Live: each agent's session, half done, and those that ended in the last hour.
-- Audit: ${100 * auditedShare}% of sessions have an incident or a memory, and stay for ${auditDays} days.
+- A replica, or a Redis core, runs at ${100 * load}% of its measured rate, so one projector serves ${number(agentsPerCore, 2)} agents. There are at least two replicas, and four partitions to a projector, in twelves.
+- A session has ${usual.length} events. Live: each agent's session, half done, and those that ended in the last hour.
+- Audit: ${100 * auditedShare}% of sessions have an incident or a memory, and stay for ${auditDays} days. With no archive, each keeps its live size in Redis.
 - Kafka keeps ${copies} copies of ${number(costs.recordBytes)} bytes an event for ${retentionDays} days, uncompressed.`;
 }

@@ -37,7 +37,7 @@ export function Agents({ agents }: { agents: AgentStanding[] }) {
             <th>Critical</th>
             <th>Waiting</th>
             <th colSpan={2}>
-              {parameters().severity ? 'Last 24 h, any severity' : 'Opened, last 24 h'}
+              {parameters().severity ? 'In 24 h, any severity' : 'Recorded in 24 h'}
             </th>
           </tr>
         </thead>

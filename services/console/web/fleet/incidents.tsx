@@ -56,7 +56,7 @@ function Rows({ items, onChange }: { items: Listed[]; onChange(): void }) {
             <Dismissals incident={item} />
             <p class="meta">
               {item.title && <span class="cut title">{item.title}</span>}
-              <code>{item.session}</code>
+              <code class="cut">{item.session}</code>
               <span>{item.agent}</span>
               {spansTenants && <span>{item.tenant}</span>}
               <Ago at={(item.backfill && item.openedAt) || item.recordedAt} />
