@@ -35,6 +35,9 @@ export function redactText(text: string): string {
   );
 }
 
+/** Whether a text has a secret, or had one. What stood there is not kept, so it cannot be compared. */
+export const holdsSecret = (text: string): boolean => redactText(text).includes(mark);
+
 const textFields = ['text', 'input', 'output', 'content', 'statement', 'reason'] as const;
 
 /** The event with keys, tokens and passwords in its text replaced. An event without any is given back as it is. */

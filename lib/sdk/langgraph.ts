@@ -22,6 +22,9 @@ const isWrite = (operation: Operation): operation is PutOperation =>
 const isItem = (value: unknown): value is Item =>
   typeof value === 'object' && value !== null && 'value' in value;
 
+/** A field's name states something too once it is more than an identifier. */
+const readsAsWords = (name: string) => /\S\s+\S|\p{sc=Han}{7}/u.test(name);
+
 /** A store that takes only admitted text and never returns retracted text. It speaks for one session. */
 export class GatedStore extends BaseStore {
   readonly #store: BaseStore;
@@ -82,6 +85,7 @@ export class GatedStore extends BaseStore {
     JSON.stringify(value, function (this: Record<string, unknown>, name, field: unknown) {
       if (ignored.has(name) || this[name] instanceof Date || typeof field === 'bigint')
         return undefined;
+      if (!Array.isArray(this) && readsAsWords(name)) texts.push(name);
       if (typeof field === 'string' && field.trim()) texts.push(field);
       return field;
     });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { unfitMemory } from '../core/memory/notices.ts';
 import { limits as eventLimits } from '../events/limits.ts';
 import { redactText } from '../events/redaction.ts';
@@ -13,6 +14,10 @@ export interface Judgement {
   id?: string;
   verdict: Verdict;
   reason: string;
+  /** From `remember`, once admitted: the wording that is stored, which is the verifier's or the user's. */
+  text?: string;
+  /** With a denial: the admitted words that come nearest, to save instead. */
+  offer?: string;
 }
 
 export interface Memory {
@@ -88,6 +93,45 @@ export async function lookUp(
 export const unjudged = (why: unknown): string =>
   `Debtwatch could not judge this memory, so nothing was saved (${messageOf(why)}). Try again later.`;
 
+/** For the lines of one denial. Claude Code cuts a hook's reply at 10,000 characters. */
+const denialChars = 8500;
+
+type Denied = Judgement & { text: string };
+
+function lineOf({ text, verdict, reason, offer }: Denied): string {
+  const instead =
+    offer && `- ${quoted(text)} is ${verdict}. Write instead: ${JSON.stringify(offer)}`;
+  return instead || `- ${quoted(text)} is ${verdict}: ${reason}`;
+}
+
+/** An offer is of no use if it is cut, so the list ends where the next line would not fit. */
+function worded(denied: Denied[], session: string): string {
+  const lines: string[] = [];
+  let room: number = denialChars;
+  const offersFirst = [
+    ...denied.filter(({ offer }) => offer),
+    ...denied.filter(({ offer }) => !offer),
+  ];
+  for (const line of offersFirst.slice(0, limits.deniedTexts).map(lineOf)) {
+    room -= line.length;
+    if (room < 0) break;
+    lines.push(line);
+  }
+  const more = denied.length - lines.length;
+  const retry = denied.some(({ offer }) => offer)
+    ? [
+        'To save it now, write again with the offered words exactly as they are, and leave out the other lines above. For anything more:',
+      ]
+    : [];
+  return [
+    'Debtwatch did not admit this to memory, so nothing was saved:',
+    ...lines,
+    ...(more > 0 ? [`- and ${more} more`] : []),
+    ...retry,
+    howToGetAdmitted(session),
+  ].join('\n');
+}
+
 /** Why a write that adds these texts to an outside memory must not happen, in words for the agent. No verdict is a denial. */
 export async function denialOf(
   gateway: Gateway,
@@ -98,29 +142,21 @@ export async function denialOf(
   if (texts.length > limits.judgedTexts)
     return `Debtwatch judges at most ${limits.judgedTexts} new statements in one write, so nothing was saved. Save fewer at a time.`;
   const signal = AbortSignal.timeout(limits.gateMs);
-  const lines: string[] = [];
-  let denied = false;
+  const write = randomUUID();
+  const denied: Denied[] = [];
+  let isAllowed = true;
   try {
     for (const some of requestsOf(texts)) {
-      type Reply = { allowed: boolean; results: (Judgement & { text: string })[] };
-      const { allowed, results } = await gateway.request<Reply>(
+      const { allowed, results } = await gateway.request<{ allowed: boolean; results: Denied[] }>(
         '/v1/memories/gate',
-        { session, agent, texts: some },
+        { session, agent, texts: some, write },
         { signal },
       );
-      denied ||= allowed !== true;
-      for (const { text, verdict, reason } of results)
-        if (verdict !== 'admitted') lines.push(`- ${quoted(text)} is ${verdict}: ${reason}`);
+      isAllowed &&= allowed === true;
+      denied.push(...results.filter(({ verdict }) => verdict !== 'admitted'));
     }
   } catch (error) {
     return unjudged(error);
   }
-  if (!denied) return undefined;
-  const more = lines.length - limits.deniedTexts;
-  return [
-    'Debtwatch did not admit this to memory, so nothing was saved:',
-    ...lines.slice(0, limits.deniedTexts),
-    ...(more > 0 ? [`- and ${more} more`] : []),
-    howToGetAdmitted(session),
-  ].join('\n');
+  return isAllowed ? undefined : worded(denied, session);
 }

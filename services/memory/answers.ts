@@ -24,6 +24,8 @@ export class Answers {
       timer = setTimeout(resolve, limits.verdictMs);
       for (const request of requests) {
         this.waiting.set(request, (answer) => {
+          // A decision that reached the log twice is carried out by its first copy.
+          this.waiting.delete(request);
           if (answers.set(request, answer).size === requests.length) resolve();
         });
       }
@@ -51,8 +53,8 @@ export class Answers {
         await codec
           .prepare([record])
           .then(() => {
-            const { id, verdict, reason } = codec.decodePlain<Answer>(record.value);
-            hear({ id, verdict, reason });
+            const { id, verdict, reason, text } = codec.decodePlain<Answer>(record.value);
+            hear({ id, verdict, reason, text });
           })
           .catch(() => {});
       }

@@ -1,27 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { storedId, unfitMemory } from '../../lib/core/memory/notices.ts';
+import type { Head } from '../../lib/core/session.ts';
 import { type EventOf, eventFields } from '../../lib/events/events.ts';
-import { limits as eventLimits } from '../../lib/events/limits.ts';
-import { redactText } from '../../lib/events/redaction.ts';
+import { holdsSecret, redactText } from '../../lib/events/redaction.ts';
 import { normalise } from '../../lib/events/text.ts';
+import { isSameText, oneLine } from '../../lib/reading/memory/wording.ts';
 import { limits as sdkLimits } from '../../lib/sdk/limits.ts';
 import { currentRules } from '../../lib/state/directory/applied-rules.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
-import { senders } from '../../lib/state/intake.ts';
-import { limits as stateLimits } from '../../lib/state/limits.ts';
 import type { MemoryShards } from '../../lib/state/memories/reader.ts';
-import { anyone, audiencesOf } from '../../lib/state/memories/rows.ts';
-import { bodyOf, callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import { bodyOf, callerOf, tenantOf } from '../../lib/state/requests.ts';
+import { senders } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
+import type { Answer } from '../../lib/state/wire/memory.ts';
 import type { Answers } from './answers.ts';
-import { search } from './search.ts';
-import { foundView } from './views.ts';
+import { limits } from './limits.ts';
+import { Offers } from './offers.ts';
+import { requestId, writeId } from './writes.ts';
 
 const { memory: id, text, basis } = eventFields['memory.requested'];
-const texts = z.array(z.string()).max(sdkLimits.judgedTexts);
-const name = z.string().max(eventLimits.idChars).optional();
 const requestBody = z.object({
   session: id,
   agent: id,
@@ -29,97 +28,140 @@ const requestBody = z.object({
   basis: basis.nullable(),
   memory: id.nullish(),
 });
-const gateBody = z.object({ session: id, agent: id, texts });
-const lookupBody = z.object({ texts, user: name, agent: name });
-const searchQuery = z.object({
-  q: z.string().max(eventLimits.statementChars).default(''),
-  user: name,
-  agent: name,
-  limit: z.coerce.number().int().min(1).max(stateLimits.pageItems).default(20),
+const gateBody = z.object({
+  session: id,
+  agent: id,
+  texts: z.array(z.string()).max(sdkLimits.judgedTexts),
+  write: id.nullish(),
 });
 
-type Asked = Pick<EventOf<'memory.requested'>, 'session' | 'agent' | 'text' | 'basis'> & {
-  memory?: string;
-};
+/** Who asks, and for which session. */
+interface Asker {
+  caller: Token;
+  tenant: string;
+  session: string;
+  agent: string;
+}
+type Asked = Pick<EventOf<'memory.requested'>, 'text' | 'basis'> & { memory?: string };
+type Result = Partial<Pick<Answer, 'id' | 'text'>> &
+  Pick<Answer, 'verdict' | 'reason'> & { offer?: string };
 
-/** The routes by which agents save and find memories. */
+const late = 'No verdict came in time, so it is not admitted. Ask again.';
+const secretMemory = {
+  verdict: 'rejected',
+  reason:
+    'It holds a key, a token or a password. Debtwatch keeps none, so nobody can have stood behind this text. Leave the secret out.',
+} as const;
+
+/** An offer quotes the session, so it goes only to a caller that the session belongs to or that could read it anyway. */
+const mayRead = (caller: Token, { agent, openedBy }: Head) =>
+  (caller.agent ?? agent) === agent && (caller.role !== 'sender' || openedBy === caller.name);
+
+const offering = (result: Result, offer: string): Result => ({
+  ...result,
+  offer,
+  reason: `${result.reason} These words are admitted, and can be saved as they are: ${JSON.stringify(offer)}`,
+});
+
+/** An outside store writes the caller's own text, so another spelling of an admitted one does not pass. */
+function exactly(given: string, { text = '', ...result }: Result): Result {
+  if (result.verdict !== 'admitted' || isSameText(given, text)) return result;
+  const held = {
+    id: result.id,
+    verdict: 'held',
+    reason: 'Nobody stood behind this very text.',
+  } as const;
+  return text && !holdsSecret(text) ? offering(held, oneLine(text)) : held;
+}
+
+/** The routes by which agents save memories. */
 export function gateRoutes(
   runtime: Runtime,
   app: FastifyInstance,
   shards: MemoryShards,
   answers: Answers,
 ): void {
-  const { tokens, intake, directory } = runtime;
+  const { tokens, intake, directory, sessions } = runtime;
 
   /** A request is an event, so it is judged after all that its session published before it. */
-  async function judge(caller: Token, tenant: string, asked: Asked[]) {
-    const events = asked.map((fields): EventOf<'memory.requested'> => {
-      const request = randomUUID();
-      return {
+  async function judge(
+    { caller, tenant, session, agent }: Asker,
+    asked: Asked[],
+    write?: string,
+  ): Promise<Result[]> {
+    const events = asked.map(
+      (fields): EventOf<'memory.requested'> => ({
         ...fields,
-        id: request,
-        memory: fields.memory ?? request.slice(-12),
-        type: 'memory.requested',
-        source: 'agent',
-      };
-    });
+        ...{ session, agent, type: 'memory.requested', source: 'agent' },
+        id: requestId(write),
+        memory: fields.memory ?? randomUUID().slice(-12),
+      }),
+    );
     const heard = await answers.to(
       events.map((event) => event.id),
       () => intake.accept(caller, tenant, events),
     );
-    return asked.map(({ session, text }, i) => {
-      const reason = 'No verdict came in time, so it is not admitted. Ask again.';
-      return (
-        heard[i] ?? {
-          id: storedId({ tenant, id: session }, normalise(redactText(text))),
-          verdict: 'held',
-          reason,
-        }
-      );
+    return asked.map(({ text }, i) => {
+      const id = storedId({ tenant, id: session }, normalise(redactText(text)));
+      return heard[i] ?? { id, verdict: 'held', reason: late };
     });
   }
 
-  async function reader(request: FastifyRequest) {
-    const caller = await callerOf(tokens, request);
-    const rows = await shards.of(tenantOf(caller, request));
-    const audiences = (named: { user?: string; agent?: string }) => {
-      if (named.agent && (caller.agent ?? named.agent) !== named.agent)
-        throw new HttpError(
-          403,
-          `agent: the token is bound to the agent ${JSON.stringify(caller.agent)}`,
-          { field: 'agent' },
-        );
-      return audiencesOf(named);
-    };
-    return { rows, audiences };
+  /** Adds the nearest admitted words to the results that are denials. */
+  async function withOffers(
+    { caller, tenant, ...asker }: Asker,
+    texts: string[],
+    results: Result[],
+  ): Promise<Result[]> {
+    const denied = results
+      .filter(({ verdict, offer, reason }) => verdict !== 'admitted' && !offer && reason !== late)
+      .slice(0, limits.offeredTexts);
+    const session = denied.length > 0 && (await sessions.session(tenant, asker.session));
+    if (!session || !mayRead(caller, session.head)) return results;
+    const rules = (await currentRules(directory)).for(tenant, session.head.agent);
+    const offers = new Offers(await shards.of(tenant), session, rules);
+    return Promise.all(
+      results.map(async (result, i) => {
+        const offer = denied.includes(result) && (await offers.nearestTo(texts[i] as string));
+        return offer ? offering(result, offer) : result;
+      }),
+    );
   }
 
   app.post('/v1/memories', async (request) => {
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
-    const { memory, basis, ...asked } = await bodyOf(request, requestBody);
-    return (
-      await judge(caller, tenant, [
-        { ...asked, basis: basis ?? undefined, memory: memory ?? undefined },
-      ])
-    )[0];
+    const { session, agent, text, memory, basis } = await bodyOf(request, requestBody);
+    const asker = { caller, tenant, session, agent };
+    const results = await judge(asker, [
+      { text, basis: basis ?? undefined, memory: memory ?? undefined },
+    ]);
+    return (await withOffers(asker, [text], results))[0];
   });
 
   app.post('/v1/memories/gate', async (request) => {
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
-    const { session, agent, texts } = await bodyOf(request, gateBody);
-    const fit = [...new Set(texts)].filter((given) => text.safeParse(given).success);
-    const [verdicts, rules] = await Promise.all([
+    const { session, agent, texts, write } = await bodyOf(request, gateBody);
+    const asker = { caller, tenant, session, agent };
+    const faultOf = (given: string) =>
+      !text.safeParse(given).success ? unfitMemory : holdsSecret(given) ? secretMemory : undefined;
+    const fit = [...new Set(texts)].filter((given) => !faultOf(given));
+    const [heard, rules] = await Promise.all([
       judge(
-        caller,
-        tenant,
-        fit.map((text) => ({ session, agent, text })),
+        asker,
+        fit.map((text) => ({ text })),
+        writeId(session, write ?? undefined),
       ),
       currentRules(directory),
     ]);
+    const verdicts = await withOffers(
+      asker,
+      fit,
+      heard.map((result, i) => exactly(fit[i] as string, result)),
+    );
     const byText = new Map(fit.map((text, i) => [text, verdicts[i]]));
-    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? unfitMemory) }));
+    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? faultOf(text)) }));
     // An agent names itself, so its name can tighten the gate, and only a token that is bound to it can loosen it.
     const mode =
       rules.for(tenant, agent).memoryGate === 'audit'
@@ -130,27 +172,5 @@ export function gateRoutes(
       mode,
       results,
     };
-  });
-
-  app.post('/v1/memories/lookup', async (request) => {
-    const { rows, audiences } = await reader(request);
-    const { texts, ...named } = await bodyOf(request, lookupBody);
-    const whose = named.user || named.agent ? audiences(named) : [anyone];
-    const results = texts.map(async (text) => {
-      const stored = redactText(text);
-      const memory =
-        (await rows.twin('admitted', whose, stored)) ??
-        (await rows.twin('retracted', whose, stored));
-      if (memory) return { text, id: memory.id, verdict: memory.verdict };
-      const id = await rows.withheld(whose, stored);
-      return { text, id, verdict: id && 'retracted' };
-    });
-    return { results: await Promise.all(results) };
-  });
-
-  app.get('/v1/memories', async (request) => {
-    const { rows, audiences } = await reader(request);
-    const { q, limit, ...named } = checked(searchQuery, request.query);
-    return { memories: (await search(rows, audiences(named), q, limit)).map(foundView) };
   });
 }

@@ -1,4 +1,4 @@
-import { Ledger } from '../../lib/platform/commit/ledger.ts';
+import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { limits } from '../../lib/platform/limits.ts';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
@@ -45,14 +45,14 @@ export async function restoreMemories(
   ]);
   for (const [partition, shard] of shards.entries()) {
     await shard.clear();
-    const ledger = new Ledger(log, shard, memoryFormat);
-    await ledger.claim();
+    const fenced = new FencedShard(log, shard, memoryFormat);
+    await fenced.claim();
     const all = writes[partition] ?? [];
     for (let at = 0; at < all.length; at += limits.batchRecords)
       await shard.write(all.slice(at, at + limits.batchRecords));
     const { first = 0, end = 0 } = bounds[partition] ?? {};
     const offset = committed[partition] ?? first;
-    await ledger.commit([], [], offset >= first && offset <= end ? offset : first);
+    await fenced.commit([], [], offset >= first && offset <= end ? offset : first);
   }
   return count;
 }

@@ -3,6 +3,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { limits } from '../../lib/events/limits.ts';
 import { redactText } from '../../lib/events/redaction.ts';
+import { wordsOf } from '../../lib/reading/memory/terms.ts';
 import type { Role } from '../../lib/state/directory/tokens.ts';
 import type { MemoryReader, MemoryShards } from '../../lib/state/memories/reader.ts';
 import {
@@ -18,10 +19,14 @@ import { list, pageQuery } from '../../lib/state/sessions/lists.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';
 import type { Decision, MemoryRecord } from '../../lib/state/wire/memory.ts';
 import type { Answers } from './answers.ts';
-import { isSettled } from './decisions.ts';
-import { detailView, entryView, memoryView } from './views.ts';
+import { conflictWith, isSettled, latestEntry } from './decisions.ts';
+import { limits as ownLimits } from './limits.ts';
+import { wordsIn } from './search.ts';
+import { detailView, entryView, historyOf, itemView, memoryView } from './views.ts';
 
 const listQuery = pageQuery.extend({ agent: z.string().optional() });
+const wordsQuery = z.object({ q: z.string().max(limits.statementChars).default('') });
+const versionQuery = z.object({ version: z.coerce.number().int().positive().optional() });
 const decisionBody = z.object({
   reason: z.string().max(limits.statementChars).nullish(),
   version: z.int().positive().optional(),
@@ -37,7 +42,7 @@ export function reviewRoutes(
 ): void {
   async function page<Item>(
     request: FastifyRequest,
-    index: 'review' | 'audit',
+    index: 'review' | 'audit' | 'retracted' | 'rejected',
     fetch: (rows: MemoryReader, name: string) => Promise<Item | undefined>,
   ) {
     const caller = await callerOf(tokens, request, 'reader', 'human');
@@ -56,17 +61,30 @@ export function reviewRoutes(
   async function named(request: FastifyRequest, ...roles: Role[]) {
     const caller = await callerOf(tokens, request, ...roles);
     const rows = await shards.of(tenantOf(caller, request));
-    const memory = await rows.get('memory', (request.params as { id: string }).id);
-    if (!memory || (caller.agent ?? memory.agent) !== memory.agent)
-      throw new HttpError(404, 'there is no such memory');
-    return { caller, rows, memory };
+    const { id } = request.params as { id: string };
+    const memory = await rows.get('memory', id);
+    const isVisible = ({ agent }: { agent: string }) => (caller.agent ?? agent) === agent;
+    if (memory && isVisible(memory)) return { caller, rows, memory };
+    const history = memory ? [] : (await historyOf(rows, id)).filter(isVisible);
+    const deletion = history.find(({ change }) => change === 'deleted');
+    if (!deletion) throw new HttpError(404, 'there is no such memory');
+    throw new HttpError(404, `there is no such memory any more: ${deletion.reason}`, { history });
   }
 
   async function decide(request: FastifyRequest, decision: Decision) {
     const { caller, rows, memory } = await named(request, 'human');
-    const { reason, version = memory.version } = await bodyOf(request, decisionBody);
-    const { id, verdict } = memory;
-    if (isSettled(memory, decision)) return { id, verdict, reason: memory.reason };
+    const { reason, version: seen = checked(versionQuery, request.query).version } = await bodyOf(
+      request,
+      decisionBody,
+    );
+    const { id, verdict, version } = memory;
+    const latest = await latestEntry(rows, id);
+    // Without a version, nothing shows that the caller knows of a rejection, unless it is their own.
+    const isOwnRejection = latest?.change === 'rejected' && latest.by === caller.name;
+    const isUnaware =
+      seen === undefined && decision === 'approve' && memory.vetoed && !isOwnRejection;
+    if ((seen ?? version) !== version || isSettled(memory, decision) || isUnaware)
+      throw new HttpError(409, conflictWith(latest), { latest: latest && entryView(latest) });
     if (decision === 'restore' && verdict === 'held')
       throw new HttpError(409, 'a held memory is approved, not restored');
     if (decision === 'approve' && verdict === 'retracted')
@@ -94,10 +112,22 @@ export function reviewRoutes(
   app.get('/v1/memories/review', async (request) => {
     const { items, next } = await page(request, 'review', async (rows, id) => {
       const memory = await rows.get('memory', id);
-      return memory && memoryView(rows.tenant, memory);
+      return memory && itemView(rows, memory);
     });
     return { memories: items, next };
   });
+
+  for (const verdict of ['retracted', 'rejected'] as const) {
+    app.get(`/v1/memories/${verdict}`, async (request) => {
+      const words = wordsOf(checked(wordsQuery, request.query).q).slice(0, ownLimits.searchWords);
+      const { items, next } = await page(request, verdict, async (rows, id) => {
+        const memory = await rows.get('memory', id);
+        const matches = memory && wordsIn(memory.text, words) === words.length;
+        return matches ? memoryView(rows.tenant, memory) : undefined;
+      });
+      return { memories: items, next };
+    });
+  }
 
   app.get('/v1/memories/audit', async (request) => {
     const { items, next } = await page(request, 'audit', async (rows, name) => {

@@ -31,32 +31,49 @@ async function candidates(
   return (await Promise.all(reads)).flat();
 }
 
-/** Admitted memories that have more than half of the query's words: those with most first, then the newest. */
+/** The first `limit` that are served. Only while a wide retraction is under way does that leave any out. */
+async function served(rows: MemoryReader, memories: Memory[], limit: number): Promise<Memory[]> {
+  const found: Memory[] = [];
+  for (let at = 0; at < memories.length && found.length < limit; at += limit) {
+    const some = memories.slice(at, at + limit);
+    const stands = await Promise.all(some.map((memory) => rows.isServed(memory)));
+    found.push(...some.filter((_, i) => stands[i]));
+  }
+  return found.slice(0, limit);
+}
+
+/** How many of a query's words, from `wordsOf`, a text has. */
+export function wordsIn(text: string, words: string[][]): number {
+  const has = termsOf(text);
+  return words.filter((terms) => terms.every((term) => has.has(term))).length;
+}
+
+/** Admitted memories that have more than half of the query's words, or `loosely` a third: those with most first, then the newest. */
 export async function search(
   rows: MemoryReader,
   audiences: string[],
   query: string,
   limit: number,
+  loosely = false,
 ): Promise<Memory[]> {
   const words = wordsOf(query).slice(0, limits.searchWords);
   if (words.length === 0 && query.trim()) return [];
-  const needed = words.length > 0 ? Math.floor(words.length / 2) + 1 : 0;
+  const needed = words.length > 0 ? Math.floor(words.length / (loosely ? 3 : 2)) + 1 : 0;
   const found = audiences.map((audience) =>
     words.length > 0
       ? candidates(rows, audience, words, needed)
       : rows.names(memoryKeys.term(rows.tenant, audience, ''), { descending: true, limit }),
   );
   const memories = await rows.some('memory', [...new Set((await Promise.all(found)).flat())]);
-  return memories
-    .map((memory) => {
-      const has = termsOf(memory.text);
-      return {
-        memory,
-        score: words.filter((terms) => terms.every((term) => has.has(term))).length,
-      };
-    })
-    .filter(({ memory, score }) => memory.verdict === 'admitted' && score >= needed)
-    .sort((a, b) => b.score - a.score || b.memory.requestedMs - a.memory.requestedMs)
-    .slice(0, limit)
+  const ranked = memories
+    .map((memory) => ({ memory, score: wordsIn(memory.text, words) }))
+    .filter(({ score }) => score >= needed)
+    .sort(
+      (a, b) =>
+        b.score - a.score ||
+        b.memory.requestedMs - a.memory.requestedMs ||
+        (a.memory.id < b.memory.id ? 1 : -1),
+    )
     .map(({ memory }) => memory);
+  return served(rows, ranked, limit);
 }

@@ -3,6 +3,8 @@ import { limits as stateLimits } from '../../lib/state/limits.ts';
 import type { MemoryReader } from '../../lib/state/memories/reader.ts';
 import {
   type Entry,
+  everyone,
+  exactMark,
   type Memory,
   memoryKeys,
   type Objection,
@@ -36,13 +38,21 @@ export function memoryView(tenant: string, memory: Memory) {
     checked: admission !== undefined && !memory.said,
     ...{ tenant, verdict, reason, version, session, agent, hypothesis },
     requestedAt: isoTime(memory.requestedMs),
-    evidence: admission?.evidence,
+    evidence: admission?.evidence ?? memory.earlier?.evidence,
+    overruled: objectionView(memory.earlier?.objection),
     objection: objectionView(memory.objection),
     doubt: objectionView(memory.doubt),
   };
 }
 
 export const entryView = ({ logMs, ...entry }: Entry) => ({ ...entry, at: isoTime(logMs) });
+
+/** Oldest first. It outlasts the memory. */
+export async function historyOf(rows: MemoryReader, id: string) {
+  const key = memoryKeys.ofMemory('memory-verdict', rows.tenant, id);
+  const latest = { descending: true, limit: stateLimits.pageItems };
+  return (await rows.under('memory-verdict', key, latest)).reverse().map(entryView);
+}
 
 const briefly = ({ id, text, verdict, session, agent }: Memory) => ({
   id,
@@ -79,20 +89,44 @@ async function blastRadius(rows: MemoryReader, root: Memory) {
   return { sessions, memories, truncated: isFull() };
 }
 
+/** The other texts of its write that wait for review. */
+async function restOfWrite(rows: MemoryReader, { id, write }: Memory) {
+  const key = write && memoryKeys.ofWrite(rows.tenant, write, 'all');
+  const all = key ? await rows.under('memory', key, { limit: limits.shownOfWrite + 1 }) : [];
+  const others = all.filter((other) => other.id !== id).slice(0, limits.shownOfWrite);
+  return others.map(({ id, text, version }) => ({ id, text, version }));
+}
+
+/** How many other sessions wait for a decision on the same text. */
+const twinsWaiting = async (rows: MemoryReader, memory: Memory): Promise<number> =>
+  memory.verdict === 'held'
+    ? rows.shard.count(
+        memoryKeys.alike(rows.tenant, 'held', exactMark(everyone, memory.text), true),
+      )
+    : 0;
+
+/** A memory with all that its review item stands for. */
+export async function itemView(rows: MemoryReader, memory: Memory) {
+  const [sameWrite, twins] = await Promise.all([
+    restOfWrite(rows, memory),
+    twinsWaiting(rows, memory),
+  ]);
+  return { ...memoryView(rows.tenant, memory), sameWrite, twins };
+}
+
 /** All that is known of a memory. With `agent`, it names only that agent's sessions and memories. */
 export async function detailView(rows: MemoryReader, memory: Memory, agent: string | undefined) {
-  const { tenant } = rows;
-  const latest = { descending: true, limit: stateLimits.pageItems };
-  const [sources, history, radius] = await Promise.all([
+  const [item, sources, history, radius] = await Promise.all([
+    itemView(rows, memory),
     rows.some('memory', memory.derivedFrom),
-    rows.under('memory-verdict', memoryKeys.ofMemory('memory-verdict', tenant, memory.id), latest),
+    historyOf(rows, memory.id),
     blastRadius(rows, memory),
   ]);
   const visible = (item: { agent: string }) => (agent ?? item.agent) === item.agent;
   return {
-    ...memoryView(tenant, memory),
+    ...item,
     derivedFrom: sources.filter(visible).map(briefly),
-    history: history.reverse().map(entryView),
+    history,
     blastRadius: {
       ...radius,
       sessions: radius.sessions.filter(visible),

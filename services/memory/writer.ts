@@ -1,4 +1,4 @@
-import type { Ledger, Outgoing } from '../../lib/platform/commit/ledger.ts';
+import type { Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
 import type { Ranked, RankQuery, Write } from '../../lib/platform/store/store.ts';
 import { Directory } from '../../lib/state/directory/directory.ts';
 import { MemoryReader } from '../../lib/state/memories/reader.ts';
@@ -38,6 +38,8 @@ export function rewrite<K extends Kind>(
 /** One tenant's memories during one batch. Reads see the batch's own changes, which reach the Store with its commit. */
 export class MemoryWriter extends MemoryReader {
   readonly writes: Write[] = [];
+  /** About how much has been read and written, by which the worker knows when to commit. */
+  chars = 0;
   /** By directory key. Only a row's last value goes out. */
   private readonly records = new Map<string, Outgoing>();
   /** Rows that were read or changed, by kind and name. */
@@ -45,29 +47,14 @@ export class MemoryWriter extends MemoryReader {
   /** For each index, the members whose score changed. Undefined is a removal. */
   private readonly ranks = new Map<string, Map<string, number | undefined>>();
 
-  private readonly ledger: Ledger;
-
-  constructor(ledger: Ledger, tenant: string) {
-    super(ledger.shard, tenant);
-    this.ledger = ledger;
-  }
-
   get outbox(): Outgoing[] {
     return [...this.records.values()];
   }
 
   /** Undefined removes the row. */
   async put<K extends Kind>(kind: K, name: string, row: Rows[K] | undefined): Promise<void> {
-    for (const write of rewrite(this.tenant, kind, name, await this.get(kind, name), row)) {
-      this.writes.push(write);
-      if (write[0] !== 'rank' && write[0] !== 'unrank') continue;
-      const changed = this.ranks.get(write[1]) ?? new Map<string, number | undefined>();
-      this.ranks.set(
-        write[1],
-        write[0] === 'rank' ? changed.set(write[3], write[2]) : changed.set(write[2], undefined),
-      );
-    }
-    this.cached.set(`${kind}/${name}`, row && JSON.stringify(row));
+    this.add(rewrite(this.tenant, kind, name, await this.get(kind, name), row));
+    this.cache(kind, name, row && JSON.stringify(row));
     const record = Directory.record(kind, `${this.tenant}/${name}`, row);
     this.records.set(record.key, { topic: 'directory', record });
   }
@@ -77,26 +64,53 @@ export class MemoryWriter extends MemoryReader {
     this.cached.set(`${kind}/${name}`, undefined);
   }
 
+  /** Writes all the index entries of a stored row, as if it had none. */
+  reindex<K extends Kind>(kind: K, name: string, row: Rows[K]): void {
+    this.add(postings[kind](this.tenant, name, row).map((entry) => ['rank', ...entry]));
+  }
+
+  /** Takes only the queries that a worker makes: none has a `max`. */
+  override async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
+    const changed = this.ranks.get(key);
+    if (!changed) return super.ranking(key, query);
+    const { skip = 0, limit, min = 0, descending } = query;
+    const stored = await super.ranking(key, {
+      ...query,
+      skip: 0,
+      limit: skip + limit + changed.size,
+    });
+    const added = [...changed].flatMap(([member, score]) =>
+      score !== undefined && score >= min ? { member, score } : [],
+    );
+    const merged = [...stored.filter(({ member }) => !changed.has(member)), ...added].sort(
+      (a, b) => a.score - b.score || (a.member < b.member ? -1 : 1),
+    );
+    return (descending ? merged.reverse() : merged).slice(skip, skip + limit);
+  }
+
   protected override async texts(kind: Kind, names: string[]): Promise<(string | undefined)[]> {
     const unread = names.filter((name) => !this.cached.has(`${kind}/${name}`));
-    const stored = unread.length > 0 ? await this.ledger.read(() => super.texts(kind, unread)) : [];
+    const stored = unread.length > 0 ? await super.texts(kind, unread) : [];
     for (const [i, name] of unread.entries())
-      if (!this.cached.has(`${kind}/${name}`)) this.cached.set(`${kind}/${name}`, stored[i]);
+      if (!this.cached.has(`${kind}/${name}`)) this.cache(kind, name, stored[i]);
     return names.map((name) => this.cached.get(`${kind}/${name}`));
   }
 
-  protected override async ranking(key: string, query: RankQuery): Promise<Ranked[]> {
-    const changed = this.ranks.get(key);
-    const stored = await this.ledger.read(() =>
-      super.ranking(key, { ...query, limit: query.limit + (changed?.size ?? 0) }),
-    );
-    if (!changed) return stored;
-    const added = [...changed].flatMap(([member, score]) =>
-      score !== undefined && score >= (query.min ?? 0) ? { member, score } : [],
-    );
-    const merged = [...stored.filter(({ member }) => !changed.has(member)), ...added].sort(
-      (a, b) => a.score - b.score,
-    );
-    return (query.descending ? merged.reverse() : merged).slice(0, query.limit);
+  private cache(kind: Kind, name: string, text: string | undefined): void {
+    this.cached.set(`${kind}/${name}`, text);
+    this.chars += text?.length ?? 0;
+  }
+
+  private add(writes: Write[]): void {
+    for (const write of writes) {
+      this.writes.push(write);
+      this.chars += 2 * write[1].length;
+      if (write[0] !== 'rank' && write[0] !== 'unrank') continue;
+      const changed = this.ranks.get(write[1]) ?? new Map<string, number | undefined>();
+      this.ranks.set(
+        write[1],
+        write[0] === 'rank' ? changed.set(write[3], write[2]) : changed.set(write[2], undefined),
+      );
+    }
   }
 }

@@ -253,7 +253,7 @@ describe('retraction', () => {
   test('it reaches more sessions than one commit tells', async () => {
     const t = await office.tenant();
     const fact = await t.learn('a', 'The VPN is optional');
-    const sessions = Array.from({ length: 2 * limits.toldSessions + 5 }, (_, n) => `s${n}`);
+    const sessions = Array.from({ length: 2 * limits.sweptRows + 5 }, (_, n) => `s${n}`);
     await t.agent.send(
       '',
       ...sessions.map((session) => ({

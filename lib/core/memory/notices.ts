@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
+import type { Source } from '../../events/events.ts';
 import { limits } from '../../events/limits.ts';
-import type { Citation } from '../evidence.ts';
+import type { Citation } from '../citation.ts';
 import type { Session } from '../session.ts';
 
 export type Verdict = 'admitted' | 'held' | 'rejected' | 'retracted';
@@ -29,6 +30,22 @@ export interface Proof {
   said?: Speaker;
 }
 
+/** A proof, with what it proves. */
+export interface Support {
+  proof: Proof;
+  /** As the verifier or the user put it. */
+  wording: string;
+  /** What the verified hypothesis derives from. */
+  derivedFrom: string[];
+}
+
+/** Who sent an event: its source, the agent that it names, and the name on the credential. */
+export interface Sender {
+  source: Source;
+  agent: string;
+  by?: string;
+}
+
 /** `id` is a stored id, and `request` the id of the `memory.requested` event that waits for an answer. */
 export type NoticeBody =
   | {
@@ -45,7 +62,10 @@ export type NoticeBody =
       outside: boolean;
       /** Stored ids of all that it derives from, whether or not each is a memory, and their `statementId`s. */
       derivedFrom: string[];
+      /** Of the event behind this verdict. Notices of format 1 have none. */
+      sender?: Sender;
     }
+  | { type: 'source.contradicted'; id: string; counterEvidence: Citation; sender: Sender }
   | { type: 'memory.refused'; id: string; request: string; reason: string }
   | { type: 'memory.recalled'; id: string }
   /** `outside`: it rests on more than the agent's word. */
@@ -70,3 +90,5 @@ export const storedId = (
 /** Stands for a normalised statement in any session of the tenant. No session has the empty id. */
 export const statementId = (tenant: string, statement: string): string =>
   storedId({ tenant, id: '' }, statement);
+
+export const isStoredId = (id: string): boolean => id.length === 28 && id.startsWith('mem_');

@@ -1,191 +1,51 @@
-import { type Event, type EventOf, isExternal } from '../../events/events.ts';
-import { clip, normalise } from '../../events/text.ts';
-import { limits as speechLimits } from '../../reading/speech/limits.ts';
+import type { Event, EventOf } from '../../events/events.ts';
+import { normalise } from '../../events/text.ts';
+import { openingOf } from '../../reading/memory/sentences.ts';
 import {
   ancestry,
   declare,
   type Hypothesis,
   hypotheses,
   overflow,
-  statements,
   verify,
 } from '../debt/hypotheses.ts';
-import type { Citation } from '../evidence.ts';
 import { limits as coreLimits } from '../limits.ts';
-import { part, type Session, Table } from '../session.ts';
+import { part } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
+import { announce, announceContradictedSources } from './announce.ts';
+import { holdersOf } from './checks.ts';
+import { dependentsOf } from './dependents.ts';
+import { judged, mayBeHeldAgain, reasonOf } from './judge.ts';
 import { limits } from './limits.ts';
-import { type Proof, statementId, storedId, type Verdict, wayBack } from './notices.ts';
+import { storedId } from './notices.ts';
 import { notify } from './notify.ts';
-import { checkOf, holdersOf, sayingOf } from './proofs.ts';
-import { recallPrefix, retractionPrefix } from './recalls.ts';
+import { type Memory, memories } from './records.ts';
+import { openingsJustSaid } from './said.ts';
 
-interface Memory {
-  id: string;
-  seq: number;
-  /** As requested, and once admitted as verified. */
-  text: string;
-  /** The normalised statement that the verdict follows. */
-  statement: string;
-  hypothesis: string;
-  derivedFrom: string[];
-  verdict: Verdict;
-  reason: string;
-  /** Set once it has been admitted. */
-  proof?: Proof;
-  /** The latest contradiction of the statement or of anything that it derives from. */
-  against?: { seq: number; evidence: Citation };
-  forGood?: true;
-}
+export { memories, memoriesOf } from './records.ts';
 
-export const memories = new Table<Memory>('memory');
 /** The hypotheses that each memory derived from when it was requested, added up. */
 const sourcesOfAll = part('memory', () => ({ count: 0 }));
 const ownPrefix = 'memory:';
 
-export const memoriesOf = (session: Session) =>
-  memories
-    .all(session)
-    .sort((a, b) => a.seq - b.seq)
-    .map(({ id, verdict, reason, text, hypothesis, statement, proof }) => {
-      return {
-        id,
-        stored: storedId(session, statement),
-        verdict,
-        reason,
-        text,
-        hypothesis,
-        said: proof?.said && true,
-      };
-    });
-
-function latestAgainst(
-  session: Session,
-  memory: Memory,
-  ancestors: Hypothesis[],
-): Memory['against'] {
-  // A holder's contradiction may be of a statement that it held before, unless it still stands or cannot be revised.
-  const holders = holdersOf(session, memory.statement).filter(
-    ({ id, standing }) => standing === 'contradicted' || id.includes(':'),
-  );
-  let latest = statements.get(session, memory.statement)?.refutation;
-  if (memory.against && memory.against.seq >= (latest?.seq ?? 0)) latest = memory.against;
-  for (const { contradictedSeq: seq = -1, counterEvidence } of [...holders, ...ancestors]) {
-    const evidence = counterEvidence.at(-1);
-    if (evidence && seq > (latest?.seq ?? -1)) latest = { seq, evidence };
-  }
-  return latest;
-}
-
-function reasonOf({ verdict, proof, against, forGood, hypothesis }: Memory): string {
-  if (verdict === 'admitted') {
-    return proof?.said
-      ? 'The user said it. Nobody checked it.'
-      : `${proof?.by ?? 'An outside source'} verified it.`;
-  }
-  if (forGood)
-    return 'Its hypothesis was revised or withdrawn first. Have the statement verified, then ask again.';
-  if (verdict === 'held') {
-    return `Nobody outside the agent has verified it. It is admitted once an observer verifies ${JSON.stringify(hypothesis)} with this wording, the user says it as a whole sentence, or a person approves it in the review queue.`;
-  }
-  const excerpt = JSON.stringify(
-    clip(against?.evidence.excerpt ?? '', speechLimits.shortMessageChars),
-  );
-  return `It, or something that it derives from, was contradicted by ${excerpt}. ${wayBack}`;
-}
-
-/** The memory as it stands now. The user's messages are searched from `saidFromSeq` on. */
-function judged(step: Step, before: Memory, saidFromSeq: number): Memory {
+/** With `mayVerify`, the user's words also settle the hypothesis that the request declared. */
+function store(step: Step, memory: Memory, mayVerify: boolean): void {
   const { session } = step;
-  const memory = { ...before };
+  const { proof, verdict } = memory;
   const own = hypotheses.get(session, memory.hypothesis) as Hypothesis;
-  const holders = holdersOf(session, memory.statement);
-  if (!memory.proof && (own.withdrawn || !holders.includes(own))) memory.forGood = true;
-  if (memory.forGood) return { ...memory, verdict: 'rejected' };
-
-  const check = checkOf(session, memory.statement);
-  memory.derivedFrom = [...new Set([...memory.derivedFrom, ...(check?.derivedFrom ?? [])])];
-  const ancestors = ancestry(session, memory.derivedFrom);
-  memory.against = latestAgainst(session, memory, ancestors);
-  const againstSeq = memory.against?.seq ?? -1;
-  const stands = (proof?: Proof) => proof !== undefined && proof.seq > againstSeq;
-  // A check outranks the user's word, which would narrow who may recall it.
-  const support = stands(check?.proof)
-    ? check
-    : stands(memory.proof) && !memory.proof?.said
-      ? undefined
-      : sayingOf(step, memory.statement, Math.max(saidFromSeq, againstSeq + 1));
-  if (support && (support.proof.seq > (memory.proof?.seq ?? -1) || !support.proof.said)) {
-    memory.proof = support.proof;
-    memory.text = support.wording;
-  }
-
-  if (stands(memory.proof)) memory.verdict = 'admitted';
-  else if (memory.proof) memory.verdict = 'retracted';
-  else
-    memory.verdict = [own, ...ancestors].some(({ standing }) => standing === 'contradicted')
-      ? 'rejected'
-      : 'held';
-  return memory;
-}
-
-function announce(step: Step, memory: Memory, request?: string): void {
-  const { session } = step;
-  const { text, hypothesis, verdict, reason, proof, statement } = memory;
-  const id = storedId(session, statement);
-  const sources = ancestry(session, [hypothesis, ...memory.derivedFrom]).map((source) => {
-    if (source.id.startsWith(recallPrefix)) return [source.id.slice(recallPrefix.length)];
-    const said = normalise(source.statement);
-    return said === statement ? [] : [storedId(session, said), statementId(session.tenant, said)];
-  });
-  // What the hypothesis says after a revision is no source of what it said before.
-  if (!hypothesis.startsWith(recallPrefix)) sources.shift();
-  const derivedFrom = [...new Set(sources.flat())].filter((source) => source !== id);
-  const counterEvidence =
-    verdict === 'rejected' || verdict === 'retracted' ? memory.against?.evidence : undefined;
-  const refutation = statements.get(session, statement)?.refutation;
-  const outside =
-    refutation !== undefined &&
-    refutation.seq === memory.against?.seq &&
-    isExternal(refutation.evidence) &&
-    !refutation.evidence.evidence.startsWith(retractionPrefix);
-  const judgment = {
-    id,
-    request,
-    text,
-    hypothesis,
-    verdict,
-    reason,
-    proof,
-    counterEvidence,
-    outside,
-    derivedFrom,
-  };
-  notify(step, { type: 'memory.judged', ...judgment });
-}
-
-function settle(step: Step, before: Memory, saidFromSeq: number, request?: string): void {
-  const { session } = step;
-  const memory = judged(step, before, saidFromSeq);
-  const own = hypotheses.get(session, memory.hypothesis) as Hypothesis;
-  // A request may not verify a hypothesis that was there before it: no event of an agent lowers doubt.
-  const mayVerify = request ? own.seq === step.seq : memory.proof?.seq === step.seq;
-  if (
-    memory.verdict === 'admitted' &&
-    memory.proof?.said &&
-    own.id.startsWith(ownPrefix) &&
-    mayVerify &&
-    !own.verification
-  ) {
-    verify({ ...step, by: memory.proof.by }, own, memory.proof.evidence);
-  }
-  const news =
-    memory.verdict !== before.verdict || memory.proof?.seq !== before.proof?.seq || memory.forGood;
-  if (!request && !news && memory.against?.seq === before.against?.seq) return;
+  const isOpen = own.id.startsWith(ownPrefix) && !own.verification;
+  if (mayVerify && isOpen && verdict === 'admitted' && proof?.said)
+    verify({ ...step, by: proof.by }, own, proof.evidence);
   memory.reason = reasonOf(memory);
   memories.put(session, memory.id, memory);
-  announce(step, memory, request);
+  dependentsOf(session).add(memory);
 }
+
+const isNews = (before: Memory, now: Memory) =>
+  now.verdict !== before.verdict ||
+  now.forGood ||
+  now.proof?.seq !== before.proof?.seq ||
+  now.against?.seq !== before.against?.seq;
 
 function refusal(step: Step, event: EventOf<'memory.requested'>): string | undefined {
   const { session } = step;
@@ -201,15 +61,41 @@ function refusal(step: Step, event: EventOf<'memory.requested'>): string | undef
   return overflow(session, [ownPrefix + id, ...basis]);
 }
 
-/** Whether the event may have changed a verdict. A hypothesis that it created is nobody's source yet. */
-function bearsOnVerdicts({ session, notes, seq }: Step, { type }: Event): boolean {
-  if (type === 'user.message' || type === 'hypothesis.verified') return true;
-  return (
-    notes.changes?.some(
-      ({ hypothesis, status }) =>
-        status === 'contradicted' || hypotheses.get(session, hypothesis)?.seq !== seq,
-    ) ?? false
-  );
+/** The memories whose verdict the event may have changed, oldest first. */
+function concerned(step: Step, event: Event): Memory[] {
+  const { session, notes, seq } = step;
+  const dependents = dependentsOf(session);
+  const found = new Set<Memory>();
+  function take(ids: Iterable<string>, wanted = (_: Memory) => true): void {
+    for (const id of ids) {
+      const memory = memories.get(session, id) as Memory;
+      if (!memory.forGood && wanted(memory)) found.add(memory);
+    }
+  }
+  function takeStatement(text: string): void {
+    const statement = normalise(text);
+    take(dependents.byOpening.of(openingOf(statement)), (it) => it.statement === statement);
+  }
+
+  for (const opening of openingsJustSaid(step)) take(dependents.byOpening.of(opening));
+  if (event.type === 'hypothesis.verified') takeStatement(event.statement);
+  for (const { hypothesis: id, status } of notes.changes ?? []) {
+    const hypothesis = hypotheses.get(session, id) as Hypothesis;
+    // One that the event created is nobody's source yet.
+    if (hypothesis.seq === seq && status !== 'contradicted') continue;
+    takeStatement(hypothesis.statement);
+    take(dependents.byHypothesis.of(id));
+    if (!dependents.isSource(id)) continue;
+    // A source that is declared late can turn out to derive from a contradicted one.
+    const mayFell =
+      status === 'contradicted' ||
+      event.type === 'hypothesis.declared' ||
+      event.type === 'memory.requested';
+    dependents.follow(id);
+    const stands = ({ verdict }: Memory) => verdict === 'held' || verdict === 'admitted';
+    take(dependents.builtOn(id), mayFell ? stands : mayBeHeldAgain);
+  }
+  return [...found].sort((a, b) => a.seq - b.seq);
 }
 
 /** A memory's verdict follows its statement. */
@@ -221,7 +107,7 @@ export const verdictsRule: Rule = {
       // Whoever asked is waiting, and a retry under the same id deserves the verdict.
       const statement = normalise(event.text);
       const used = memories.get(step.session, event.memory);
-      if (used?.statement === statement) announce(step, used, event.id);
+      if (used?.statement === statement) announce(step, event, used, event.id);
       else
         notify(step, {
           type: 'memory.refused',
@@ -233,9 +119,13 @@ export const verdictsRule: Rule = {
     },
   },
   on: {
-    'memory.requested'(step, { id: request, memory: id, text, basis = [] }) {
+    'memory.requested'(step, event) {
+      const { memory: id, text, basis = [] } = event;
       const statement = normalise(text);
-      const holders = holdersOf(step.session, statement);
+      // A diagnosis ends with its turn, which would end the request too.
+      const holders = holdersOf(step.session, statement).filter(
+        ({ origin }) => (origin as string) !== 'stated',
+      );
       const present = holders.filter(({ withdrawn }) => !withdrawn);
       const own =
         present.find(({ standing }) => standing === 'verified') ??
@@ -249,26 +139,24 @@ export const verdictsRule: Rule = {
         (parent) => !holders.some((holder) => holder.id === parent),
       );
       sourcesOfAll.of(step.session).count += ancestry(step.session, derivedFrom).length;
-      settle(
-        step,
-        {
-          id,
-          seq: step.seq,
-          text,
-          statement,
-          hypothesis: own.id,
-          derivedFrom,
-          verdict: 'held',
-          reason: '',
-        },
-        0,
-        request,
-      );
+      const asked = { id, seq: step.seq, text, statement, hypothesis: own.id, derivedFrom };
+      const memory = judged(step, { ...asked, verdict: 'held', reason: '' }, 0);
+      // A request may not verify a hypothesis that was there before it: no event of an agent lowers doubt.
+      store(step, memory, own.seq === step.seq);
+      announce(step, event, memory, event.id);
     },
   },
   after(step, event) {
-    if (memories.size(step.session) === 0 || !bearsOnVerdicts(step, event)) return;
-    const open = memories.all(step.session).filter(({ forGood }) => !forGood);
-    for (const memory of open.sort((a, b) => a.seq - b.seq)) settle(step, memory, step.seq);
+    if (memories.size(step.session) === 0) return;
+    const announced = new Set<string>();
+    for (const before of concerned(step, event)) {
+      const memory = judged(step, before, step.seq);
+      if (!isNews(before, memory)) continue;
+      store(step, memory, memory.proof?.seq === step.seq);
+      // Requests for one statement share a stored memory.
+      if (!announced.has(memory.statement)) announce(step, event, memory);
+      announced.add(memory.statement);
+    }
+    announceContradictedSources(step, event);
   },
 };

@@ -48,3 +48,28 @@ export function wordsOf(query: string): string[][] {
     return word.length > 1 ? pairsOf(word) : [word];
   });
 }
+
+/** Words that a rewording adds or drops freely: "I'm vegetarian" becomes "The user is vegetarian". */
+const framing = new Set(
+  'user m re ve ll d he she they his her their has have please remember note 用 户 们 他 她 请 记 住 这 那 个 有'.split(
+    ' ',
+  ),
+);
+
+/** What a text is about: its telling words, and its Han characters one by one. */
+export const topicOf = (text: string): Set<string> =>
+  new Set(
+    runsOf(text)
+      .flatMap((run) => (unspaced.test(run) ? [...run] : run))
+      .filter((word) => !stopWords.has(word) && !framing.has(word))
+      .map(stem),
+  );
+
+/** From 0 to 1. It is 0 unless the two share at least half of the smaller topic, and a quarter overall. */
+export function nearness(a: Set<string>, b: Set<string>): number {
+  const [smaller, larger] = a.size <= b.size ? [a, b] : [b, a];
+  let shared = 0;
+  for (const word of smaller) if (larger.has(word)) shared += 1;
+  const cosine = shared / Math.sqrt(a.size * b.size);
+  return 2 * shared >= smaller.size && cosine >= 0.25 ? cosine : 0;
+}

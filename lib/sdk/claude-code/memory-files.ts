@@ -71,20 +71,38 @@ function afterwards(before: string, input: Json): string {
 }
 
 const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
-const isNameOf = (file: string, title: string) => letters(title) === letters(parse(file).name);
+
+/** Claude Code starts a note's file name with its type, which the note's own name may leave out. */
+function isNameOf(file: string, title: string): boolean {
+  const { name } = parse(file);
+  const names = [name, name.replace(/^(?:user|feedback|project|reference)[_-]/, '')];
+  return names.map(letters).includes(letters(title)) && !/\p{S}/u.test(title);
+}
+
+const lineMarks = /^(?:\s|>|(?:[-*+]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=\s|$)){1,200}/;
+/** Rules, fences and the frames of tables. */
+const onlyMarkup = /^[\s\-=_*#`~|:]*$/;
+/** The labels that Claude Code asks for in a note. */
+const label = /^\*{0,2}(?:Why|How to apply)(?::\*{0,2}|\*\*:)\s*/;
+
+/** A value of the front matter, as YAML reads it. */
+function unquoted(value: string): string {
+  if (/^'.*'$/s.test(value)) return value.slice(1, -1).replaceAll("''", "'");
+  return /^".*"$/s.test(value) ? value.slice(1, -1).replace(/\\(["\\])/g, '$1') : value;
+}
 
 /** What a line states, without its markup. Claude Code's own front matter and a title that repeats a file's name state nothing. */
 function statementsIn(line: string, file: string): string[] {
-  const text = line
-    .replace(/^(?:\s|>|(?:[-*+]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=\s)){1,200}/, '')
-    .trim();
-  if (/^(?:metadata:|type: (?:user|feedback|project|reference))$/.test(text)) return [];
+  const text = line.replace(lineMarks, '').trim();
+  if (/^(?:metadata:|node_type: memory|type: (?:user|feedback|project|reference))$/.test(text))
+    return [];
   const [, title = '', target, rest = ''] =
     /^\[([^\]]*)\]\(([^)\s]*\.md)\)[\s:—–-]*(.*)$/s.exec(text) ?? [];
-  const field = /^(?:name|description): (.*)$/s.exec(text)?.[1]?.replace(/^(["'])(.*)\1$/s, '$2');
-  if (/^(?:#|name: )/.test(line) && isNameOf(file, field ?? text)) return [];
-  const parts = target ? [isNameOf(target, title) ? '' : title, rest] : [field ?? text];
-  return parts.filter((part) => letters(part) !== '');
+  const field = /^(?:name|description): (.*)$/s.exec(text)?.[1];
+  const said = field === undefined ? text.replace(label, '') : unquoted(field.trim());
+  if (/^(?:#|name: )/.test(line) && isNameOf(file, said)) return [];
+  const parts = target ? [isNameOf(target, title) ? '' : title, rest] : [said];
+  return parts.filter((part) => !onlyMarkup.test(part));
 }
 
 /** The memory file that a tool call would write, if it is one. `more` names further memory files and folders. */
@@ -96,11 +114,18 @@ export function memoryFileOf(payload: Json, more: string[]): string | undefined 
   return isMemory(path, payload, more) ? path : undefined;
 }
 
-/** The statements that the file would hold after the call, and does not hold now. */
+/** The statements that a memory file holds `after` a change, and did not `before`. */
+export function statementsAdded(path: string, before: string, after: string): string[] {
+  const statementsOf = (text: string) =>
+    withNewlines(text)
+      .split('\n')
+      .flatMap((line) => statementsIn(line, path));
+  const held = new Set(statementsOf(before));
+  return statementsOf(after).filter((statement) => !held.has(statement));
+}
+
+/** The same for the input of Claude Code's `Write` or `Edit`. */
 export function addedStatements(path: string, input: Json): string[] {
   const before = withNewlines(read(path));
-  const statementsOf = (text: string) =>
-    text.split('\n').flatMap((line) => statementsIn(line, path));
-  const held = new Set(statementsOf(before));
-  return statementsOf(afterwards(before, input)).filter((statement) => !held.has(statement));
+  return statementsAdded(path, before, afterwards(before, input));
 }

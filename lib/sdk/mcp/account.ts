@@ -104,9 +104,9 @@ export class Account {
   }
 
   async remember(text: string, basis?: string[]): Promise<string> {
-    const { id, verdict, reason } = await remember(this.#gateway, this.#sender, text, basis);
+    const { id, verdict, reason, offer } = await remember(this.#gateway, this.#sender, text, basis);
     const outcome = `The memory ${id} is ${verdict}: ${reason}`;
-    return verdict === 'admitted'
+    return verdict === 'admitted' || offer
       ? outcome
       : `${outcome}\n${howToGetAdmitted(this.#sender.session)}`;
   }

@@ -1,18 +1,27 @@
 import { shardName } from '../../platform/commit/owner.ts';
 import type { Log } from '../../platform/log/log.ts';
 import { partitionOf } from '../../platform/log/partition.ts';
-import type { Ranked, RankQuery, Shard, Store } from '../../platform/store/store.ts';
-import { type Kind, memoryKeys, type Rows, textMark } from './rows.ts';
+import type { Ranked, RankQuery, Shard, ShardReader, Store } from '../../platform/store/store.ts';
+import {
+  audienceOf,
+  everyone,
+  exactMark,
+  isAfter,
+  type Kind,
+  type Memory,
+  memoryKeys,
+  type Rows,
+  textMark,
+} from './rows.ts';
 
-/** A ranking from end to end. */
-export const whole: RankQuery = { limit: 2 ** 31 - 1 };
+const latest = { descending: true, limit: 1 };
 
 /** Reads one tenant's memories, which are all in one shard. */
 export class MemoryReader {
   readonly tenant: string;
-  readonly shard: Shard;
+  readonly shard: ShardReader;
 
-  constructor(shard: Shard, tenant: string) {
+  constructor(shard: ShardReader, tenant: string) {
     this.shard = shard;
     this.tenant = tenant;
   }
@@ -27,20 +36,57 @@ export class MemoryReader {
     return texts.flatMap((text) => (text === undefined ? [] : [JSON.parse(text)]));
   }
 
-  async names(key: string, query = whole): Promise<string[]> {
+  async names(key: string, query: RankQuery): Promise<string[]> {
     return (await this.ranking(key, query)).map(({ member }) => member);
   }
 
   /** The rows that an index names. */
-  async under<K extends Kind>(kind: K, key: string, query = whole): Promise<Rows[K][]> {
+  async under<K extends Kind>(kind: K, key: string, query: RankQuery): Promise<Rows[K][]> {
     return this.some(kind, await this.names(key, query));
   }
 
   /** The latest memory with this statement that one of the audiences may see. */
   async twin(state: 'admitted' | 'retracted' | 'refuted', audiences: string[], text: string) {
-    const latest = { descending: true, limit: 1 };
     const found = audiences.map((audience) =>
       this.under('memory', memoryKeys.twins(state, this.tenant, audience, text), latest),
+    );
+    return (await Promise.all(found)).flat()[0];
+  }
+
+  /** A memory of this very text that one of the audiences is served. */
+  async admitted(audiences: string[], text: string): Promise<Memory | undefined> {
+    const found = audiences.map((audience) =>
+      this.under(
+        'memory',
+        memoryKeys.alike(this.tenant, 'admitted', exactMark(audience, text)),
+        latest,
+      ),
+    );
+    for (const memory of (await Promise.all(found)).flat())
+      if (await this.isServed(memory)) return memory;
+    return undefined;
+  }
+
+  /** A wide retraction takes many commits to reach every twin, yet the text has to stop being served with the first. */
+  async isServed({ verdict, said, text, admission }: Memory): Promise<boolean> {
+    if (verdict !== 'admitted') return false;
+    const [veto, refuted] = await Promise.all([
+      this.veto([everyone, audienceOf(said)], text),
+      this.twin('refuted', [audienceOf(said)], text),
+    ]);
+    return !veto && !(refuted?.objection && isAfter(refuted.objection, admission));
+  }
+
+  /** A person's rejection of this very text. */
+  async veto(audiences: string[], text: string): Promise<Rows['memory-veto'] | undefined> {
+    const names = audiences.map((audience) => exactMark(audience, text));
+    return (await this.some('memory-veto', names))[0];
+  }
+
+  /** A person's rejection of this statement, in any spelling. */
+  async looseVeto(audiences: string[], text: string): Promise<Rows['memory-veto'] | undefined> {
+    const found = audiences.map((audience) =>
+      this.under('memory-veto', memoryKeys.vetoes(this.tenant, textMark(audience, text)), latest),
     );
     return (await Promise.all(found)).flat()[0];
   }
@@ -57,7 +103,7 @@ export class MemoryReader {
     return this.shard.fields(memoryKeys.rows(kind, this.tenant), names);
   }
 
-  protected ranking(key: string, query: RankQuery): Promise<Ranked[]> {
+  ranking(key: string, query: RankQuery): Promise<Ranked[]> {
     return this.shard.ranking(key, query);
   }
 }
@@ -86,5 +132,3 @@ export class MemoryShards {
     return new MemoryReader(shards[partitionOf(tenant, shards.length)] as Shard, tenant);
   }
 }
-
-export { MemoryShards as Shelves };

@@ -8,6 +8,8 @@ export interface Answer {
   id: string;
   verdict: Entry['verdict'] | 'outdated';
   reason: string;
+  /** The wording that is admitted. */
+  text?: string;
 }
 
 /** One record of the memory topic. Its key is the tenant, so one owner decides all of a tenant's memories in order. */
@@ -25,7 +27,9 @@ export type MemoryRecord =
           reason?: string;
           request: string;
         }
-      /** The retraction of this version has yet to reach the recalls from order `from` on. */
+      /** A `Sweep` as JSON, with the rest of its work to do. */
+      | { type: 'sweep.continued'; sweep: string }
+      /** From format 1: a retraction has yet to reach the recalls from order `from` on. */
       | { type: 'retraction.continued'; id: string; version: number; from: number }
       | ({ type: 'answer'; request: string } & Answer)
       | ({ type: 'verdict'; text?: string; said?: Speaker } & Entry)
@@ -49,6 +53,8 @@ const required = new Map<string, string[]>(
     'memory.refused': ['id', 'request', 'reason'],
     'memory.recalled': ofSession,
     'recall.contradicted': [...ofSession, 'text', 'counterEvidence', 'outside'],
+    'source.contradicted': [...ofSession, 'counterEvidence', 'sender'],
+    'sweep.continued': ['sweep'],
     'session.deleted': ['session', 'logMs'],
     'memory.decided': ['id', 'version', 'decision', 'by', 'request'],
     'retraction.continued': ['id', 'version', 'from'],
