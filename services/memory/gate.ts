@@ -161,7 +161,10 @@ export function gateRoutes(
       heard.map((result, i) => exactly(fit[i] as string, result)),
     );
     const byText = new Map(fit.map((text, i) => [text, verdicts[i]]));
-    const results = texts.map((text) => ({ text, ...(byText.get(text) ?? faultOf(text)) }));
+    const results = texts.map((text) => ({
+      text,
+      ...(byText.get(text) ?? faultOf(text) ?? unfitMemory),
+    }));
     // An agent names itself, so its name can tighten the gate, and only a token that is bound to it can loosen it.
     const mode =
       rules.for(tenant, agent).memoryGate === 'audit'

@@ -88,6 +88,13 @@ export async function tenantAt(runtime, url, name) {
       cite(sender, session, content, { type: 'hypothesis.contradicted', hypothesis }),
     /** Resolves once the memory service has acted on all that the session sent before. */
     settled: (session) => remember(session, '...'),
+    /** Asks the gate about one write, again while a verdict is late. */
+    gate: (session, texts, fields = {}) =>
+      until(async () => {
+        const asked = { session, agent: 'coder', texts, ...fields };
+        const { body } = await agent.post('/v1/memories/gate', asked);
+        return !body.results.some(({ reason }) => reason.includes('in time')) && body;
+      }),
     verdict: (id, wanted) => memory(id, ({ verdict }) => verdict === wanted),
     search: async (query) =>
       (await agent.get(`/v1/memories?${new URLSearchParams(query)}`)).body.memories.map(

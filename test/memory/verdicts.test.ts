@@ -122,6 +122,52 @@ describe('a verdict', () => {
   });
 });
 
+describe('what one event costs', () => {
+  const notices = (run) => run.analysis.output.memories.length;
+  function builtOnOneSource(count) {
+    const run = new Run();
+    run.declare('h', 'The schema is current');
+    for (let n = 0; n < count; n++)
+      run.agent('memory.requested', { memory: `m${n}`, text: `Column ${n} exists`, basis: ['h'] });
+    return run;
+  }
+
+  test('contradicting a source again tells of no memory that has fallen', () => {
+    const run = builtOnOneSource(50);
+    run.contradict('h');
+    const before = notices(run);
+    for (let n = 0; n < 10; n++) run.contradict('h');
+    expect(notices(run) - before).toBe(10);
+  });
+
+  test('a source that is revised and contradicted in turn moves each memory only a few times', () => {
+    const run = builtOnOneSource(20);
+    for (let n = 0; n < 30; n++) {
+      run.contradict('h');
+      run.revise('h', `Version ${n} is current`);
+    }
+    expect(notices(run)).toBe(20 * (2 + 2 * memoryLimits.reprieves) + 30);
+    expect(run.ask('Column 0 exists').verdict).toBe('held');
+  });
+
+  test('many requests for one statement are one notice', () => {
+    const run = new Run();
+    for (let n = 0; n < 20; n++) run.ask(fact);
+    const before = notices(run);
+    run.user(fact);
+    expect([notices(run) - before, new Set(run.verdicts)]).toEqual([1, new Set(['admitted'])]);
+  });
+
+  test('a source that is declared late still passes its contradiction on', () => {
+    const run = new Run();
+    run.ask(fact, ['middle']);
+    run.declare('middle', 'Old tags go', ['root']);
+    run.declare('root', 'Cleanup runs hourly');
+    run.contradict('root');
+    expect(run.verdicts).toEqual(['rejected']);
+  });
+});
+
 describe("the user's words", () => {
   test.each([
     ['Thanks. I use vim! Keep it short', 'i use vim', 'I use vim!'],
@@ -174,6 +220,16 @@ describe("the user's words", () => {
       each.user(fact);
     }
     expect([run.verdicts, run.report.doubt, child.verdicts]).toEqual([['admitted'], 0, ['held']]);
+  });
+
+  test('count when a hook passes them on ahead of the message, and not when the agent does', () => {
+    const verdicts = ['hook', 'agent'].map((source) => {
+      const run = new Run();
+      run.ask(fact);
+      run.send(source, 'evidence.recorded', { content: fact, fromUser: true });
+      return run.verdicts[0];
+    });
+    expect(verdicts).toEqual(['admitted', 'held']);
   });
 
   test('do not outweigh a later contradiction, and asking lowers no doubt', () => {

@@ -49,10 +49,12 @@ function wraps(shape: string, block: Block, line: Block, lastLine: string): bool
   if (line.kind !== 'text' || line.afterBlank || block.kind === 'heading') return false;
   if (block.kind === 'pasted') return block.depth >= 4 && line.depth >= 4;
   if (isFinished(shape, block)) return false;
+  const words = shape.slice(line.start, line.end);
+  if (/[:：]$/.test(words) && isPlainHeading(words)) return false;
   const isOneLine = block.end - block.start <= lastLine.length;
   if (isOneLine && isPlainHeading(lastLine)) return false;
   const leadsOn = !isOneLine || distancing.test(lastLine) || /[,，、:：;；*]$/.test(lastLine);
-  return leadsOn || !firstPerson.test(shape.slice(line.start, line.start + 8));
+  return leadsOn || !firstPerson.test(words);
 }
 
 export function blocksOf(shape: string): Block[] {
