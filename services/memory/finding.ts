@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { limits as eventLimits } from '../../lib/events/limits.ts';
-import { redactText } from '../../lib/events/redaction.ts';
+import { holdsSecret, redactText } from '../../lib/events/redaction.ts';
 import { limits as sdkLimits } from '../../lib/sdk/limits.ts';
 import { limits as stateLimits } from '../../lib/state/limits.ts';
 import type { MemoryReader, MemoryShards } from '../../lib/state/memories/reader.ts';
@@ -29,7 +29,7 @@ const searchQuery = z.object({
 
 /** Only the very text counts as admitted. Any spelling of it counts as retracted, unless that spelling is admitted. */
 async function lookUp(rows: MemoryReader, audiences: string[], text: string) {
-  const admitted = await rows.admitted(audiences, text);
+  const admitted = !holdsSecret(text) && (await rows.admitted(audiences, text));
   if (admitted) return { id: admitted.id, verdict: 'admitted' };
   const [retracted, veto, withheld] = await Promise.all([
     rows.twin('retracted', audiences, text),

@@ -130,6 +130,10 @@ test('a memory takes only so many sources over all its requests', async () => {
   const reasons = [];
   for (let round = 0; round * 100 <= limits.sourceIds; round++) {
     const ids = times(100, (n) => storedId({ tenant: '', id: `${round}` }, `${n}`));
+    await t.agent.send(
+      'a',
+      ...ids.map((memory) => ({ type: 'memory.recalled', memory, text: memory })),
+    );
     reasons.push(
       (await t.remember('a', 'A guess', { basis: ids.map((id) => `recall:${id}`) })).reason,
     );

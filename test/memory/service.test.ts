@@ -343,9 +343,8 @@ describe('people', () => {
   test('the queue is paged, an operator sees every tenant, and only a human decides', async () => {
     const [t, u] = [await office.tenant(), await office.tenant()];
     const texts = ['a1', 'a2', 'a3', 'a4', 'a5'];
-    const { results } = (
-      await t.agent.post('/v1/memories/gate', { session: 'a', agent: 'pager', texts })
-    ).body;
+    const results = [];
+    for (const text of texts) results.push(await t.remember('a', text, { agent: 'pager' }));
     await u.remember('a', 'b1', { agent: 'pager' });
     const operator = await t.as('reader', { tenant: '*' });
     const seen = [];
