@@ -4,7 +4,7 @@ import { type Report, reportOf } from '../../lib/core/report.ts';
 import { kindNames } from '../../lib/core/signals.ts';
 import { findFiles } from '../../lib/formats/files/find.ts';
 import { deservesMention, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
-import { findingsOf, isNotable } from '../print/findings.ts';
+import { diagnosesOf, findingsOf, isNotable } from '../print/findings.ts';
 import { progressOver } from '../print/progress.ts';
 import { counted, plain, styled } from '../print/terminal.ts';
 import { readRules } from '../rules-file.ts';
@@ -41,12 +41,15 @@ class Totals {
   passedOver = 0;
   readonly found = new Map<string, number>();
   readonly #shadow = new Map<string, number>();
+  readonly #diagnoses = new Map<string, number>();
   readonly #gaps = new Map<string, number>();
 
-  add({ signals, gaps }: Report): void {
+  add(report: Report): void {
+    const { signals, gaps } = report;
     this.sessions += 1;
     for (const { kind, mode } of signals)
       increment(mode === 'shadow' ? this.#shadow : this.found, kind);
+    for (const { status } of diagnosesOf(report)) increment(this.#diagnoses, status);
     for (const gap of gaps) increment(this.#gaps, gap);
   }
 
@@ -57,6 +60,8 @@ class Totals {
       styled('bold', `${read}: ${listOf(this.found) || 'no findings'}.`),
       this.#shadow.size > 0 &&
         `In shadow, and sent to nobody: ${listOf(this.#shadow)}.${shadowListed ? '' : ' --shadow lists them.'}`,
+      this.#diagnoses.size > 0 &&
+        `Stated diagnoses that writes rested on: ${listOf(this.#diagnoses)}.`,
       this.passedOver > 0 && `Passed over: ${counted(this.passedOver, 'JSON file')} with no run.`,
       gaps.length > 0 && 'What the input could not show:',
       ...gaps.map(([gap, count]) => `  ${plain(gap)} (${counted(count, 'session')})`),

@@ -60,9 +60,25 @@ const listed = ({ signals }: Report, withShadow: boolean) => [
   ...signals.filter(({ mode }) => mode === 'shadow' && withShadow),
 ];
 
+/** The agent's stated diagnoses on which at least one write rested. */
+export const diagnosesOf = ({ hypotheses }: Report) =>
+  hypotheses.filter(({ origin, exposure }) => origin === 'stated' && exposure > 0);
+
+function describeDiagnosis(diagnosis: Report['hypotheses'][number]): string[] {
+  const { status, statement, exposure, persistence, verification, counterEvidence } = diagnosis;
+  const writes = `${counted(exposure, 'write')} rested on it${persistence ? `, ${persistence} against the evidence` : ''}`;
+  const settledBy = verification?.evidence ?? counterEvidence.at(-1);
+  return [
+    `  stated diagnosis (${status})  ${styled('dim', writes)}`,
+    detail('said', `"${brief(statement)}"`),
+    ...(settledBy ? [detail('evidence', brief(settledBy.excerpt))] : []),
+  ];
+}
+
 /** Whether `findingsOf` has anything to say. */
 export const isNotable = (report: Report, withShadow = false): boolean =>
   listed(report, withShadow).length + report.refused.length > 0 ||
+  diagnosesOf(report).length > 0 ||
   report.memories.some(({ verdict }) => verdict !== 'admitted');
 
 /** One session's findings, for a person. */
@@ -81,6 +97,7 @@ export function findingsOf(
   return [
     `${styled('bold', plain(file))}  ${styled('dim', plain(about))}`,
     ...listed(report, withShadow).flatMap((incident) => describe(report, incident, inputs)),
+    ...diagnosesOf(report).flatMap(describeDiagnosis),
     ...report.memories
       .filter(({ verdict }) => verdict !== 'admitted')
       .map(({ id, verdict }) => `  memory ${plain(id)} is ${verdict}`),

@@ -39,10 +39,18 @@ test('a finding shows the hypothesis, the evidence against it and the actions th
   );
 });
 
+test('stated diagnoses are listed with their writes and with what settled them', async () => {
+  const { stdout } = await debtwatch(['analyze', fleet]);
+  expect(stdout).toMatch(
+    /stated diagnosis \(contradicted\) +3 writes.*\n.*tax rate.*\n.*evidence .*fail/i,
+  );
+  expect(stdout).toContain('Stated diagnoses that writes rested on: 1 contradicted, 1 verified.');
+});
+
 test('an unreadable file is named, and the rest are still read', async () => {
   const broken = write('broken.jsonl', '{"type": "session.st');
   const { code, stdout, stderr } = await debtwatch(['analyze', '--json', broken, fleet]);
-  expect([code, reportsOf(stdout).length]).toEqual([0, 6]);
+  expect([code, reportsOf(stdout).length]).toEqual([0, 7]);
   expect(stderr).toContain(broken);
   expect((await debtwatch(['analyze', broken])).code).toBe(2);
   mkdirSync(join(folder, 'empty'));
