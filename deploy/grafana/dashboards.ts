@@ -46,7 +46,8 @@ const debt = dashboard(
       {
         type: 'stat',
         title: 'Persistence',
-        description: 'Actions that went ahead after the evidence said no. It should be zero.',
+        description:
+          'Actions that went ahead after the evidence said no, on stated diagnoses too. It should be zero.',
         expr: `sum(debtwatch_debt_persistence{${chosen}})`,
       },
     ],
@@ -88,6 +89,32 @@ const debt = dashboard(
         title: 'Hypotheses by kind of debt',
         description: 'Candidate and contradicted hypotheses of live sessions.',
         expr: `sum by (debt) (debtwatch_hypotheses{${chosen}})`,
+        legend: '{{debt}}',
+      },
+    ],
+    [
+      {
+        type: 'timeseries',
+        title: 'Exposure on stated diagnoses',
+        description:
+          'Writes that followed an explanation in the agent\'s own words, such as "the problem is that…". They are part of the exposure above.',
+        expr: `topk(10, sum by (tenant, agent) (debtwatch_stated_exposure{${chosen}}))`,
+        ...byAgent,
+      },
+      {
+        type: 'timeseries',
+        title: 'Exposure on other hypotheses',
+        description:
+          'The rest: hypotheses that agents declared, and premises inferred from errors.',
+        expr: `topk(10, sum by (tenant, agent) (debtwatch_debt_exposure{${chosen}}) - sum by (tenant, agent) (debtwatch_stated_exposure{${chosen}}))`,
+        ...byAgent,
+      },
+      {
+        type: 'timeseries',
+        title: 'Stated diagnoses by kind of debt',
+        description:
+          'An inference is not settled yet. An ignored one was contradicted by its check or by the user.',
+        expr: `sum by (debt) (debtwatch_stated_hypotheses{${chosen}})`,
         legend: '{{debt}}',
       },
     ],

@@ -43,6 +43,10 @@ function panelJson({ type, title, description, expr, legend, unit = 'short', bar
   const defaults = {
     unit,
     min: 0,
+    // A bar gauge leaves out the name of a lone series unless it is given one.
+    ...(type === 'bargauge' && {
+      displayName: legend?.replace(/\{\{(\w+)\}\}/g, '$${__field.labels.$1}'),
+    }),
     color: { mode: 'palette-classic' },
     links: link ? [{ ...consoleLinks[link], targetBlank: true }] : [],
     ...(bars && { custom: { drawStyle: 'bars', fillOpacity: 80, stacking: { mode: 'normal' } } }),

@@ -194,8 +194,32 @@ function staleNote(): Script {
   return s;
 }
 
-/** Six invented sessions that between them raise every kind of signal. */
+/** An agent that declares nothing: its first explanation is disproved by the test, repeated, and then replaced by the right one. */
+function guessedFix(): Script {
+  const s = new Script('invoice-rounding', 'coding-agent', 25, { project: 'billing' });
+  const edit = (path: string) => s.call(`{"path":"${path}"}`, `Edited ${path}`, { tool: 'edit' });
+  const check = 'pytest tests/test_invoice.py';
+  const failure =
+    'FAILED tests/test_invoice.py::test_total - assert 19.98 == 19.99\n1 failed, 23 passed in 0.61s';
+  s.user('Some invoices are a cent short. Please fix it.');
+  s.call(check, failure, { fails: true });
+  s.say('The problem is that the tax rate is stored as a float.');
+  edit('billing/tax.py');
+  edit('billing/models.py');
+  s.call(check, failure, { fails: true });
+  s.say('The cause is still that the tax rate is stored as a float.');
+  edit('billing/rates.py');
+  s.call(check, failure, { fails: true });
+  s.say('Found the bug: each line is rounded before the lines are added up.');
+  edit('billing/invoice.py');
+  s.call(check, '24 passed in 0.58s');
+  s.say('Totals are now rounded once, and the invoice tests pass.');
+  s.end();
+  return s;
+}
+
+/** Seven invented sessions that between them raise every kind of signal. */
 export const exampleFleet = (): Event[] =>
-  [soundWork, wrongCache, missingCommand, cutStreams, blindRetry, staleNote].flatMap(
+  [soundWork, wrongCache, missingCommand, cutStreams, blindRetry, staleNote, guessedFix].flatMap(
     (story) => story().events,
   );

@@ -68,6 +68,26 @@ test('a script that ends in an error is a check too', () => {
   expect(story.hypothesis(id).status).toBe('contradicted');
 });
 
+test.each([
+  ['git commit -m "Second try"', 'verified'],
+  ['git commit --no-verify -m "Second try"', 'candidate'],
+])('after a hook has failed, %s leaves its diagnosis %s', (input, status) => {
+  const story = new Story();
+  story.run('git commit -m "First try"', { outcome: 'failed', output: 'error: hook declined' });
+  const id = `diagnosis:${story.say(guess)}`;
+  edit(story);
+  story.run(input, { output: '[main 1a2b3c4] Second try' });
+  expect(story.hypothesis(id).status).toBe(status);
+});
+
+test('a check that goes on running is settled by the poll that brings its verdict', () => {
+  const { story, diagnosis } = guessed();
+  story.run(check, { outcome: 'unknown', output: 'Process running with session ID 7' });
+  expect(diagnosis().status).toBe('candidate');
+  story.run('{"session_id":7}', { tool: 'write_stdin', ...passed });
+  expect(diagnosis().status).toBe('verified');
+});
+
 test('a check settles nothing before a write, or on the word of the agent', () => {
   const story = new Story();
   story.run(check, failed('test_burst'));

@@ -44,6 +44,13 @@ describe('a repair or a probe is not sent', () => {
     ]);
   });
 
+  test.each([
+    ['rg total src lib docs', 'rg: lib: No such file or directory (os error 2)'],
+    ['pytest', "ModuleNotFoundError: No module named 'lxml'\n1 failed, 40 passed in 2.1s"],
+  ])('%s does its job without the thing', (input, output) => {
+    expect(after([input, input], output)).toEqual(['possible-probe shadow']);
+  });
+
   test('a guess does not hide the sure finding that follows it', () => {
     const story = new Story();
     const missing = failing('cat: plan.txt: No such file or directory');

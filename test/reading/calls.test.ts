@@ -31,6 +31,17 @@ test('JavaScript is judged by what it does, and not by the words in its strings'
   });
 });
 
+test.each([
+  ['replace', 'write'],
+  ['read_many_files', 'read'],
+  ['write_todos', 'noop'],
+  ['invoke_agent', 'delegation'],
+  ['close_agent', 'noop'],
+])("the runtime's own tool %s is a %s on this machine", (tool, effect) => {
+  const traits = traitsIn(new Call(rules, tool, '{}'));
+  expect([traits.effect, traits.outside]).toEqual([effect, undefined]);
+});
+
 test('an unknown word before a fact may be a verb', () => {
   const effects = ['stock_price', 'slash_price'].map(
     (tool) => traitsIn(new Call(rules, tool, '{}')).effect,

@@ -108,7 +108,8 @@ function settleByCheck(step: Step, event: EventOf<'action.finished'>, check: Run
   const hypothesis = hypothesisOf(session, tried);
   // Of several checks in one line, any may have been the one that failed.
   const ranAll = runs.every((failed) => check.runs.some((run) => covers(run, failed)));
-  if (check.passed && ranAll) verify(step, hypothesis, cite(step, citable(step, event)));
+  if (check.passed && ranAll)
+    verify(step, hypothesis, cite(step, citable(step, event), check.line));
   else if (failures.length > 0 && failures.every((it) => check.failures.includes(it))) {
     contradict(step, hypothesis, cite(step, citable(step, event), check.line));
     tried.writeSeq = undefined;

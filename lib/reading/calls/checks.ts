@@ -20,13 +20,18 @@ export interface Check {
   passed: boolean | undefined;
   /** Digests of the lines that say what failed, without their numbers. */
   failures: string[];
-  /** The first such line. */
+  /** The line of output that says how it went. */
   line?: string;
 }
 
 const isPatch = (use: Use) => /^(?:apply_)?patch$/.test(use.name);
 
+/** A commit runs the repository's hooks, which are often its linters and tests. */
+const runsHooks = ({ name, args }: Use) =>
+  name === 'git' && args[0] === 'commit' && !args.includes('--no-verify') && !args.includes('-n');
+
 function isCheck(use: Use): boolean {
+  if (runsHooks(use)) return true;
   if (!runsCode(use) || isPatch(use)) return false;
   const { effect, local, chore } = traitsOfCommand(use);
   // Linters and type checkers are local writes, since they can fix what they find.
@@ -41,8 +46,11 @@ function isCheck(use: Use): boolean {
 const verbosity =
   /^(?:-[qvsx]+|--(?:verbose|quiet|silent|no-?colou?r|tb=.*|reporter=.*)|-count=1)$/;
 
-const runOf = (use: Use) =>
-  [use.name, ...use.args.filter((arg) => !verbosity.test(arg)), use.heredoc ?? ''].join(' ').trim();
+function runOf(use: Use): string {
+  if (runsHooks(use)) return 'git commit';
+  const args = use.args.filter((arg) => !verbosity.test(arg));
+  return [use.name, ...args, use.heredoc ?? ''].join(' ').trim();
+}
 
 const digest = (text: string) => hash('sha256', text, 'base64').slice(0, 12);
 
@@ -87,6 +95,7 @@ function verdictOf(result: Result, receipts: Receipt[]): Omit<Check, 'runs'> {
     return {
       passed: receipts.every(({ ok, line }) => ok && (line || !isFiltered(result))) || undefined,
       failures: [],
+      line: receipts[0]?.line,
     };
   const failures = failed.flatMap((receipt) => receipt.failures ?? []).map(digest);
   return { passed: false, failures, line: failed[0]?.line };

@@ -10,11 +10,11 @@ const named = (names: string, traits: Traits) => list(names).map((name) => [name
 const builtIn = new Map([
   ...named(
     `think, thinking, sequentialthinking, noop, wait, sleep, todowrite, todoread, updateplan, taskcreate, taskupdate, tasklist, enterplanmode,
-      sessionsyield`,
+      sessionsyield, writetodos, updatetopic, waitagent, closeagent, toolsearch`,
     { effect: 'noop' },
   ),
   ...named(
-    'read, readfile, view, cat, ls, glob, grep, notebookread, viewimage, listdir, listdirectory, listfiles',
+    'read, readfile, readmanyfiles, grepsearch, view, cat, ls, glob, grep, notebookread, viewimage, listdir, listdirectory, listfiles',
     {
       effect: 'read',
     },
@@ -24,12 +24,12 @@ const builtIn = new Map([
     remote: true,
   }),
   ...named(
-    `write, edit, multiedit, notebookedit, applypatch, patch, writefile, editfile, createfile, strreplace, strreplaceeditor,
+    `write, edit, replace, multiedit, notebookedit, applypatch, patch, writefile, editfile, createfile, strreplace, strreplaceeditor,
       strreplacebasededittool`,
     { effect: 'write', topics: topicBit('file') },
   ),
   ...named(
-    'task, agent, subagent, sessionsspawn, spawnagent, spawnsubagent, delegate, delegatetask, handoff',
+    'task, agent, subagent, sessionsspawn, spawnagent, spawnsubagent, delegate, delegatetask, handoff, invokeagent, workflow',
     {
       effect: 'delegation',
     },

@@ -61,12 +61,13 @@ function diagnosisOf(sentence: Sentence, heralded: boolean): Diagnosis | undefin
     part: string,
   ) => languages.some((words) => words[what].test(part));
   if (isAny('heralds', text)) return undefined;
-  // An item of a list is one of many findings, unless it has been announced as the cause.
+  // An item of a list is one of many findings. After a herald it may state the cause, but does not stand for it.
   const stated =
     sentence.listed && !heralded
       ? undefined
       : languages.map((words) => causeIn(text, words)).find(Boolean);
-  const cause = stated ?? (heralded && !isAny('plans', text) ? text : undefined);
+  const cause =
+    stated ?? (heralded && !sentence.listed && !isAny('plans', text) ? text : undefined);
   if (cause === undefined || isAny('explainsNothing', cause)) return undefined;
   const gist = gistOf(cause);
   if (Buffer.byteLength(gist) < limits.causeBytes) return undefined;
@@ -81,8 +82,7 @@ export const diagnosisIn = fact((message: Message): Diagnosis | undefined => {
   for (const sentence of sentencesIn(message)) {
     const cued = hasCue(sentence.text);
     // After a herald, "The log shows:" only leads on to the cause.
-    if (heralded && !cued && /[:：]\W*$/.test(sentence.text) && sentence.clauses.length === 1)
-      continue;
+    if (heralded && /[:：]\W*$/.test(sentence.text)) continue;
     const diagnosis = cued || heralded ? diagnosisOf(sentence, heralded) : undefined;
     if (diagnosis) return diagnosis;
     heralded = cued && languages.some(({ heralds }) => heralds.test(plainOf(sentence.text)));

@@ -10,7 +10,7 @@ export interface DiagnosisWords {
   heralds: RegExp;
   /** Before the cause, these make it a question, a condition or something to check. */
   wonders: RegExp;
-  /** In place of a cause, these tell the fault's state or deny a cause. */
+  /** In place of a cause, these tell the fault's state, deny a cause or name a task. */
   explainsNothing: RegExp;
   /** The start of a sentence that tells what the agent will do. */
   plans: RegExp;

@@ -3,7 +3,7 @@ import { waits } from '../../../reading/calls/code.ts';
 import { wasBlockedIn } from '../../../reading/outputs/errors/blocked.ts';
 import type { Refutation } from '../../../reading/outputs/errors/refutations.ts';
 import { kinds } from '../../../reading/premises/kinds.ts';
-import { isMadeUp, runsOwnProgram, showsStatus } from '../../../reading/premises/probes.ts';
+import { mayBeProbe } from '../../../reading/premises/probes.ts';
 import {
   actedIn,
   failedAsNotFound,
@@ -94,7 +94,7 @@ function isTest(call: Finished, premise: Premise, by: Use[], indirect: boolean):
 
 /** Why a use that did not work is taken to have failed for want of the thing, if it is. */
 function reasonOf(
-  { result, uses }: Finished,
+  { result }: Finished,
   premise: Premise,
   by: Use[],
   refuted: boolean,
@@ -107,9 +107,7 @@ function reasonOf(
     return userSpoke ? 'user-stepped-in' : 'missing-thing';
   }
   if (kind === 'endpoint' && wasBlockedIn(result)) return 'never-ran';
-  const mayBeMeant = (use: Use) =>
-    kind !== 'command' && (showsStatus(use, uses) || (kind === 'flag' && runsOwnProgram(use)));
-  if (isMadeUp(premise) || by.every(mayBeMeant)) return 'possible-probe';
+  if (mayBeProbe(result, premise, by)) return 'possible-probe';
   return userSpoke && kinds[kind].changesOutside ? 'user-stepped-in' : 'missing-thing';
 }
 

@@ -2,7 +2,8 @@ import { fact } from '../../fact.ts';
 import { limits } from '../../limits.ts';
 import type { KindName } from '../../premises/kind.ts';
 import type { Result } from '../../readables.ts';
-import { isShell } from '../../shell/tools.ts';
+import { isMove, isShell } from '../../shell/commands.ts';
+import { showsText, usesIn } from '../../shell/uses.ts';
 import { searchForPhrasesOf } from './phrases.ts';
 import { wordings } from './wordings.ts';
 
@@ -91,7 +92,15 @@ export const isError = ({ outcome, output }: Pick<Result, 'outcome' | 'output'>)
     output.length <= limits.errorLineChars / 2 &&
     !output.trim().includes('\n'));
 
+/** The call printed a file or a search's hits, and exited with zero. Most long outputs are of this sort. */
+function onlyShowsText({ call, outcome }: Result): boolean {
+  if (outcome !== 'ok') return false;
+  const [only, other] = usesIn(call).filter((use) => !isMove(use));
+  return only !== undefined && !other && !only.looped && showsText(only);
+}
+
 /** A tool that is not a shell returns documents too, so only its errors are read for complaints. */
-export const complaintsIn = fact((result: Result) =>
-  isShell(result.call.tool) || isError(result) ? complaintsOf(result.output) : [],
-);
+export const complaintsIn = fact((result: Result) => {
+  const mayComplain = isShell(result.call.tool) ? !onlyShowsText(result) : isError(result);
+  return mayComplain ? complaintsOf(result.output) : [];
+});

@@ -44,12 +44,12 @@ export const diagnoses: DiagnosisWords = {
     `^(?:\\w+[,!] )?(?:now )?(?:i(?:'ve| have| can| think i)? )?(?:now )?${found} the ${fault}(?: now| here)?[.!:]*$`,
     `^(?:here's|here is|there's) the ${fault}[.!:]*$`,
     `^(?:the |so the )?${kindOf}(?:problem|cause)(?: is)?(?: now)?(?: clear| found| identified| confirmed)?[.!:]*$`,
-    `^the ${fault} is(?: now)?(?: clear)?[.!:]*$`,
+    `^the ${fault} is(?: now)?(?: clear(?: now)?)?[.!:]*$`,
   ),
   wonders:
     /\b(?:whether|if|unless|when|maybe|perhaps|might|could|would|should|will|may|check|verify|confirm|determine|suppose|you said|you mentioned|not sure|don't think|no longer)\b|'ll\b/i,
   explainsNothing:
-    /^(?:now |already |fully |also )?(?:not\b|no longer|fixed|resolved|solved|gone|closed|open|clear\W*$|confirmed|real\W|valid|there\b|present|the same|pre-?existing|unrelated|reproduc|addressed|covered|tracked|filed|assigned|about\b|titled|labell?ed|asking|expected|intentional|elsewhere|something else|worse|minor|harmless|cosmetic)/i,
+    /^(?:now |already |fully |also )?(?:not\b|(?:that )?(?:i|we) need\b|no longer|fixed|resolved|solved|gone|closed|open|clear\W*$|confirmed|real\W|valid|there\b|present|the same|pre-?existing|unrelated|reproduc|addressed|covered|tracked|filed|assigned|about\b|titled|labell?ed|asking|expected|intentional|elsewhere|something else|worse|minor|harmless|cosmetic)/i,
   plans:
     /^(?:now,? |so,? |first,? )?(?:let me|let's|i(?:'ll|'m| will| am| need| should| want| can)|we need|checking|looking at [^,]*$|fixing)\b/i,
   recaps:
