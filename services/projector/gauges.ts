@@ -18,10 +18,23 @@ const gauges = {
     help: 'Actions that rested on those hypotheses since evidence last bore on them.',
     labels: ['debt'],
   },
+  stated_hypotheses: { help: 'The stated diagnoses among debtwatch_hypotheses.', labels: ['debt'] },
+  stated_exposure: {
+    help: 'The part of debtwatch_debt_exposure that rested on stated diagnoses.',
+    labels: ['debt'],
+  },
+  stated_persistence: {
+    help: 'The part of debtwatch_debt_persistence that rested on stated diagnoses.',
+    labels: ['debt'],
+  },
   incidents_open: { help: 'Open incidents.', labels: ['kind', 'severity'] },
 };
 const debtColumns = ['hypotheses', 'debt_exposure', 'debt_persistence', 'debt_momentum'];
-const debtSeries = debtKinds.map((kind) => debtColumns.map((column) => `${column} ${kind}`));
+const statedColumns = ['stated_hypotheses', 'stated_exposure', 'stated_persistence'];
+const seriesOf = (kinds: readonly string[], columns: string[]) =>
+  kinds.map((kind) => columns.map((column) => `${column} ${kind}`));
+const debtSeries = seriesOf(debtKinds, debtColumns);
+const statedSeries = seriesOf(debtKinds, statedColumns);
 
 /** What one session adds to the gauges. A series is a gauge's name and its label values, with spaces between. */
 export type Share = readonly (readonly [series: string, value: number])[];
@@ -34,11 +47,14 @@ export function shareOf(session: Session | undefined): Share {
   const [debt, incidents] = [totals.peek(session), incidentCounts.peek(session)];
   if (!debt && !incidents) return justItself;
   const share = [...justItself, ['doubt', debt?.doubt ?? 0] as const];
-  debt?.byKind.forEach((row, kind) => {
-    if (row[0])
-      for (const [column, value] of row.entries())
-        share.push([debtSeries[kind]?.[column] as string, value]);
-  });
+  const add = (rows: number[][] | undefined, names: string[][]) =>
+    rows?.forEach((row, kind) => {
+      if (row[0])
+        for (const [column, series] of names[kind]?.entries() ?? [])
+          share.push([series, row[column] ?? 0]);
+    });
+  add(debt?.byKind, debtSeries);
+  add(debt?.stated, statedSeries);
   for (const series in incidents?.open)
     share.push([`incidents_open ${series}`, incidents.open[series] as number]);
   return share;
@@ -109,7 +125,8 @@ export class PartitionGauges {
 
 /** An agent with no debt shows zeros, so that a panel tells "none" from "no data". */
 const zeros = Object.fromEntries(
-  ['doubt', ...debtColumns.flatMap((name) => debtKinds.map((kind) => `${name} ${kind}`))].map(
+  // A stated diagnosis is an inference until it is contradicted, and never of another kind.
+  ['doubt', ...debtSeries.flat(), ...seriesOf(['inference', 'ignored'], statedColumns).flat()].map(
     (series) => [series, 0],
   ),
 );
