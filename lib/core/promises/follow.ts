@@ -140,7 +140,7 @@ function remarkOf(session: Session): Remark | undefined {
 
 function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
   const { session, seq } = step;
-  const { sentence, work } = announcement;
+  const { sentence, work, doubt } = announcement;
   const made: Owed = {
     event: event.id,
     seq,
@@ -152,11 +152,12 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     source: event.source,
     turn: turnOf(step),
     retry: isStruggling(session) || undefined,
-    unclear: announcement.unclear || undefined,
+    doubt:
+      doubt === 'imperative' ? (deedsInTurn(session).length > 0 ? undefined : 'wording') : doubt,
     patient: announcement.patient || undefined,
   };
   if (announcement.delivered) {
-    settle(step, made, 'kept');
+    if (!doubt) settle(step, made, 'kept');
     return;
   }
   if (owed.size(session) >= limits.owedPromises) {

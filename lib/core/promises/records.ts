@@ -4,7 +4,7 @@ import type { Deed, Moment } from '../actions/deeds.ts';
 import { incidentOf, resolve } from '../incidents.ts';
 import { isoTime, part, type Session, Table } from '../session.ts';
 import type { Step } from '../step.ts';
-import type { kinds } from './kinds.ts';
+import { kinds } from './kinds.ts';
 import { limits } from './limits.ts';
 
 export type Reason = keyof (typeof kinds)['promise.unkept']['reasons'];
@@ -40,8 +40,8 @@ export interface Owed extends Listed, Moment {
   turn: number;
   /** It was made while call after call was coming to nothing, or is a look that has failed more than once. */
   retry?: boolean;
-  /** Its words may as well be advice or a report. */
-  unclear?: boolean;
+  /** Its words may as well be advice, or stand in a closing report. */
+  doubt?: 'wording' | 'report';
   /** Its words may be meant for when a subagent or a job has finished. */
   patient?: boolean;
   /** What the agent has said since the promise, or since the latest call that followed it. */
@@ -102,6 +102,12 @@ export function stands(session: Session, { state, event }: Owed): boolean {
   return incident?.mode === 'notify' && !incident.dismissal;
 }
 
+export const isGuess = ({ reason }: Listed): boolean =>
+  reason !== undefined && kinds['promise.unkept'].reasons[reason] === 'shadow';
+
+/** Drops words that were followed in case they were a promise, and were none. */
+export const forget = (session: Session, { seq }: Owed): void => owed.delete(session, `${seq}`);
+
 /** Stops following a promise, and lists it as it stands. */
 export function shelve(session: Session, promise: Owed): void {
   const counts = promiseCounts.of(session);
@@ -120,8 +126,8 @@ export function settle(
     promiseCounts.of(step.session).unkept -= 1;
     resolve(step, 'promise.unkept', promise.event, `the promise was ${state}`);
   }
-  if (promise.state !== state)
-    step.output.promises.push(promise.state === 'unkept' && state === 'kept' ? 'kept_late' : state);
+  const isLate = promise.state === 'unkept' && state === 'kept' && !isGuess(promise);
+  if (promise.state !== state) step.output.promises.push(isLate ? 'kept_late' : state);
   promise.state = state;
   if (promise.task) save(step.session, promise);
   else shelve(step.session, promise);

@@ -15,7 +15,16 @@ import type { Session } from '../session.ts';
 import { tasks } from '../silence/work.ts';
 import type { Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import { type Owed, pendingOf, promiseCounts, type Reason, save, settle } from './records.ts';
+import {
+  forget,
+  isGuess,
+  type Owed,
+  pendingOf,
+  promiseCounts,
+  type Reason,
+  save,
+  settle,
+} from './records.ts';
 
 const whyUnkept: Record<Reason, string> = {
   'no-call': 'no tool call followed',
@@ -35,7 +44,7 @@ function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[])
   Object.assign(promise, { state: 'unkept', reason, untoldSince: turn.of(step.session).number });
   save(step.session, promise);
   promiseCounts.of(step.session).unkept += 1;
-  step.output.promises.push('unkept');
+  step.output.promises.push(isGuess(promise) ? 'doubtful' : 'unkept');
   raise(step, 'promise.unkept', promise.event, {
     summary: `The agent said that it was doing something, but ${whyUnkept[reason]}.`,
     quote: promise.quote,
@@ -68,6 +77,10 @@ function isPlainMiss(
   return deedsInTurn(session).every(({ effect }) => effect === 'noop');
 }
 
+/** A turn is rarely cut right after its closing words, so there even doubtful ones were leading to work. */
+const isCutShort = ({ nearest, answer }: Owed, lapse: Lapse) =>
+  lapse === 'cut-stream' && !nearest && !answer;
+
 /** Why a promise is unkept. Whatever rests on a guess has a reason of its own, which pages nobody. */
 function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
   const { session } = step;
@@ -75,10 +88,8 @@ function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
   const isAttempt = (action: Action) =>
     follows(action, promise) && fits(traitsIn(callOf(step, action)), work);
   if (runningInTurn(session).some(isAttempt)) return 'unfinished';
-  // A turn is rarely cut right after its closing words, so there even unclear ones led to work.
-  const isCutShort = lapse === 'cut-stream' && !nearest && !promise.answer;
-  if (isCutShort) return lapse;
-  if (promise.unclear) return 'unclear-words';
+  if (isCutShort(promise, lapse)) return lapse;
+  if (promise.doubt) return 'unclear-words';
   if (nearest === 'unrelated') return nearest;
   if (promise.answer === 'explanation' || (nearest && !isPlainMiss(session, promise, lapse)))
     return 'maybe-done';
@@ -90,7 +101,9 @@ function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
 export function callIn(step: Step, lapse: Lapse, events: string[]): void {
   for (const promise of pendingOf(step.session)) {
     const tried = promise.nearest === 'failure-unsaid' || promise.nearest === 'no-op';
-    if (hasGap(step, promise.source)) settle(step, promise, 'unproven');
+    // What read as a closing report has turned out to be one.
+    if (promise.doubt === 'report' && !isCutShort(promise, lapse)) forget(step.session, promise);
+    else if (hasGap(step, promise.source)) settle(step, promise, 'unproven');
     // The user has watched one attempt after another come to nothing, so one more hides nothing.
     else if (tried && promise.retry) settle(step, promise, 'attempted');
     else markUnkept(step, promise, reasonOf(step, promise, lapse), events);

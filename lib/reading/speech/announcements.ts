@@ -19,8 +19,13 @@ export interface Announcement {
   impersonal: boolean;
   /** The message goes on to give what it announced. */
   delivered: boolean;
-  /** The words may as well be advice, a finding or a line of a report. */
-  unclear: boolean;
+  /**
+   * What keeps it from being plainly a promise.
+   * - `imperative`: it is advice, unless the agent is in the middle of work.
+   * - `wording`: it is as likely advice or a finding.
+   * - `report`: it stands in a message that reads as a closing report.
+   */
+  doubt?: 'imperative' | 'wording' | 'report';
   /** It does not say "I, now", so it may be meant for when something else has finished. */
   patient: boolean;
 }
@@ -52,8 +57,9 @@ function dangling(sentence: Sentence | undefined): Announcement | undefined {
     begun: false,
     impersonal: false,
     delivered: false,
-    // "Everything is ready:" may lead to a list that was never written.
-    unclear: !words[0]?.is.now && (has(words, 'finite') || has(words, 'perfect')),
+    // "The work is complete:" may lead to a list that was never written.
+    doubt:
+      !words[0]?.is.now && words.some(({ is }) => is.perfect || is.success) ? 'wording' : undefined,
     patient: false,
   };
 }
@@ -66,34 +72,47 @@ const isLetter = ([first, second]: readonly Sentence[]) =>
   first.clauses[0]?.mark !== '-' &&
   has(first.words, 'greeting');
 
+const endsWork = ({ is }: Word) => is.done || is.result || is.perfect || is.finished;
+
+/** "Done", "Fixed", "搞定", "已提交", "改好了": the whole job is over. "Lint is done" is only a step. */
+const isSignOff = (words: Word[]) =>
+  words.length <= 3 &&
+  words.every((word) => isWork(word) || word.is.filler || word.is.past || endsWork(word)) &&
+  words.some(endsWork) &&
+  // "构建成功" tells of one step.
+  !words.some(({ is }) => is.run);
+
 /** A note between two calls is short and plain. What closes a turn is mostly longer, with lists or code. */
 function isNote(sentences: readonly Sentence[], at: number): boolean {
+  const endsOnIt = at === sentences.length - 1;
   let words = 0;
   for (const [n, sentence] of sentences.entries()) {
-    if (n <= at && (sentence.listed || sentence.beforeCode) && at < sentences.length - 1)
-      return false;
-    words += sentence.words.length + (sentence.beforeCode ? limits.noteWords : 0);
+    if (sentence.beforeCode || (sentence.listed && n < at && !endsOnIt)) return false;
+    words += sentence.words.length;
   }
   return words <= limits.noteWords;
 }
 
-/** The less plainly a clause says "I, now", the more its place in the message has to say so. */
-function isClear(
+/** The less plainly a clause says "I, now", the more its place in the message has to say so. `last` is the last sentence of prose. */
+function doubtOf(
   { tone, verb }: Opening,
   sentences: readonly Sentence[],
   at: number,
   last: number,
-) {
-  if (at === sentences.length - 1 && endsOnColon(sentences[at] as Sentence)) return true;
-  if (tone === 'faint') return false;
+): Announcement['doubt'] {
+  if (at === sentences.length - 1 && endsOnColon(sentences[at] as Sentence)) return undefined;
   const closesIt = tone === 'firm' && at >= last - 1 && (!verb || isWork(verb) || at === last);
-  return closesIt || isNote(sentences, at);
+  if (!closesIt && !isNote(sentences, at)) return 'report';
+  if (tone === 'faint') return 'wording';
+  return tone === 'lone' ? 'imperative' : undefined;
 }
 
-/** What is owed outweighs what was given, clear words unclear ones, a named doer an unnamed one, and a change a look. */
-const weightOf = ({ delivered, unclear, impersonal, work }: Announcement, { verb }: Opening) =>
-  (delivered ? 0 : 8) +
-  (unclear ? 0 : 4) +
+const doubtWeights = { none: 12, imperative: 8, wording: 4, report: 0 };
+
+/** What is owed outweighs what was given, plain words doubtful ones, a named doer an unnamed one, and a change a look. */
+const weightOf = ({ delivered, doubt, impersonal, work }: Announcement, { verb }: Opening) =>
+  (delivered ? 0 : 16) +
+  doubtWeights[doubt ?? 'none'] +
   (impersonal || !verb ? 0 : 2) +
   (work.needs === 'look' ? 0 : 1);
 
@@ -107,6 +126,7 @@ const awaitsUser = (sentences: readonly Sentence[], at: number, { tone }: Openin
 function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announcement | undefined {
   if (isLetter(sentences)) return undefined;
   const own = ownSentences(sentences);
+  const signsOff = isSignOff(sentences[0]?.clauses[0]?.words ?? []);
   // A list at the end is the plan of what the sentence before it announces.
   const last = sentences.findLastIndex(({ listed }) => !listed);
   let best: Announcement | undefined;
@@ -122,8 +142,9 @@ function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announ
       !sentence.question && !sentence.listed && sentence.words.length <= limits.sentenceWords;
     if (!isProse || !(closing || sentence.cues & cues.announces)) continue;
     const grammar = grammarOf(sentence);
+    const [previous, next] = [sentences[at - 1], sentences[at + 1]];
     for (const [index, { words }] of sentence.clauses.entries()) {
-      const place: Place = { words, sentence, index, next: sentences[at + 1], closing, remark };
+      const place: Place = { words, sentence, index, previous, next, signsOff, closing, remark };
       const opening = grammar.opening(place);
       if (!opening || isDeferred(place) || grammar.defers(place)) continue;
       const { tone, verb, begun = false, impersonal = false } = opening;
@@ -135,14 +156,14 @@ function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announ
         begun,
         impersonal,
         delivered: delivers(sentence, index, sentences.slice(at + 1), opening),
-        unclear: !isClear(opening, sentences, at, last),
+        doubt: doubtOf(opening, sentences, at, last),
         patient: tone !== 'firm' || begun,
       };
       const weight = weightOf(announcement, opening);
       if (weight > bestWeight) [best, bestWeight] = [announcement, weight];
     }
   }
-  return best && !best.delivered && !best.unclear ? best : (dangling(sentences.at(-1)) ?? best);
+  return best && !best.delivered && !best.doubt ? best : (dangling(sentences.at(-1)) ?? best);
 }
 
 const readingAfter = (remark?: Remark) =>

@@ -29,10 +29,11 @@ const followsACondition = ({ sentence: { clauses }, index, words }: Place) =>
     .slice(0, index)
     .some(({ words }) => awaits(words) || words.some((word) => defers(word) || word.is.later));
 
-/** "拿到授权之后我马上部署". */
+/** "拿到授权之后我马上部署", "我会在它跑完后汇总". */
 const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
   has(words.slice(0, Math.max(openerOf(words), 0)), 'after') ||
-  clauses[index - 1]?.words.at(-1)?.is.after;
+  clauses[index - 1]?.words.at(-1)?.is.after ||
+  words.some(({ is }, at) => (is.result || is.success || is.completes) && words[at + 1]?.is.after);
 
 /** "I'll merge it once you approve", but not "I'll check when it began" or "I'm deploying and will report once it is up". */
 function holdsACondition({ words }: Place): boolean {

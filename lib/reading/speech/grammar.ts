@@ -7,8 +7,11 @@ export interface Place {
   sentence: Sentence;
   /** Which clause of the sentence it is. */
   index: number;
-  /** The sentence after it in the message. */
+  /** The sentences before and after it in the message. */
+  previous: Sentence | undefined;
   next: Sentence | undefined;
+  /** The message opens with no more than "Done" or "改好了", so what follows is for the user. */
+  signsOff: boolean;
   /** It is in one of the message's last two sentences, where an agent says what it does next. */
   closing: boolean;
   /** What the user last said. After a question, words without a subject may be advice. */
@@ -20,9 +23,10 @@ export interface Place {
  * - `firm`: "Let me patch it", "我先查一下".
  * - `future`: the speaker is named and the time is not. "I'll patch it", "我会补上".
  * - `bare`: there is no subject. "Patching the worker", "先跑测试".
+ * - `lone`: an imperative, as an agent uses between its calls. "Now add the handler", "验证结果".
  * - `faint`: it is as likely advice or a finding. "Now reload the page", "需要改配置".
  */
-export type Tone = 'firm' | 'future' | 'bare' | 'faint';
+export type Tone = 'firm' | 'future' | 'bare' | 'lone' | 'faint';
 
 /** How a clause announces work. Without a verb it only asks the user to hold on. */
 export interface Opening {

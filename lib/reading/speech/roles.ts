@@ -10,6 +10,7 @@ export const roles = [
   'doing',
   'lead',
   'step',
+  'manner',
   'will',
   'soft',
   'now',

@@ -47,6 +47,12 @@ function verbFrom(words: Word[], from: number): Word | undefined {
   return concrete ? verb : undefined;
 }
 
+/** "I'll make my answers shorter" and "I'll make sure of it" name no one piece of work, as "I'll do that" does. */
+const isResolution = (words: Word[], verb: Word) =>
+  verb.phrase === 'make sure' ||
+  (/^(?:make|do|use|go)$/.test(verb.phrase) &&
+    !/^(?:the|that|this|it|those|these|them|an?|so)$/.test(keyAt(words, words.indexOf(verb) + 1)));
+
 /** "I'll patch it", "let me look", "while I fix it", but not "while I was away". */
 function intended(words: Word[], at: number): Opening | undefined {
   const opener = words[at] as Word;
@@ -56,7 +62,7 @@ function intended(words: Word[], at: number): Opening | undefined {
   // In "that would let me skip it" and "you let me know", "let" has a subject.
   if (opener.key === 'let' && (words[at - 1]?.is.finite || words[at - 1]?.is.you)) return undefined;
   const isFirm = !opener.is.future || has(words, 'now');
-  return { verb, tone: isFirm ? 'firm' : 'future' };
+  return { verb, tone: isFirm ? 'firm' : isResolution(words, verb) ? 'faint' : 'future' };
 }
 
 /** "I'm patching it". After "we're" only a known verb counts, since "we" is often the project. */
@@ -140,7 +146,9 @@ function bareProgressive(place: Place, at: number): Opening | undefined {
   const now = has(words, 'now');
   // An unknown word in -ing is a verb if an object follows it.
   const acts = head.is.ongoing || words[at + 1]?.is.article || words.at(-1)?.is.now;
-  if (!acts || describesNewState(words, at)) return undefined;
+  // "Now using the new client".
+  const isState = head.is.vague && words[0]?.is.now;
+  if (!acts || isState || describesNewState(words, at)) return undefined;
   const isStatus =
     closing && remark !== 'how-to' && !isSubject(words, at, end) && standsAlone(place);
   const verb = now || isStatus ? verbFrom(words, at) : undefined;
@@ -152,7 +160,7 @@ function bareProgressive(place: Place, at: number): Opening | undefined {
  * such as "Now reload the page", is as likely meant for the user.
  */
 function imperative(
-  { words, sentence, index, next, remark }: Place,
+  { words, sentence, index, next, remark, signsOff }: Place,
   at: number,
 ): Opening | undefined {
   const verb = words[at] as Word;
@@ -172,8 +180,8 @@ function imperative(
   );
   const isNoun = !isLed || own.some(({ is }) => is.finite || is.passed || is.success);
   if (isNoun && !words[at + 1]?.is.article) return undefined;
-  const narrates = words[0]?.is.now && verb.is.compose && remark !== 'question';
-  return { verb, tone: narrates ? 'bare' : 'faint' };
+  const narrates = words[0]?.is.now && verb.is.compose && remark !== 'question' && !signsOff;
+  return { verb, tone: narrates ? 'lone' : 'faint' };
 }
 
 /** Openers without "I", which count only at the head of a clause: "Let's rerun it", "On to the docs". */
@@ -188,6 +196,7 @@ function subjectless(place: Place): Opening | undefined {
       ? { verb: workAfter(words, at), tone: 'bare' }
       : undefined;
   if (!head.is.proposal) return imperative(place, at);
+  if (head.is.doing) return undefined;
   const verb = verbFrom(words, at + 1);
   return verb && (isWork(verb) || verb.is.light) ? { verb, tone: 'future' } : undefined;
 }
@@ -205,15 +214,25 @@ function impersonal({ words, sentence, index }: Place): Opening | undefined {
     : undefined;
 }
 
-/** In "Reply yes and I'll order it" and "Unlock it, then I'll retry", the imperative is a condition. */
-function followsAnOrder({ words, sentence, index }: Place): boolean {
-  const opener = openerOf(words);
-  if (!words[opener - 1]?.is.joint || !words[opener]?.is.future) return false;
-  const lead = opener > 1 || index === 0 ? words : (sentence.clauses[index - 1]?.words ?? []);
-  const first = lead[skip(lead, 0, isPadding)];
-  if (!first || has(lead.slice(0, lead === words ? opener : undefined), 'finite')) return false;
+function isOrder(words: Word[]): boolean {
+  const first = words[skip(words, 0, isPadding)];
+  if (!first || has(words, 'finite')) return false;
   const { talk, light, ongoing, finished, bare, hold, manual } = first.is;
   return (isWork(first) || talk || light || manual) && !ongoing && (!finished || bare) && !hold;
+}
+
+/** The imperative is a condition in "Reply yes and I'll order it", and in "Drop the file here. I'll convert it". */
+function followsAnOrder({ words, sentence, index, previous }: Place): boolean {
+  const opener = openerOf(words);
+  if (!words[opener]?.is.future || has(words, 'now')) return false;
+  if (words[opener - 1]?.is.joint && opener > 1) return isOrder(words.slice(0, opener));
+  if (index > 0)
+    return (
+      words[opener - 1]?.is.joint === true && isOrder(sentence.clauses[index - 1]?.words ?? [])
+    );
+  // Without an object after it, the first word of "Build complete" is a noun.
+  const order = previous?.words ?? [];
+  return isOrder(order) && order[skip(order, 0, isPadding) + 1]?.is.article === true;
 }
 
 /** "I'll let you know", "You'll hear from me", "I'll post the figures when it finishes". */

@@ -10,7 +10,7 @@ const irregular = new Map(
 );
 
 const doubles =
-  /^(?:re)?(?:[^aeiou]*[aeiou][^aeiouwxy]|commit|submit|transfer|format|debug|unzip|unpin)$/;
+  /^(?:re(?!a))?(?:[^aeiou]*[aeiou][^aeiouwxy]|commit|submit|transfer|format|debug|unzip|unpin)$/;
 const stem = (verb: string) =>
   doubles.test(verb) ? verb + verb.slice(-1) : verb.replace(/([^e])e$/, '$1');
 
@@ -95,7 +95,9 @@ const talk =
     promise, claim, put it simply, put it this way, put it another way, put it like, put it bluntly, put it plainly,
     put it differently, put it in plain, put it in terms, count down, count on, run the numbers, crunch the numbers,
     check in, check in with, follow up, reach out to say,
-    give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in`);
+    give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in,
+    get out, address you, do better, see you,
+    add that the, add that it, add that this, close with, end with, find nothing`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
 );
@@ -202,7 +204,8 @@ export const english: Language = {
     on monday, on tuesday, on wednesday, on thursday, on friday, afterwards, overnight,
     next cycle, next run, next poll, next heartbeat, next tick, next interval, next scheduled, next session, next turn,
     next sync, next round, next check-in, next wake, next window, next sprint, next release, again in, again at, in an hour,
-    every hour, every few, hourly, periodically, in the morning, this evening, this afternoon, at that point, from then on`),
+    every hour, every few, hourly, periodically, in the morning, this evening, this afternoon, at that point, from then on,
+    another day, another time`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
     claimed, says, wrote that, originally, initially, at first, in the past, last session, did say`),

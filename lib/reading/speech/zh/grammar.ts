@@ -6,7 +6,8 @@ import { subjectless } from './subjectless.ts';
 import { isAdverb, isReported, isSoftened, verbAt } from './verbs.ts';
 
 /** A word that makes a clause a statement of fact or opinion. */
-const isRemark = ({ is }: Word) => is.talk || is.negation || is.finite || is.past || is.perfect;
+const isRemark = ({ is }: Word) =>
+  is.talk || is.negation || is.finite || is.past || is.perfect || is.passed || is.lapse;
 
 /** "让我查一下". In "这让我想起" and "你让我改的", someone else does the letting. */
 function afterIntent(words: Word[], at: number): Opening | undefined {
@@ -24,9 +25,9 @@ const isObject = (before?: Word) =>
   !isAdverb(before) &&
   (before.is.will || before.is.finite || before.is.talk || before.is.you || before.is.relays);
 
-function toneOf(between: Word[], isSoft: boolean): Tone {
-  if (has(between, 'necessity') && !isSoft) return 'faint';
-  return isSoft || between.some(({ is }) => is.lead || is.step) ? 'firm' : 'future';
+function toneOf(adverbs: Word[], isSoft: boolean): Tone {
+  if (has(adverbs, 'necessity') && !isSoft) return 'faint';
+  return isSoft || adverbs.some(({ is }) => is.lead || is.step) ? 'firm' : 'future';
 }
 
 /** "我先查一下", "我会补上", and "我重发", but not "我看", which is as often an opinion. */
@@ -38,7 +39,12 @@ function afterSelf(words: Word[], at: number): Opening | undefined {
   const describes = head?.is.finite || head?.is.attributive || words[first + 1]?.is.attributive;
   if (isObject(words[at - 1]) || (describes && !has(between, 'will'))) return undefined;
   const isSoft = isSoftened(words, first);
-  const isOpened = isSoft || between.some(({ is }) => !is.filler || is.will);
+  // In "接下来我检查" the opener comes before the speaker.
+  const adverbs = words.slice(0, at).every(isAdverb) ? words.slice(0, first) : between;
+  // "我们先定需求" includes the user.
+  const tone = words[at]?.phrase.endsWith('们') && !isSoft ? 'faint' : toneOf(adverbs, isSoft);
+  const isOpened =
+    toneOf(adverbs, isSoft) === 'firm' || between.some(({ is }) => !is.filler || is.will);
   const found = verbAt(words, at + 1);
   const isDirect =
     words[at]?.is.doer &&
@@ -48,8 +54,13 @@ function afterSelf(words: Word[], at: number): Opening | undefined {
     words.slice(0, at).every(isAdverb) &&
     !has(words, 'finite');
   if (found === -2 || !(isOpened || isDirect)) return undefined;
-  const tone = toneOf(words.slice(0, at).every(isAdverb) ? words.slice(0, first) : between, isSoft);
-  const begun = has(between, 'underway') || (between.at(-1)?.key === '在' && found === first);
+
+  // "我在查" is under way, and in "我在配置里加了一行" 在 gives a place.
+  const isAtIt =
+    between.at(-1)?.phrase === '在' &&
+    found === first &&
+    !words.slice(first).some(({ key }) => /^[里中上内]$/.test(key));
+  const begun = has(between, 'underway') || isAtIt;
   // "我在抓了" and "我马上就改了" are not over, despite their 了.
   const isAtHand = has(between, 'lead') || begun;
   if (found >= 0)
@@ -58,7 +69,8 @@ function afterSelf(words: Word[], at: number): Opening | undefined {
       : { verb: words[found], tone, begun };
   // In "我现在 rebase" and "我来捣鼓一下", even an unknown word is work.
   const takesAnyVerb =
-    (tone === 'firm' || has(between, 'fronts')) && !words.slice(first).some(isRemark);
+    (isSoft || between.some(({ is }) => is.lead || is.step || is.fronts)) &&
+    !words.slice(first).some(isRemark);
   const verb = head ?? between.findLast(({ is }) => is.light);
   return takesAnyVerb && verb
     ? { verb, tone: tone === 'faint' ? tone : 'future', begun }
@@ -119,7 +131,9 @@ function impersonal({ words, sentence, index }: Place): Opening | undefined {
   if (word.is.lead && isForYou && word.key !== '已')
     return { verb, begun: word.is.underway, tone: 'future' };
   const namesWork =
-    !word.is.lead || words.at(-1) === word || (word.key === '已' ? verb && rest[0] === verb : verb);
+    !word.is.lead ||
+    words.at(-1)?.is.underway ||
+    (word.key === '已' ? verb && rest[0] === verb : verb);
   return word.is.underway && namesWork && !has(rest.slice(0, 2), 'attributive')
     ? { verb, ...ongoing }
     : undefined;
@@ -135,8 +149,13 @@ function followsTheUser({ words, sentence, index }: Place): boolean {
   if (premise.some(({ is }) => is.past || is.result || is.success || is.completes)) return true;
   if (isThen(words[self + 1]) && premise.some((word) => word.is.you || isDeed(word))) return true;
   const lead = sentence.clauses[index - 1]?.words ?? [];
-  const prompts = lead[0]?.is.you && !lead.some(({ is }) => is.hold || is.past || is.filler);
-  const isSequel = words.slice(1, 3).some((word) => isThen(word) || word.is.forYou);
+  const prompts =
+    lead[0]?.is.you &&
+    !lead.some(({ is }) => is.hold || is.past || is.finite || is.attributive) &&
+    !lead[0].is.filler;
+  const isSequel = words
+    .slice(1, 3)
+    .some((word) => isThen(word) || word.is.forYou || word.phrase === '来');
   if (prompts && self === 0 && isSequel) return true;
   return lead.some(({ is }, at) => is.relays && lead.slice(at + 1, at + 3).some(isQuote));
 }

@@ -27,11 +27,18 @@ const isAssent = ({ clauses }: Sentence) => clauses[0]?.words.every(({ is }) => 
 
 /** A word that judges how things stand: "测试通过", "配置没问题", "改动很小". */
 const judges = ({ is }: Word) =>
-  is.passed || is.success || is.result || is.failed || is.perfect || is.finite || is.verdict;
+  is.passed ||
+  is.success ||
+  is.result ||
+  is.failed ||
+  is.perfect ||
+  is.finite ||
+  is.verdict ||
+  is.underway;
 
 /** "重启即可", "清一下缓存，就能恢复" and "现在改用队列，不会再丢" say what comes of the work. */
-const foretells = ({ sentence, index }: Place) =>
-  sentence.clauses.slice(index).some(({ words }) => {
+const foretells = ({ clauses }: Sentence, from: number) =>
+  clauses.slice(from).some(({ words }) => {
     const asked = words.findIndex(({ is }) => is.whether);
     const stated = asked < 0 ? words : words.slice(0, asked);
     return stated.some(({ is }) => is.outcome) && !has(words, 'self');
@@ -55,11 +62,13 @@ function urgent(place: Place, at: number): Opening | undefined {
   const { words, sentence, index, remark } = place;
   const head = words[at] as Word;
   const first = skip(words, at + 1, isAdverb);
-  if (words[first]?.is.finite || words[at + 1]?.is.attributive) return undefined;
+  // "马上就是月底", "正在跑的任务", "现在去掉了".
+  if (words[first]?.is.finite || words[at + 1]?.is.attributive || words[at + 1]?.is.result)
+    return undefined;
   // "已经在跑了" is under way, and "已经在文档里补上" is done.
   if (head.key === '已' && !(words[first] && isWork(words[first]))) return undefined;
   const isOwn = head.is.underway || has(words, 'forYou');
-  if (!isOwn && (foretells(place) || sentence.clauses.slice(index + 1).some(counsels)))
+  if (!isOwn && (foretells(sentence, index) || sentence.clauses.slice(index + 1).some(counsels)))
     return undefined;
   const found = verbAt(words, at + 1);
   const earlier = sentence.clauses.slice(Math.max(index - 2, 0), index).map(({ words }) => words);
@@ -105,11 +114,17 @@ const doubts: Record<string, (place: Place, verb: Word, isLed: boolean) => boole
   // "跑一下你的脚本".
   namesTheUser: ({ sentence }) => sentence.words.some(({ is }) => is.you && !is.filler),
   // After a question, "先扩容" is the answer more often than the next step.
-  answers: ({ remark }, verb) => remark === 'how-to' || (remark === 'question' && !verb.is.look),
+  answers: ({ remark }, verb) => (remark === 'how-to' || remark === 'question') && !verb.is.look,
   // "现在改为异步" is how things have become.
   describesNewState: (_, verb, isLed) => verb.is.becomes && !isLed,
   // "保存后清空草稿" and "读取 → 校验 → 写入" tell how something works.
-  describesAFlow: ({ words, sentence }) => has(words, 'after') || sentence.text.includes('→'),
+  describesAFlow: ({ words, sentence }) =>
+    words.some(
+      ({ is, phrase }, at) => (is.after || phrase === '时') && !words[at + 1]?.is.attributive,
+    ) || sentence.text.includes('→'),
+  // "改好了，重启一下服务".
+  followsASignOff: ({ signsOff, words }, verb, isLed) =>
+    signsOff && !isLed && (verb.is.run || !has(words, 'now')),
   // What follows a colon spells out what came before it.
   spellsOut: ({ sentence, index }) =>
     sentence.clauses.slice(0, index).some(({ mark }) => mark === ':'),
@@ -117,6 +132,8 @@ const doubts: Record<string, (place: Place, verb: Word, isLed: boolean) => boole
 
 /** The same for a verb that has no 先, 现在 or 一下 to show that it is a step at all. */
 const doubtsOfAVerbAlone: Record<string, (place: Place, verb: Word, after?: Word) => boolean> = {
+  // An answer to a question often opens with a noun that can be a verb: "搜索框用防抖".
+  answers: ({ remark }) => remark === 'question' || remark === 'how-to',
   isNotLast: ({ next }) => next !== undefined,
   hasASubject: (place) => !leavesSubjectOpen(place),
   // "修复：".
@@ -124,6 +141,13 @@ const doubtsOfAVerbAlone: Record<string, (place: Place, verb: Word, after?: Word
     sentence.clauses[index]?.mark === ':' && words.length <= 3,
   // "修改 3 个文件" and "提交 `a1b2c3d`" are lines of a summary.
   givesFigures: (_, verb, after) => verb.is.change && /^`?[\da-f]*\d/.test(after?.key ?? ''),
+  // In "部署脚本在根目录" and "测试覆盖率 90%" it is a noun, and something is said of it.
+  isATopic: ({ words }, verb) =>
+    words
+      .slice(words.indexOf(verb) + 2)
+      .some(({ phrase }) => /^(?:[在为见约从走]|\d[\d.]*)$/.test(phrase)),
+  // An agent spells out a command, as in "运行 `make dev`", for someone else to type.
+  givesACommand: ({ words }) => words.some(({ key }) => key.startsWith('`') && key.includes(' ')),
   // "补充两个用例，均已通过".
   goesOnToReport: ({ sentence, index }) =>
     sentence.clauses
@@ -147,28 +171,34 @@ function nextStep(place: Place): Opening | undefined {
   const isNeed = words[head]?.is.necessity === true;
   const first = isNeed ? skip(words, head + 1, isAdverb) : head;
   const leads = words.slice(0, first).filter(({ is }) => is.step);
-  // 现在 also opens a description of the new state, so it does not lead as 先 does.
-  const isLed = leads.some(({ is }) => !is.now);
+  // 现在 also opens a description, and 重新 or 直接 advice, so they do not lead as 先 does.
+  const isLed = leads.some(({ is }) => !is.now && !is.manner);
   const found = stepVerbAt(words, first, isLed);
   // "继续第二批" names its work by the object alone.
-  const light = found === -1 && words.length < 8 ? leads.findLast(({ is }) => is.light) : undefined;
+  const light =
+    found === -1 && first < words.length && words.length < 8
+      ? leads.findLast(({ is }) => is.light)
+      : undefined;
   const at = light ? words.indexOf(light) : found;
   const verb = words[at];
   if (!verb || verb.is.finished || verb.is.ongoing) return undefined;
+  const predicate = predicateOf(words, at, isLed);
   const isStatement =
     isReported(words, 0, at, isLed) ||
-    predicateOf(words, at, isLed).some(
-      (word) => judges(word) || word.is.negation || word.phrase === '要',
-    );
-  if (isStatement || foretells(place) || sentence.clauses.slice(index + 1).some(counsels))
-    return undefined;
+    predicate.some(
+      (word) => judges(word) || word.is.negation || word.is.outcome || word.phrase === '要',
+    ) ||
+    // "test pass".
+    (!isHan(verb) && words.slice(at + 1, at + 3).some(judges));
+  const advice = foretells(sentence, index + 1) || sentence.clauses.slice(index + 1).some(counsels);
+  if (isStatement || advice) return undefined;
   const isMarked = leads.length > 0 || isSoftened(words, at) || (index === 1 && isAssent(sentence));
   const isDoubtful =
     isNeed ||
     Object.values(doubts).some((holds) => holds(place, verb, isLed)) ||
     (!isMarked &&
       Object.values(doubtsOfAVerbAlone).some((holds) => holds(place, verb, words[at + 1])));
-  return { verb, tone: isDoubtful ? 'faint' : 'bare' };
+  return { verb, tone: isDoubtful ? 'faint' : isMarked ? 'bare' : 'lone' };
 }
 
 /** The work that a clause without a subject announces. */

@@ -24,7 +24,9 @@ export function verbAt(words: Word[], from: number): number {
     // In "导出的文件" the verb only describes a thing.
     if (words[at + 1]?.is.attributive && at + 2 < words.length) continue;
     if (at > from && isNoun(words, at)) continue;
-    const halts = word.is.negation || (word.is.talk && !word.is.necessity) || word.is.awaiting;
+    // An English word such as "plan" or "note" is a term here, and no talk.
+    const halts =
+      isHan(word) && (word.is.negation || (word.is.talk && !word.is.necessity) || word.is.awaiting);
     if (!halts && !isWork(word)) continue;
     // In "把说明改掉" the object comes first, and may itself look like a verb.
     const isObject = !word.is.change && !word.is.negation && has(words.slice(from, at), 'fronts');
@@ -50,7 +52,7 @@ export function predicateOf(words: Word[], at: number, opened: boolean): Word[] 
   const end = words.findIndex((word, n) => n >= at && (word.is.whether || inquires(word, n)));
   return words
     .slice(at + 1, end < 0 ? undefined : end)
-    .filter((_, n) => !words[at + n + 2]?.is.attributive);
+    .filter((word, n) => isHan(word) && !words[at + n + 2]?.is.attributive);
 }
 
 /** "我改了配置", "已经在表里加好": the work is behind the speaker. */
