@@ -1,40 +1,36 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { inputOf } from '../../lib/formats/common/calls.ts';
 import { embedded } from '../../lib/formats/common/json.ts';
-import { Hook, type HookOptions } from '../../lib/sdk/claude-code/hook.ts';
-import { hookSettings } from '../../lib/sdk/claude-code/settings.ts';
 import { Gateway, messageOf } from '../../lib/sdk/gateway.ts';
+import { Hook, type HookOptions } from '../../lib/sdk/hooks/hook.ts';
+import { hookSettings, type RuntimeName, runtimes } from '../../lib/sdk/hooks/runtimes.ts';
+import { pluginSettings } from '../../lib/sdk/openclaw/settings.ts';
 import { type GatewayFlags, gatewayOf, withGatewayOptions } from '../gateway.ts';
 
-type Flags = HookOptions & GatewayFlags & { printSettings?: boolean };
+type Flags = Omit<HookOptions, 'runtime'> &
+  GatewayFlags & { runtime: RuntimeName | 'openclaw'; printSettings?: boolean };
 
 const warn = (error: unknown) => console.error(`debtwatch: ${messageOf(error)}`);
 
-function printSettings({
-  url = process.env.DEBTWATCH_URL,
-  tokenFile,
-  agent,
-  advise,
-  gate,
-  memory = [],
-}: Flags): void {
+function settingsOf(flags: Flags): object {
+  const { runtime, url = process.env.DEBTWATCH_URL, agent, advise, gate, memory } = flags;
+  const tokenFile = flags.tokenFile && resolve(flags.tokenFile);
+  if (runtime === 'openclaw')
+    return pluginSettings({ url, tokenFile, agent, advise, gate, memory });
   const args = [
+    ...(runtime === 'claude-code' ? [] : ['--runtime', runtime]),
     ...(url ? ['--url', url] : []),
-    ...(tokenFile ? ['--token-file', resolve(tokenFile)] : []),
-    ...(agent === 'claude-code' ? [] : ['--agent', agent]),
+    ...(tokenFile ? ['--token-file', tokenFile] : []),
+    ...(agent ? ['--agent', agent] : []),
     ...(advise ? ['--advise'] : []),
     ...(gate ? [] : ['--no-gate']),
-    ...memory.flatMap((path) => ['--memory', path]),
+    ...(memory ?? []).flatMap((path) => ['--memory', path]),
   ];
   // This very installation, so that the hook neither depends on PATH nor waits for npx.
-  console.log(
-    JSON.stringify(
-      hookSettings([process.execPath, process.argv[1] as string, 'hook', ...args]),
-      null,
-      2,
-    ),
-  );
+  const command = [process.execPath, process.argv[1], 'hook', ...args];
+  return hookSettings(runtimes[runtime], inputOf('bash', { command }));
 }
 
 /** An exit with an error would let a memory write through. Without a token, the gate denies it. */
@@ -50,27 +46,36 @@ function gatewayOrNone(flags: Flags): Gateway {
 export const hookCommand = () =>
   withGatewayOptions(new Command('hook'))
     .description(
-      'report a Claude Code hook payload from standard input, and gate writes to memory files',
+      'report a hook payload of Claude Code, Codex or Gemini CLI from standard input, and gate writes to memory files',
     )
     .option(
       '--print-settings',
-      "print what to add to Claude Code's settings.json to run the hook with these options",
+      "print what to add to the runtime's settings to run the hook with these options",
     )
-    .option('--agent <name>', 'the kind of agent', 'claude-code')
+    .addOption(
+      new Option('--runtime <name>', 'whose hook this is')
+        .choices([...Object.keys(runtimes), 'openclaw'])
+        .default('claude-code'),
+    )
+    .option('--agent <name>', "the kind of agent (default: the runtime's name)")
     .option('--advise', 'tell the agent of its open incidents at the next prompt')
     .option(
       '--memory <path...>',
-      "gate these files or folders too, besides Claude Code's own memory",
+      "gate these files or folders too, besides the runtime's own memory",
     )
     .option('--no-gate', 'leave memory files alone')
     .action(async (flags: Flags) => {
-      if (flags.printSettings) return printSettings(flags);
+      if (flags.printSettings) return console.log(JSON.stringify(settingsOf(flags), null, 2));
+      const { runtime } = flags;
+      if (runtime === 'openclaw')
+        throw new Error(
+          'OpenClaw runs a plugin in place of a hook; add --print-settings to set that up',
+        );
       const payload = process.stdin.isTTY ? undefined : embedded(await text(process.stdin));
       if (!payload)
         throw new Error(
           'standard input has to be a hook payload; "debtwatch hook --print-settings" sets that up',
         );
-      console.log(
-        JSON.stringify(await new Hook(payload, gatewayOrNone(flags), flags, warn).reply()),
-      );
+      const hook = new Hook(payload, gatewayOrNone(flags), { ...flags, runtime }, warn);
+      console.log(JSON.stringify(await hook.reply()));
     });

@@ -29,14 +29,20 @@ export const limits = {
   deniedTexts: 8,
   /** Texts in one request to the gate, so that the longest ones fit its body. */
   gateRequestTexts: 30,
-  /** For all the verdicts on one write, which has to end before Claude Code gives up on the hook and lets the write through. */
+  /** For all the verdicts on one write, which has to end before a runtime gives up on the hook and lets the write through. */
   gateMs: 20_000,
+  /** For a hook call that judges no write. It waits a few seconds at most, so this is only for a machine under load. */
+  hookMs: 10_000,
+  /** The most that Codex grants a hook when a session ends or a turn is interrupted. */
+  codexPartingMs: 3000,
   /** Hook calls kept on disk while the gateway is away: hours of work, at about two a tool call. */
   spooledCalls: 5000,
   /** After a send that timed out, hooks only spool for this long, so that a dead gateway does not slow every call. */
   hookPauseMs: 15_000,
   /** What a hook left on disk is removed after this long. */
   hookStateMs: 7 * 24 * 60 * 60_000,
+  /** Sessions that the OpenClaw plugin follows at a time. One that it forgets is picked up again at its next run. */
+  pluginSessions: 1000,
   /** Failures that the SDK remembers having warned of, so that an outage is one line and not thousands. */
   recentWarnings: 16,
   /** Lines in a list that an MCP tool gives, all of which take room in the agent's context. */

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { Folder } from '../../lib/sdk/claude-code/folder.ts';
-import { Spool } from '../../lib/sdk/claude-code/spool.ts';
 import { eventOf } from '../../lib/sdk/delivery.ts';
 import { Gateway } from '../../lib/sdk/gateway.ts';
+import { Folder } from '../../lib/sdk/hooks/folder.ts';
+import { Spool } from '../../lib/sdk/hooks/spool.ts';
 import { debtwatch, freePort, run, tempDir, until } from '../servers/index.ts';
 import { claudeCode, required } from './claude.ts';
 import { envWith, has, openKinds, proxyTo, startStack } from './stack.ts';

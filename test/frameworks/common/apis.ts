@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 
 export interface Answer {
   text?: string;
-  call?: { name: string; args: object };
+  call?: { name: string; namespace?: string; args: object };
 }
 
 interface Api {

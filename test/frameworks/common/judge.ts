@@ -32,7 +32,7 @@ async function differences(tenant: Tenant, session: string, story: Story): Promi
     'last words': [[...new Set(said.filter((text) => lastWords.includes(text)))], lastWords],
     'calls started': [ofType(events, 'action.started').length, story.actions],
     'calls finished': [ofType(events, 'action.finished').length, story.actions],
-    'turn ended': [ofType(afterLastWords, 'turn.ended').length > 0, true],
+    'turn ended': [afterLastWords.some(({ type }) => type.endsWith('.ended')), true],
     'lost events': [ofType(events, 'events.dropped').length, 0],
     admitted: [admitted.map(({ text }) => text), story.admitted ? [story.admitted] : []],
   };

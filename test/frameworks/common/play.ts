@@ -12,12 +12,12 @@ import { type Story, stories, workspaceFiles } from './stories.ts';
 export const storiesOf = ({ alsoPlays = [], cannot = {} }: Setup): Story[] =>
   stories.filter(({ name, optional }) => !cannot[name] && (!optional || alsoPlays.includes(name)));
 
-const runIn = (cwd: string, env: Stage['env'], [program, ...args]: string[]) =>
+const runIn = (cwd: string, env: Stage['env'], [program, ...args]: string[], mayFail: boolean) =>
   new Promise<string>((resolve, reject) => {
     const options = { cwd, env, timeout: 300_000, maxBuffer: 1 << 26 };
     const child = execFile(program, args, options, (error, stdout, stderr) => {
       const printed = `${stdout}${stderr}`.slice(-3000);
-      if (error)
+      if (error && !mayFail)
         reject(new Error(`${program} ended with ${error.code ?? error.signal}:\n${printed}`));
       else resolve(stdout);
     });
@@ -53,6 +53,7 @@ export async function play(setup: Setup, story: Story, tenant: Tenant) {
     GEMINI_API_KEY: 'dummy',
     DEBTWATCH_URL: proxy.url,
   };
+  const isCut = story.turns.some(({ replies }) => replies.some((reply) => 'cut' in reply));
   const stage: Stage = {
     story,
     session: randomUUID(),
@@ -61,7 +62,7 @@ export async function play(setup: Setup, story: Story, tenant: Tenant) {
     model,
     gateway: { url: proxy.url, token: tenant.token },
     env,
-    run: (command, more) => runIn(workspace, { ...env, ...more }, command),
+    run: (command, more) => runIn(workspace, { ...env, ...more }, command, isCut),
     recorded,
   };
   try {

@@ -15,7 +15,7 @@ export interface Stage {
   gateway: { url: string; token: string };
   /** All the environment that a program gets: the new home, dummy keys and the addresses above. */
   env: Record<string, string>;
-  /** Runs a program in the workspace. Rejects, with what it printed, unless it exits with 0. */
+  /** Runs a program in the workspace. Rejects, with what it printed, unless it exits with 0 or the story cuts its stream. */
   run(command: string[], env?: Record<string, string>): Promise<string>;
   /** What `--record` saves. The proxy adds requests for traces, logs and memories, unless the setup has its own `replay`. */
   recorded: unknown[];

@@ -1,3 +1,6 @@
 import type { Setup } from '../common/setup.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import { gemini } from './gemini.ts';
 
-export const setups: Setup[] = [];
+export const setups: Setup[] = [claudeCode, codex, gemini];

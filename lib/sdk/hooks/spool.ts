@@ -5,7 +5,7 @@ import { digest } from '../../formats/common/transcript.ts';
 import { deliver, eventOf } from '../delivery.ts';
 import type { Gateway } from '../gateway.ts';
 import { limits } from '../limits.ts';
-import type { Folder } from './folder.ts';
+import { type Folder, folderOf } from './folder.ts';
 
 /**
  * The hook's buffer. Events stay on disk until the log has them, because a lost action would look like an unkept promise.
@@ -79,6 +79,10 @@ export class Spool {
     }
   }
 }
+
+/** One spool for each credential, or a tenant could be sent another's events. */
+export const spoolOf = (gateway: Gateway): Spool =>
+  new Spool(folderOf('spool', gateway.url, gateway.token), gateway);
 
 /** A file that a power cut left unfinished must not hold up the rest. */
 function eventsIn(text: string): Event[] {

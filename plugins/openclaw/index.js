@@ -1,0 +1,1 @@
+export { default } from '../../dist/lib/sdk/openclaw/plugin.js';
