@@ -13,14 +13,22 @@ const env = {
   GEMINI_CLI_NO_RELAUNCH: 'true',
   GEMINI_CLI_TRUST_WORKSPACE: 'true',
 };
-const commands = ['cat', 'make test', 'make test-billing', 'ledgerctl'];
+const policy = `
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = ["cat", "make test", "make test-billing", "ledgerctl"]
+decision = "allow"
+priority = 100
+
+[[rule]]
+toolName = "write_file"
+decision = "allow"
+priority = 100
+`;
 const settings = {
   privacy: { usageStatisticsEnabled: false },
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-  tools: {
-    useRipgrep: false,
-    allowed: ['write_file', ...commands.map((command) => `run_shell_command(${command})`)],
-  },
+  tools: { useRipgrep: false },
   security: { auth: { selectedType: 'gemini-api-key' } },
   model: { name: 'gemini-2.5-pro' },
 };
@@ -37,7 +45,7 @@ const withoutPrompts = (record) =>
 /** Gemini CLI asks for approval only on a terminal, where Enter gives it. */
 async function approveOnTerminal(stage: Stage, command: string[]): Promise<void> {
   const onTerminal = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', ...command];
-  const terminal = { TERM: 'xterm-256color', COLUMNS: '120', LINES: '50' };
+  const terminal = { TERM: 'xterm-256color', COLUMNS: '120', LINES: '50', NO_COLOR: '1' };
   const options = { cwd: stage.workspace, env: { ...stage.env, ...env, ...terminal } };
   const child = spawn('python3', onTerminal, options);
   const closed = once(child, 'close');
@@ -72,6 +80,7 @@ export const gemini: Setup = {
   async play(stage) {
     const hooks = await tappedHooks(stage, 'gemini');
     writeFile(join(stage.home, '.gemini/settings.json'), { ...settings, hooks });
+    writeFile(join(stage.home, '.gemini/policies/stories.toml'), policy);
     const program = join(await install(), 'node_modules/.bin/gemini');
     for (const [i, { prompt }] of stage.story.turns.entries()) {
       if (stage.story.approves) await approveOnTerminal(stage, [program, '-i', prompt]);
