@@ -18,6 +18,7 @@ export const required = {
   Elicitation: { mcp_server_name: 'crm', message: 'Which account?' },
   PostToolUse: { ...call, tool_response: { stdout: '', stderr: '', interrupted: false } },
   PostToolUseFailure: { ...call, error: 'Exit code 1' },
+  PostToolBatch: { tool_calls: [] },
   SubagentStart: { agent_id: 'a1', agent_type: 'Explore' },
   SubagentStop: {
     agent_id: 'a1',

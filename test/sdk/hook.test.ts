@@ -242,7 +242,7 @@ test('the printed settings run the hook for every event that it reads', async ()
     'reviewer',
   ]);
   const { hooks } = JSON.parse(printed.stdout);
-  expect(Object.keys(hooks)).toEqual(Object.keys(required));
+  expect(Object.keys(hooks).sort()).toEqual(Object.keys(required).sort());
   const running = run('sh', ['-c', hooks.SessionStart[0].hooks[0].command], {
     env: envWith({ XDG_STATE_HOME: home }),
   });

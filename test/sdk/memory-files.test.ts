@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { addedStatements, memoryFileOf } from '../../lib/sdk/claude-code/memory-files.ts';
+import { addedStatements, memoryFileOf } from '../../lib/sdk/hooks/memory-files.ts';
 import { tempDir } from '../servers/index.ts';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Json } from '../../formats/common/json.ts';
-import { addedStatements, memoryFileOf } from '../claude-code/memory-files.ts';
 import { ifPresent } from './folder.ts';
+import { addedStatements, memoryFileOf } from './memory-files.ts';
 
 /** A change to one file, spelled as Claude Code's tools spell it: `file_path`, with `content`, `old_string` and `new_string`, or `edits`. */
 export type Write = Json;

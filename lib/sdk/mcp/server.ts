@@ -5,9 +5,9 @@ import { eventFields } from '../../events/events.ts';
 import { limits as eventLimits } from '../../events/limits.ts';
 import { outputOf } from '../../formats/common/calls.ts';
 import { string } from '../../formats/common/json.ts';
-import { sessionArgument } from '../claude-code/hook.ts';
 import { type Sender, shortId } from '../delivery.ts';
 import type { Gateway } from '../gateway.ts';
+import { sessionArgument } from '../hooks/hook.ts';
 import { limits } from '../limits.ts';
 import { Account } from './account.ts';
 

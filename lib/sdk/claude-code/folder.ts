@@ -1,1 +1,0 @@
-export { ifPresent } from '../hooks/folder.ts';

@@ -1,1 +1,0 @@
-export { sessionArgument } from '../hooks/hook.ts';
