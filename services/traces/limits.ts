@@ -6,6 +6,14 @@ export const limits = {
   traceBytes: 16 * 1024 * 1024,
   /** A published trace is kept this long for stragglers, which is how long a collector retries by default. */
   lateSpanMs: 5 * 60_000,
+  /** Sessions under which one trace is listed. A deletion reaches any further one when the trace is published. */
+  traceSessions: 100,
+  /** A deletion is remembered for this many idle times: one until a rootless trace is published, and one for its root to come. */
+  deletionIdles: 2,
+  /** A connection that has not said by then whether it speaks HTTP/1 or gRPC is closed. */
+  firstBytesMs: 60_000,
+  /** Exports that one gRPC connection may have under way, since each can hold a whole body. */
+  grpcCalls: 16,
   /** Traces that are put in order and published at once. */
   wakeTraces: 1000,
 } as const;

@@ -1,19 +1,10 @@
-import type { Source } from '../../lib/events/events.ts';
 import { limits } from '../../lib/formats/otlp/limits.ts';
 import type { Span } from '../../lib/formats/otlp/span.ts';
 import type { NewRecord } from '../../lib/platform/log/log.ts';
 import { sign, signatureHeader } from '../../lib/platform/log/signature.ts';
+import { type Sender, senderKey, traceFormat } from '../../lib/state/traces/layout.ts';
 
-/** The version of the records on the `traces` topic, and of what is staged in the Store. */
-export const traceFormat = 1;
-
-/** What the token said. Spans of different senders never mix, so none is published on another's authority. */
-export interface Sender {
-  tenant: string;
-  source: Source;
-  by: string;
-  agent?: string;
-}
+export { traceFormat };
 
 /** One record of the `traces` topic. */
 export interface Parcel {
@@ -22,7 +13,7 @@ export interface Parcel {
   spans: [trace: string, span: Span][];
 }
 
-/** Signed, because the spans come out as events of the sender's source. A sender has one partition, which keeps its turns in order. */
+/** Signed, because the spans come out as events of the sender's source. */
 export function parcelsOf(
   sender: Sender,
   spans: Parcel['spans'],
@@ -45,7 +36,7 @@ export function parcelsOf(
       `{"version":${traceFormat},"sender":${JSON.stringify(sender)},"spans":[${texts}]}`,
     );
     return {
-      key: `${sender.tenant}/${sender.by}`,
+      key: senderKey(sender),
       value,
       headers: { [signatureHeader]: sign(key, value) },
     };

@@ -2,7 +2,7 @@ import { digest } from '../../lib/formats/common/transcript.ts';
 import { limits as formatLimits } from '../../lib/formats/limits.ts';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
 import type { Span } from '../../lib/formats/otlp/span.ts';
-import { isClosed, mayClose } from '../../lib/formats/otlp/tree.ts';
+import { emptied, isClosed, mayClose } from '../../lib/formats/otlp/tree.ts';
 import type { FencedShard, Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
 import { Owner, type Worker } from '../../lib/platform/commit/owner.ts';
 import { Wakes } from '../../lib/platform/commit/wakes.ts';
@@ -13,23 +13,38 @@ import { isSignedBy, keyIdOf, signatureHeader } from '../../lib/platform/log/sig
 import type { Write } from '../../lib/platform/store/store.ts';
 import type { SigningKey } from '../../lib/state/directory/keys.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
+import {
+  type Deletion,
+  type Sender,
+  type Staged,
+  stageKeys,
+  traceFormat,
+  vouchedFor,
+} from '../../lib/state/traces/layout.ts';
+import { sessionKey } from '../../lib/state/wire/messages.ts';
 import { limits } from './limits.ts';
-import { type Parcel, type Sender, traceFormat } from './record.ts';
+import type { Parcel } from './record.ts';
 
-/** What the stage knows of a trace, besides its spans. */
-interface Staged {
+interface Arrival {
   trace: string;
   sender: Sender;
-  startMs: number;
-  /** Counts repeats too. */
-  bytes: number;
-  /** At its next wake: see whether it is closed, publish it as it is, or let it go. */
-  next: 'look' | 'publish' | 'forget';
-  told: [string, string][];
-  partial?: boolean;
+  span: Span;
+  logMs: number;
 }
 
-const spansKey = (name: string) => `spans:${name}`;
+/** Lists a trace under a session, for the memory gate and for deletion. */
+function listing(name: string, staged: Staged, session: string | undefined): Write[] {
+  const { sessions = [], sender } = staged;
+  if (!session || sessions.includes(session) || sessions.length >= limits.traceSessions) return [];
+  staged.sessions = [...sessions, session];
+  return [['set', stageKeys.session(sender.tenant, session), name, '']];
+}
+
+const storing = (name: string, spans: Span[]): Write[] =>
+  spans.map((span) => ['set', stageKeys.spans(name), span.id, JSON.stringify(span)]);
+
+/** Begins the name of the wake at which a deletion is forgotten. No trace's name does. */
+const deletionWake = 'deleted:';
 
 /** Holds one partition's spans until their trace is over, by log time, so that lag makes no trace look rootless. */
 export class Stage implements Worker {
@@ -94,38 +109,53 @@ export class Stage implements Worker {
 
   private async stage(records: LogRecord[]): Promise<void> {
     const outbox: Outgoing[] = [];
-    const arrivals: { name: string; trace: string; sender: Sender; span: Span; logMs: number }[] =
-      [];
+    const arrivals: Arrival[] = [];
     for (const record of records) {
       const logMs = this.wakes.passTo(record.timeMs);
       if (!record.value) continue;
       if (!(await this.isOurs(record))) {
-        const letter = deadLetter(
-          'traces',
-          this.partition,
-          record,
-          "the record lacks the signature of Debtwatch's own key",
-        );
+        const reason = "the record lacks the signature of Debtwatch's own key";
+        const letter = deadLetter('traces', this.partition, record, reason);
         if (record.offset >= this.replayUntil)
           outbox.push({ topic: 'dead-letters', record: letter });
         continue;
       }
-      const { version, sender, spans }: Parcel = JSON.parse(record.value.toString());
-      if (version > traceFormat)
-        throw new Fatal(`The traces topic holds format ${version}. Upgrade Debtwatch.`);
-      const from = digest(JSON.stringify(sender));
-      for (const [trace, span] of spans)
-        arrivals.push({ name: `${from}-${trace}`, trace, sender, span, logMs });
+      const body: Parcel | Deletion = JSON.parse(record.value.toString());
+      if (body.version > traceFormat)
+        throw new Fatal(`The traces topic holds format ${body.version}. Upgrade Debtwatch.`);
+      if ('deleted' in body) {
+        await this.shard.commit(
+          await this.hold(arrivals.splice(0)),
+          outbox.splice(0),
+          record.offset,
+        );
+        await this.delete(body.deleted, record.offset);
+      } else
+        for (const [trace, span] of body.spans)
+          arrivals.push({ trace, sender: body.sender, span, logMs });
     }
-    const traces = await this.load([...new Set(arrivals.map(({ name }) => name))]);
+    await this.shard.commit(
+      await this.hold(arrivals),
+      outbox,
+      (records.at(-1) as LogRecord).offset + 1,
+    );
+  }
+
+  private async hold(arrivals: Arrival[]): Promise<Write[]> {
+    const senders = [...new Set(arrivals.map(({ sender }) => sender))];
+    const prefixes = new Map(senders.map((sender) => [sender, digest(JSON.stringify(sender))]));
+    const nameOf = ({ sender, trace }: Arrival) => `${prefixes.get(sender)}-${trace}`;
+    const traces = await this.load([...new Set(arrivals.map(nameOf))]);
     const wakes = new Map<string, number>();
     const writes: Write[] = [];
     const { traceGraceMs, traceIdleMs } = this.runtime.settings;
-    for (const { name, trace, sender, span, logMs } of arrivals) {
-      const staged = traces.get(name) ?? {
+    for (const arrival of arrivals) {
+      const [{ trace, sender, span, logMs }, name] = [arrival, nameOf(arrival)];
+      const staged: Staged = traces.get(name) ?? {
         trace,
         sender,
         startMs: span.startMs,
+        sinceMs: logMs,
         bytes: 0,
         next: 'publish',
         told: [],
@@ -135,34 +165,87 @@ export class Stage implements Worker {
       staged.startMs = Math.min(staged.startMs, span.startMs);
       if (mayClose(span) || staged.next === 'forget') staged.next = 'look';
       traces.set(name, staged);
-      wakes.set(
-        name,
-        logMs +
-          (staged.bytes > limits.traceBytes
-            ? 0
-            : staged.next === 'look'
-              ? traceGraceMs
-              : traceIdleMs),
+      const waitMs = staged.next === 'look' ? traceGraceMs : traceIdleMs;
+      wakes.set(name, logMs + (staged.bytes > limits.traceBytes ? 0 : waitMs));
+      writes.push(
+        ['set', stageKeys.spans(name), span.id, text],
+        ...listing(name, staged, span.session),
       );
-      writes.push(['set', spansKey(name), span.id, text]);
     }
     for (const [name, wakeMs] of wakes)
       writes.push(...this.save(name, traces.get(name) as Staged, wakeMs));
-    await this.shard.commit(writes, outbox, (records.at(-1) as LogRecord).offset + 1);
+    return writes;
+  }
+
+  /** Empties the session's spans. The deletion is remembered for the traces whose session is not known yet. */
+  private async delete({ tenant, session, at }: Deletion['deleted'], offset: number) {
+    const [key, listKey] = [sessionKey(tenant, session), stageKeys.session(tenant, session)];
+    const [listed] = await this.shard.maps([listKey]);
+    const { logMs } = this.wakes;
+    const writes: Write[] = [
+      ['drop', listKey],
+      ['set', stageKeys.deleted, key, `${logMs}`],
+      this.wakes.set(
+        deletionWake + key,
+        logMs + limits.deletionIdles * this.runtime.settings.traceIdleMs,
+      ),
+    ];
+    const traces = [...(await this.load([...(listed?.keys() ?? [])]))];
+    const stored = await this.spansOf(traces.map(([name]) => name));
+    for (const [n, [name, { trace }]] of traces.entries())
+      writes.push(...storing(name, emptied(trace, stored[n] as Span[], session)));
+    // A stage that lags may have published the session's events after the projector deleted it.
+    const again = offset >= this.replayUntil && traces.some(([, { told }]) => told.length > 0);
+    const records = again
+      ? await this.runtime.publisher.commands(tenant, [{ type: 'session.deleted', session, at }])
+      : [];
+    await this.shard.commit(
+      writes,
+      records.map((record) => ({ topic: 'events', record })),
+      offset + 1,
+    );
+  }
+
+  private async spansOf(names: string[]): Promise<Span[][]> {
+    const stored = names.length > 0 ? await this.shard.maps(names.map(stageKeys.spans)) : [];
+    return stored.map((texts) => [...texts.values()].map((text) => JSON.parse(text)));
+  }
+
+  /** For each trace, its sessions that were deleted after it began to arrive. */
+  private async deletedIn(traces: Staged[], spans: Span[][]): Promise<string[][]> {
+    const named = traces.flatMap((staged, n) =>
+      [...new Set(spans[n]?.flatMap(({ session }) => session ?? [])), staged.trace].map(
+        (session) => ({ n, staged, session }),
+      ),
+    );
+    const keys = named.map(({ staged, session }) => sessionKey(staged.sender.tenant, session));
+    const times = keys.length > 0 ? await this.shard.fields(stageKeys.deleted, keys) : [];
+    const deleted = traces.map((): string[] => []);
+    for (const [m, { n, staged, session }] of named.entries())
+      if (Number(times[m] ?? -1) >= (staged.sinceMs ?? 0)) deleted[n]?.push(session);
+    return deleted;
   }
 
   private async load(names: string[]): Promise<Map<string, Staged>> {
-    const texts = names.length > 0 ? await this.shard.fields('traces', names) : [];
+    const texts = names.length > 0 ? await this.shard.fields(stageKeys.traces, names) : [];
     return new Map(names.flatMap((name, n) => (texts[n] ? [[name, JSON.parse(texts[n])]] : [])));
   }
 
   private save(name: string, staged: Staged, wakeMs: number): Write[] {
-    return [['set', 'traces', name, JSON.stringify(staged)], this.wakes.set(name, wakeMs)];
+    return [['set', stageKeys.traces, name, JSON.stringify(staged)], this.wakes.set(name, wakeMs)];
   }
 
   /** Traces that are due together go out as they started, since they may be turns of one session. */
   private wake(): Promise<void> {
     return this.wakes.settleDue(async (due) => {
+      const lapsed = due.filter((name) => name.startsWith(deletionWake));
+      if (lapsed.length > 0) {
+        const keys = lapsed.map((name) => name.slice(deletionWake.length));
+        await this.shard.commit([
+          ['unset', stageKeys.deleted, ...keys],
+          ...lapsed.map((name) => this.wakes.cancel(name)),
+        ]);
+      }
       const groups: [string, Staged][][] = [];
       let bytes = Number.POSITIVE_INFINITY;
       for (const entry of [...(await this.load(due))].sort(
@@ -180,21 +263,34 @@ export class Stage implements Worker {
   private async settle(due: [string, Staged][]): Promise<void> {
     const writes: Write[] = [];
     const outbox: Outgoing[] = [];
-    for (const [name, { next }] of due) {
-      if (next === 'forget')
-        writes.push(['drop', spansKey(name)], ['unset', 'traces', name], this.wakes.cancel(name));
+    for (const [name, { next, sender, sessions = [] }] of due) {
+      if (next !== 'forget') continue;
+      writes.push(
+        ['drop', stageKeys.spans(name)],
+        ['unset', stageKeys.traces, name],
+        this.wakes.cancel(name),
+      );
+      for (const session of sessions)
+        writes.push(['unset', stageKeys.session(sender.tenant, session), name]);
     }
     const live = due.filter(([, { next }]) => next !== 'forget');
-    const stored =
-      live.length > 0 ? await this.shard.maps(live.map(([name]) => spansKey(name))) : [];
+    const stored = await this.spansOf(live.map(([name]) => name));
+    const deleted = await this.deletedIn(
+      live.map(([, staged]) => staged),
+      stored,
+    );
     const { traceIdleMs } = this.runtime.settings;
     for (const [n, [name, staged]] of live.entries()) {
-      const spans = [...(stored[n]?.values() ?? [])].map((text): Span => JSON.parse(text));
+      const all = stored[n] as Span[];
+      const gone = deleted[n]?.flatMap((session) => emptied(staged.trace, all, session)) ?? [];
+      const spans = [...new Map([...all, ...gone].map((span) => [span.id, span])).values()];
+      writes.push(...storing(name, gone));
       const [closed, full] = [isClosed(spans), staged.bytes > limits.traceBytes];
       if (staged.next === 'look' && !closed && !full) staged.next = 'publish';
       else {
         for (const record of await this.recordsOf(staged, spans))
           outbox.push({ topic: 'events', record });
+        for (const [session] of staged.told) writes.push(...listing(name, staged, session));
         staged.next = 'forget';
       }
       if (full) {
@@ -203,7 +299,7 @@ export class Stage implements Worker {
           partial: true,
           told: staged.told.slice(0, formatLimits.awaitedTasks),
         });
-        writes.push(['drop', spansKey(name)]);
+        writes.push(['drop', stageKeys.spans(name)]);
       }
       writes.push(
         ...this.save(
@@ -220,12 +316,11 @@ export class Stage implements Worker {
   }
 
   private recordsOf(staged: Staged, spans: Span[]) {
-    const { tenant, source, by, agent } = staged.sender;
+    const { sender } = staged;
     const told = new Map(staged.told);
     const events = eventsOf(staged.trace, spans, { told, partial: staged.partial });
     staged.told = [...told];
-    const vouched = events.map((event) => ({ ...event, source, agent: agent ?? event.agent }));
-    return this.runtime.publisher.records(tenant, vouched, by);
+    return this.runtime.publisher.records(sender.tenant, vouchedFor(sender, events), sender.by);
   }
 }
 

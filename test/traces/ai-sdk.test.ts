@@ -11,8 +11,9 @@ import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
-import { readSpan } from '../../lib/formats/otlp/span.ts';
-import { fromProtobuf, spansOf } from '../../lib/formats/otlp/wire.ts';
+import { fromProtobuf } from '../../lib/formats/otlp/protobuf.ts';
+import { readSpan } from '../../lib/formats/otlp/read.ts';
+import { spansOf } from '../../lib/formats/otlp/wire.ts';
 import { brief } from '../formats/files.ts';
 import { until } from '../servers/wait.ts';
 

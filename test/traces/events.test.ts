@@ -4,7 +4,7 @@ import { Analysis } from '../../lib/core/analysis.ts';
 import { parseEvent } from '../../lib/events/events.ts';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
 import { limits } from '../../lib/formats/otlp/limits.ts';
-import { readSpan } from '../../lib/formats/otlp/span.ts';
+import { readSpan } from '../../lib/formats/otlp/read.ts';
 import { isClosed } from '../../lib/formats/otlp/tree.ts';
 import { spansOf } from '../../lib/formats/otlp/wire.ts';
 import { brief, eventsIn, lines } from '../formats/files.ts';

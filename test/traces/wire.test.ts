@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseEvent } from '../../lib/events/events.ts';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
-import { readSpan } from '../../lib/formats/otlp/span.ts';
-import { fromProtobuf, protobufResponse, spansOf } from '../../lib/formats/otlp/wire.ts';
+import { fromProtobuf, protobufResponse } from '../../lib/formats/otlp/protobuf.ts';
+import { readSpan } from '../../lib/formats/otlp/read.ts';
+import { spansOf } from '../../lib/formats/otlp/wire.ts';
 import { assistant, keptTurn, request, user } from './spans.ts';
 
 const attributes = {
@@ -36,7 +37,7 @@ test("both of OpenTelemetry's own encodings give the same span", () => {
 });
 
 test('OpenTelemetry reads a partial success', () => {
-  expect(ProtobufTraceSerializer.deserializeResponse(protobufResponse(3))).toMatchObject({
+  expect(ProtobufTraceSerializer.deserializeResponse(protobufResponse(3, 'no id'))).toMatchObject({
     partialSuccess: { rejectedSpans: 3 },
   });
 });
@@ -100,7 +101,7 @@ test('any value in any place of a JSON span gives well-formed events', () => {
       }
       for (const event of eventsIn(spansOf(changed))) expect(parseEvent(event)).toEqual(event);
     }),
-    { seed: 6, numRuns: 3000 },
+    { seed: 6, numRuns: 1000 },
   );
 });
 

@@ -1,10 +1,12 @@
 import type { Event } from '../../events/events.ts';
 import { digest, type Format, Transcript } from '../common/transcript.ts';
-import { limits } from './limits.ts';
-import { readSpan, type Span } from './span.ts';
-import { type Step, stepsOf } from './steps.ts';
+import type { Step } from './actions.ts';
+import { readExport } from './export.ts';
+import { withLogs } from './logs.ts';
+import { ending, momentsOf, stopOf, waiting } from './moments.ts';
+import type { Span } from './span.ts';
+import { stepsOf } from './steps.ts';
 import { isWhole, type Strand, strandsOf } from './tree.ts';
-import { invalidSpans, spansOf } from './wire.ts';
 
 const gaps = {
   hang: 'A span is sent when it ends, so a trace cannot show an agent that hangs: silence is found only afterwards, and can be missed.',
@@ -22,92 +24,12 @@ export interface Past {
   partial?: boolean;
 }
 
-interface Moment {
-  key: string;
-  atMs: number;
-  tell(transcript: Transcript): void;
-}
-
-const ending = (key: string, atMs: number, how: Span['stopped']): Moment => ({
-  key,
-  atMs,
-  tell: (transcript) => transcript.endTurn(how ?? 'completed'),
-});
-
-const stopOf = ({ span, run }: Step) => run?.stopped ?? span?.stopped;
-
-/** In the order of cause and effect. Times are moved where they disagree with it, as a streamed reply's and a coarse clock's do. */
-function momentsOf(trace: string, steps: Step[], late: boolean): Moment[] {
-  const moments: Moment[] = [];
-  const prompted = new Set<Span | undefined>();
-  let floorMs = 0;
-  let depth = 0;
-  for (const [n, { span, run, actions }] of steps.entries()) {
-    const text = run?.prompt ?? span?.prompt;
-    // Later prompts of a run are the program's own, such as a tool's output in the user's role.
-    if (span && !prompted.has(run) && text && !late) {
-      const atMs = Math.max(floorMs, (run ?? span).startMs);
-      const before = steps[n - 1] as Step;
-      const deeper =
-        depth > 0 &&
-        (span.depth ?? 0) > depth &&
-        (before.run?.endMs ?? 0) <= atMs + limits.spanSkewMs;
-      if (deeper) moments.push(ending(`${trace}-${span.id}.next`, floorMs, stopOf(before)));
-      if (deeper || depth === 0) {
-        depth = span.depth || 1;
-        moments.push({
-          key: `${trace}-prompt.${depth}`,
-          atMs,
-          tell: (transcript) => transcript.interject(text),
-        });
-        floorMs = atMs;
-      }
-    }
-    if (span) {
-      prompted.add(run);
-      const firstActionMs = actions.reduce(
-        (first, { startMs }) => Math.min(first, startMs),
-        span.endMs,
-      );
-      floorMs = Math.max(floorMs, firstActionMs);
-      moments.push({
-        key: `${trace}-${span.id}`,
-        atMs: floorMs,
-        tell: (transcript) => transcript.say(span.reply ?? ''),
-      });
-    }
-    const saidMs = floorMs;
-    const nextMs = steps[n + 1]?.span?.startMs ?? 0;
-    for (const { key, tool, input, result, child, ...times } of actions) {
-      const call = `${trace}-${key}`;
-      const startMs = Math.max(times.startMs, saidMs);
-      const endMs = Math.max(times.endMs, startMs);
-      if (times.endMs <= nextMs + limits.spanSkewMs) floorMs = Math.max(floorMs, endMs);
-      // Two calls with unrecorded input must not pass for a retry.
-      const args = input ?? { notRecorded: call };
-      const outcome = result ?? { outcome: 'unknown', output: '' };
-      moments.push(
-        {
-          key: `${call}.call`,
-          atMs: startMs,
-          tell: (transcript) => transcript.call(call, tool, args),
-        },
-        {
-          key: `${call}.result`,
-          atMs: endMs,
-          tell: (t) => t.result(call, outcome, child ? { session: child } : undefined),
-        },
-      );
-    }
-  }
-  return moments.sort((a, b) => a.atMs - b.atMs);
-}
-
 /** Leaves out a user's message whose answer may just be out of sight, or it would look unanswered. */
 function withoutUnanswered(events: Event[], whole: boolean): Event[] {
   const last = events.findLastIndex(
     (event) =>
       event.type === 'agent.message' ||
+      (whole && event.type === 'turn.waiting') ||
       (whole && event.type === 'turn.ended' && event.how !== 'completed'),
   );
   return events.filter(({ type }, n) => type !== 'user.message' || n < last);
@@ -116,12 +38,13 @@ function withoutUnanswered(events: Event[], whole: boolean): Event[] {
 function strandEvents(trace: string, strand: Strand, whole: boolean, told: Past['told']): Event[] {
   const { session, parent, user, runs, models, tools } = strand;
   const spans = [...runs, ...models.map(({ span }) => span), ...tools.map(({ span }) => span)];
-  const version = digest(`${whole}`, spans.map(({ id }) => id).join());
+  const version = digest(`${whole}`, spans.map(({ id, logs }) => id + (logs ?? '')).join());
   if (told.get(session) === version) return [];
   const late = told.has(session);
   told.set(session, version);
 
-  const { steps, missing } = stepsOf(strand);
+  const found = stepsOf(strand);
+  const { steps, missing } = found;
   const doubted = missing + (whole && !late ? 0 : 1);
   const wordless =
     steps.length === 1 ||
@@ -130,11 +53,13 @@ function strandEvents(trace: string, strand: Strand, whole: boolean, told: Past[
     (first, span) => Math.min(first, span.startMs),
     Number.POSITIVE_INFINITY,
   );
-  const moments = momentsOf(trace, steps, late);
+  const moments = momentsOf(trace, found, late);
   const endMs = spans.reduce((last, span) => Math.max(last, span.endMs), moments.at(-1)?.atMs ?? 0);
   const at = new Date(endMs).toISOString();
+  const continued = steps.find(({ span, aside }) => span && !aside)?.span?.continued;
   const agent =
     spans.find((span) => span.agent)?.agent ??
+    models.find(({ chain }) => chain?.agent)?.chain?.agent ??
     spans.find((span) => span.service)?.service ??
     'unknown';
   const common = { session, agent, source: 'hook', at } as const;
@@ -156,6 +81,7 @@ function strandEvents(trace: string, strand: Strand, whole: boolean, told: Past[
           {
             ...event,
             ...(user && { user }),
+            ...(continued && { continued }),
             ...((wordless || doubted > 0) && { id: `${key}.start`, at }),
           },
           ...dropped(),
@@ -171,7 +97,11 @@ function strandEvents(trace: string, strand: Strand, whole: boolean, told: Past[
   );
   transcript.record(key, new Date(startMs).toISOString());
   const how = stopOf(steps.at(-1) as Step) ?? (whole ? undefined : 'cut');
-  for (const moment of [...moments, ending(key, endMs, how)]) {
+  const waits = found.waits && doubted === 0 && !wordless;
+  if (waits) moments.push(waiting(key, endMs));
+  // Nothing will go on from the wait in a session that ends with its trace.
+  if (!waits || strand.unnamed) moments.push(ending(key, endMs, waits ? 'interrupted' : how));
+  for (const moment of moments) {
     transcript.record(moment.key, new Date(moment.atMs).toISOString());
     moment.tell(transcript);
   }
@@ -183,33 +113,38 @@ function strandEvents(trace: string, strand: Strand, whole: boolean, told: Past[
 /** The events of one trace, whose spans have distinct ids. The same spans give the same events, in whatever order they came. */
 export function eventsOf(
   trace: string,
-  spans: Span[],
+  staged: Span[],
   { told, partial }: Past = { told: new Map() },
 ): Event[] {
+  const spans = withLogs(staged);
   const whole = !partial && isWhole(spans);
   return strandsOf(trace, spans).flatMap((strand) => strandEvents(trace, strand, whole, told));
 }
 
 /** Export requests as JSON, as a collector's file exporter writes them. A trace may be spread over the whole file. */
 export const otlp: Format = {
-  recognises: (record) => Array.isArray(record.resourceSpans),
+  recognises: (record) => Array.isArray(record.resourceSpans ?? record.resourceLogs),
   open(emit, _origin, report) {
     const traces = new Map<string, { startMs: number; spans: Map<string, Span>; past: Past }>();
     const changed = new Set<string>();
     return {
       read(record) {
-        const { spans, rejected } = spansOf(record);
-        if (rejected > 0) report(`${rejected} span(s) skipped: ${invalidSpans}`);
-        for (const wire of spans) {
-          const known = traces.get(wire.trace) ?? {
-            startMs: wire.startMs,
+        if (record.resourceMetrics) return;
+        const { spans, rejected, warning } = readExport(
+          record.resourceLogs ? 'logs' : 'traces',
+          record,
+        );
+        if (rejected > 0) report(`${rejected} skipped: ${warning}`);
+        for (const [trace, span] of spans) {
+          const known = traces.get(trace) ?? {
+            startMs: span.startMs,
             spans: new Map(),
             past: { told: new Map() },
           };
-          known.startMs = Math.min(known.startMs, wire.startMs);
-          known.spans.set(wire.id, readSpan(wire));
-          traces.set(wire.trace, known);
-          changed.add(wire.trace);
+          known.startMs = Math.min(known.startMs, span.startMs);
+          known.spans.set(span.id, span);
+          traces.set(trace, known);
+          changed.add(trace);
         }
       },
       end() {

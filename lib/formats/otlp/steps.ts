@@ -1,131 +1,102 @@
-import type { Call, Span } from './span.ts';
-import { hasAgent, type Strand } from './tree.ts';
+import { type Answer, act, type Step } from './actions.ts';
+import { limits } from './limits.ts';
+import type { Span } from './span.ts';
+import type { Strand } from './tree.ts';
+import { promptOf, voicesOf } from './voices.ts';
 
-export interface Action extends Call {
-  /** Names it the same way, whichever spans tell of it. */
-  key: string;
-  startMs: number;
-  endMs: number;
-  /** The subagent that did it. */
-  child?: string;
-}
-
-/** One answer of a model, and the actions that followed from it. */
-export interface Step {
-  /** Absent for the actions before any model span. */
-  span?: Span;
-  run?: Span;
-  actions: Action[];
-}
-
-interface Request {
-  call: Call;
-  step: Step;
-  ran?: boolean;
-}
-
-/** Requests that wait to be matched with what ran, oldest first. */
-class Requests {
-  readonly all: Request[] = [];
-  readonly #queues = new Map<string, { requests: Request[]; next: number }>();
-
-  add(request: Request): void {
-    this.all.push(request);
-    const { id, tool } = request.call;
-    for (const key of [id ? `id ${id}` : `unnumbered ${tool}`, `tool ${tool}`]) {
-      if (!this.#queues.has(key)) this.#queues.set(key, { requests: [], next: 0 });
-      this.#queues.get(key)?.requests.push(request);
-    }
-  }
-
-  /** Either side may lack the call's id, and then the tool's name has to do. */
-  take({ id, tool }: Call): Request | undefined {
-    const queue = id
-      ? (this.#queues.get(`id ${id}`) ?? this.#queues.get(`unnumbered ${tool}`))
-      : this.#queues.get(`tool ${tool}`);
-    while (queue?.requests[queue.next]?.ran) queue.next += 1;
-    const request = queue?.requests[queue.next];
-    if (request) request.ran = true;
-    return request;
-  }
+export interface Steps {
+  steps: Step[];
+  /** How much the steps refer to that no span shows. */
+  missing: number;
+  /** The spans at whose end a person was asked. */
+  pauses: Span[];
+  /** The trace ends before the turn does, on a call that has to be approved or is run elsewhere. */
+  waits: boolean;
 }
 
 const byStart = ({ span: a }: { span: Span }, { span: b }: { span: Span }) =>
   a.startMs - b.startMs || (a.history ?? 0) - (b.history ?? 0) || a.endMs - b.endMs;
 
-/** A strand's steps in order. `missing` counts what they refer to, but no span shows. */
-export function stepsOf({ runs, models, tools }: Strand): { steps: Step[]; missing: number } {
-  const heard = new Set(models.map(({ run }) => run));
+const requestsIn = ({ calls = [] }: Span) => calls.map(({ tool, input }) => tool + input).join();
+
+/** Whether a second instrumentation reports the call beside the first. */
+const isEcho = (span: Span, before?: Span) =>
+  before !== undefined &&
+  span.endMs <= before.endMs &&
+  span.reply !== undefined &&
+  span.reply === before.reply &&
+  span.prompt === before.prompt &&
+  requestsIn(span) === requestsIn(before);
+
+/** The tool spans that ran nothing, because the call had to be approved first. */
+function heldBack(tools: Strand['tools'], answers: Answer[]): Set<Span> {
+  const lastAnswerMs = answers.at(-1)?.span.startMs ?? 0;
+  const spoke = answers.some(({ span }) => span.reply !== undefined);
+  const held = tools.filter(({ span }, n) => {
+    const [call] = (span.kind === 'tool' && span.calls) || [];
+    if (span.waits || !spoke || !call || call.result) return span.waits;
+    const next = tools[n + 1]?.span;
+    const runsNext = next?.calls?.[0]?.result && requestsIn(next) === requestsIn(span);
+    return runsNext || (call.input !== undefined && span.startMs >= lastAnswerMs);
+  });
+  return new Set(held.map(({ span }) => span));
+}
+
+/** Marks the steps that begin with the user's words, and those whose replies the user did not see. */
+function cast(answers: Answer[]): void {
+  const { opener, asides } = voicesOf(answers, ({ actions }) => actions.length > 0);
+  const prompted = new Set<Span | undefined>();
+  for (const answer of answers) answer.aside = asides.has(answer);
+  for (const answer of answers.slice(opener ? answers.indexOf(opener) : 0)) {
+    // Later prompts of a run are the program's own, such as a tool's output in the user's role.
+    const unit = answer.chain ?? answer.run;
+    if (!prompted.has(unit)) answer.prompt = promptOf(answer);
+    prompted.add(unit);
+  }
+  // A chain's prompt came before all of its calls.
+  const first = opener?.chain && answers.find(({ chain }) => chain === opener.chain);
+  if (opener && first) [opener.prompt, first.prompt] = [undefined, opener.prompt];
+}
+
+/** A model that asks for calls is asked again. This says why its last answer was not followed by another. */
+function endingOf(strand: Strand, last: Answer | undefined, asked: boolean) {
+  if (!last?.span.calls || last.span.stopped || last.run?.stopped) return 'done';
+  const isHosted = last.span.calls.every(({ result }) => result);
+  if (isHosted || (last.chain ?? last.run)?.answer !== undefined) return 'done';
+  const workedMs = last.actions.reduce((ms, { endMs }) => Math.max(ms, endMs), last.span.endMs);
+  const endsThere = last.run?.calls || strand.endMs - workedMs <= limits.noStepMs;
+  if (!endsThere) return 'lost';
+  return asked ? 'waits' : 'done';
+}
+
+/** A strand's steps in order. */
+export function stepsOf(strand: Strand): Steps {
+  const heard = new Set(strand.models.map(({ run }) => run));
   // An agent span with no model span inside tells what was said last, and nothing of what was done.
-  const mute = heard.has(undefined) ? [] : runs.filter((run) => !heard.has(run));
-  const answers = [...models, ...mute.map((run) => ({ span: run, run }))]
+  const mute = heard.has(undefined) ? [] : strand.runs.filter((run) => !heard.has(run));
+  const answers: Answer[] = [...strand.models, ...mute.map((run) => ({ span: run, run }))]
     .sort(byStart)
+    .filter(({ span }, n, all) => !isEcho(span, all[n - 1]?.span))
     .map((one) => ({ ...one, actions: [] }));
   const steps: Step[] = [{ actions: [] }, ...answers];
-  let missing = mute.filter(({ stopped }) => !stopped).length;
+  const tools = strand.tools.toSorted(byStart);
+  const held = heldBack(tools, answers);
+  const ran = tools.filter(({ span }) => !held.has(span));
+  const { missing, pending } = act(steps, answers, ran, strand.startMs);
+  cast(answers);
 
-  const spoke = answers.some(({ span }) => span.reply !== undefined);
-  // A model that asked for calls is asked again, unless its agent's own span ends on them too.
+  const pauses = [...new Set([...strand.pauses, ...held])];
   const last = answers.at(-1);
-  if (last?.span.calls && !last.span.stopped && !last.run?.stopped && !last.run?.calls)
-    missing += 1;
-
-  const requests = new Requests();
-  for (const step of steps) for (const call of step.span?.calls ?? []) requests.add({ call, step });
-  const uses = new Map<string, number>();
-  function act(step: Step, action: Omit<Action, 'key'>, fallback: string): void {
-    // Some models number their calls afresh in every reply.
-    const name = action.id ?? fallback;
-    uses.set(name, (uses.get(name) ?? 0) + 1);
-    step.actions.push({ ...action, key: `${name}.${uses.get(name)}` });
-  }
-
-  let latest = 0;
-  for (const { span, inner } of tools.toSorted(byStart)) {
-    while ((answers[latest]?.span.startMs ?? Number.POSITIVE_INFINITY) < span.startMs) latest += 1;
-    const ran: Call = (span.kind === 'tool' && span.calls?.[0]) || {
-      tool: 'invoke_agent',
-      input: span.prompt,
-      result: { outcome: span.stopped ? 'failed' : 'unknown', output: span.reply ?? '' },
-    };
-    const request = requests.take(ran);
-    // A call's id comes from a model, so that model's span is out of sight.
-    if (!request && ran.id && spoke) missing += 1;
-    const { startMs, endMs } = span;
-    const child = hasAgent(inner) ? inner.session : undefined;
-    const known = {
-      ...ran,
-      id: ran.id ?? request?.call.id,
-      input: ran.input ?? request?.call.input,
-    };
-    act(request?.step ?? (steps[latest] as Step), { ...known, startMs, endMs, child }, span.id);
-  }
-
-  // The next input shows a call's result, so a tool span may be late, or never be made.
-  const shown = new Map(
-    steps.flatMap(({ actions }) => actions.map((action) => [action.id ?? action.tool, action])),
-  );
-  for (const [n, { span }] of answers.entries()) {
-    for (const [m, call] of (span.answered ?? []).entries()) {
-      const request = requests.take(call);
-      const action = request ? undefined : shown.get(call.id ?? call.tool);
-      if (action) action.result ??= call.result;
-      else {
-        const step = request?.step ?? (steps[n] as Step);
-        const startMs = Math.min(step.span?.endMs ?? span.startMs, span.startMs);
-        act(step, { ...call, startMs, endMs: span.startMs }, `${span.id}.${m}`);
-        shown.set(call.id ?? call.tool, step.actions.at(-1) as Action);
-        if (!request) missing += 1;
-      }
-    }
-  }
-
-  // A call in a reply that was cut off is not expected to run.
-  missing += requests.all.filter(({ ran, step }) => !ran && !step.span?.stopped).length;
-  // Words cannot be checked against an action whose input was not recorded.
-  if (spoke) {
-    for (const { actions } of steps)
-      missing += actions.filter(({ input, child }) => input === undefined && !child).length;
-  }
-  return { steps, missing };
+  const asked = last !== undefined && pending.includes(last);
+  const pausedMs = pauses.reduce((latest, { endMs }) => Math.max(latest, endMs), 0);
+  const isPaused =
+    pausedMs > 0 && pausedMs >= (last?.span.endMs ?? 0) && (asked || !last?.actions.length);
+  // With no history to show what became of a call, its span may be lost. Otherwise it was a structured answer.
+  const unseen = answers.some(({ span }) => span.history)
+    ? 0
+    : pending.filter((step) => step !== last && !step.span?.stopped).length;
+  const untold = mute.filter(({ stopped, waits }) => !stopped && !waits).length;
+  const ending = isPaused ? 'waits' : endingOf(strand, last, asked);
+  const lost = Number(ending === 'lost');
+  return { steps, pauses, missing: missing + unseen + untold + lost, waits: ending === 'waits' };
 }

@@ -1,7 +1,13 @@
-import protobuf from 'protobufjs/minimal.js';
-import { isObject, type Json, object, objects, string } from '../common/json.ts';
+import { embedded, isObject, type Json, object, objects, string } from '../common/json.ts';
 import { limits as formatLimits } from '../limits.ts';
 import { limits } from './limits.ts';
+import { tooDeep } from './protobuf.ts';
+
+/** An event of a span, or a log record with its body's fields among the attributes. */
+export interface WireEvent {
+  name: string;
+  attributes: Json;
+}
 
 /** A span as OTLP carries it. Ids are lower-case hex, and empty where absent or invalid. */
 export interface WireSpan {
@@ -17,88 +23,17 @@ export interface WireSpan {
   error?: string;
   attributes: Json;
   resource: Json;
-  events: { name: string; attributes: Json }[];
+  /** The instrumentation that made it. */
+  scope: string;
+  events: WireEvent[];
 }
 
-const asText = (reader: protobuf.Reader) => reader.string();
-const asHex = (reader: protobuf.Reader) => Buffer.from(reader.bytes()).toString('hex');
-/** Each with its wire type. */
-const scalars = {
-  text: [2, asText],
-  hex: [2, asHex],
-  bool: [0, (reader) => reader.bool()],
-  int: [0, (reader) => `${reader.int64()}`],
-  double: [1, (reader) => reader.double()],
-  fixed32: [5, (reader) => reader.fixed32()],
-  fixed64: [1, (reader) => `${BigInt(reader.fixed32()) + (BigInt(reader.fixed32()) << 32n)}`],
-} satisfies Record<string, [number, (reader: protobuf.Reader) => unknown]>;
-
-type Field = [name: string, type: string, repeated?: true];
-/** The fields that are read, by their numbers in opentelemetry-proto, with the names that its JSON form gives them. */
-const messages: Record<string, Record<number, Field>> = {
-  Request: { 1: ['resourceSpans', 'ResourceSpans', true] },
-  ResourceSpans: { 1: ['resource', 'Resource'], 2: ['scopeSpans', 'ScopeSpans', true] },
-  Resource: { 1: ['attributes', 'KeyValue', true] },
-  ScopeSpans: { 2: ['spans', 'Span', true] },
-  Span: {
-    1: ['traceId', 'hex'],
-    2: ['spanId', 'hex'],
-    4: ['parentSpanId', 'hex'],
-    5: ['name', 'text'],
-    7: ['startTimeUnixNano', 'fixed64'],
-    8: ['endTimeUnixNano', 'fixed64'],
-    9: ['attributes', 'KeyValue', true],
-    11: ['events', 'Event', true],
-    15: ['status', 'Status'],
-    16: ['flags', 'fixed32'],
-  },
-  Event: { 2: ['name', 'text'], 3: ['attributes', 'KeyValue', true] },
-  Status: { 2: ['message', 'text'], 3: ['code', 'int'] },
-  KeyValue: { 1: ['key', 'text'], 2: ['value', 'AnyValue'] },
-  AnyValue: {
-    1: ['stringValue', 'text'],
-    2: ['boolValue', 'bool'],
-    3: ['intValue', 'int'],
-    4: ['doubleValue', 'double'],
-    5: ['arrayValue', 'ArrayValue'],
-    6: ['kvlistValue', 'KeyValueList'],
-  },
-  ArrayValue: { 1: ['values', 'AnyValue', true] },
-  KeyValueList: { 1: ['values', 'KeyValue', true] },
-};
-
-const tooDeep = () => new RangeError(`nested more than ${formatLimits.jsonDepth} levels deep`);
-
-/** A protobuf request in OTLP's JSON form. Messages are counted as they are read, since two bytes make an object. */
-export function fromProtobuf(bytes: Uint8Array): Json {
-  const reader = protobuf.Reader.create(bytes);
-  let count = 0;
-  function read(type: string, end: number, depth: number): Json {
-    if (depth > formatLimits.jsonDepth) throw tooDeep();
-    if (++count > limits.traceContainers)
-      throw new RangeError(`holds more than ${limits.traceContainers} messages`);
-    const message: Record<string, unknown> = {};
-    while (reader.pos < end) {
-      const tag = reader.uint32();
-      const field = messages[type]?.[tag >>> 3];
-      if (tag >>> 3 === 0 || (tag & 7) === 3)
-        throw new Error(`an invalid tag before byte ${reader.pos}`);
-      if (!field) {
-        reader.skipType(tag & 7);
-        continue;
-      }
-      const [name, inner, repeated] = field;
-      const [wireType, scalar] = scalars[inner as keyof typeof scalars] ?? [2];
-      if ((tag & 7) !== wireType) throw new Error(`${name} has the wrong wire type`);
-      const value = scalar ? scalar(reader) : read(inner, reader.uint32() + reader.pos, depth + 1);
-      message[name] ??= repeated && [];
-      if (repeated) (message[name] as unknown[]).push(value);
-      else message[name] = value;
-    }
-    if (reader.pos > end) throw new Error(`a field runs past the end of its ${type}`);
-    return message;
-  }
-  return read('Request', bytes.length, 0);
+/** A log record, with the ids of the span in which it was written. */
+export interface WireLog extends WireEvent {
+  trace: string;
+  span: string;
+  timeMs: number;
+  resource: Json;
 }
 
 function plain(any: unknown, depth: number): unknown {
@@ -120,7 +55,7 @@ const hexOf = (id: unknown, digits: number) =>
     ? id.toLowerCase()
     : '';
 
-const numberOf = (value: unknown) =>
+export const numberOf = (value: unknown) =>
   typeof value === 'string' || typeof value === 'number' ? Number(value) : 0;
 
 /** To the microsecond, which a double holds. */
@@ -131,7 +66,7 @@ function msOf(nanoseconds: unknown): number {
 
 const remoteParentFlag = 0x200;
 
-function spanOf(span: Json, resource: Json): WireSpan {
+function spanOf(span: Json, resource: Json, scope: string): WireSpan {
   const { code, message } = object(span.status);
   const startMs = msOf(span.startTimeUnixNano) || msOf(span.endTimeUnixNano);
   return {
@@ -146,6 +81,7 @@ function spanOf(span: Json, resource: Json): WireSpan {
       numberOf(code) === 2 || code === 'STATUS_CODE_ERROR' ? (string(message) ?? '') : undefined,
     attributes: attributesOf(span.attributes),
     resource,
+    scope,
     events: objects(span.events).map(({ name, attributes }) => ({
       name: string(name) ?? '',
       attributes: attributesOf(attributes),
@@ -155,45 +91,49 @@ function spanOf(span: Json, resource: Json): WireSpan {
 
 export const invalidSpans = 'a span needs a trace id of 32 hex digits, a span id of 16, and a time';
 
-/** The spans of a request, and how many others were `invalidSpans`. */
-export function spansOf(request: unknown): { spans: WireSpan[]; rejected: number } {
+function logOf(record: Json, resource: Json): WireLog {
+  const attributes = attributesOf(record.attributes);
+  const body = plain(record.body, 0);
+  return {
+    trace: hexOf(record.traceId, 32),
+    span: hexOf(record.spanId, 16),
+    timeMs: msOf(record.timeUnixNano) || msOf(record.observedTimeUnixNano),
+    name: string(record.eventName) ?? string(attributes['event.name']) ?? '',
+    attributes: { ...attributes, ...embedded(body) },
+    resource,
+  };
+}
+
+/** The items of a request, which nests them under resources and scopes in lists of these names. */
+function itemsOf<Item>(
+  request: unknown,
+  [resources, scopes, items]: [string, string, string],
+  read: (item: Json, resource: Json, scope: string) => Item,
+): Item[] {
   if (
     !isObject(request) ||
-    !(Array.isArray(request.resourceSpans) || Object.keys(request).length === 0)
-  ) {
-    throw new Error('resourceSpans: must be a list');
-  }
-  const listed = objects(request.resourceSpans).map(({ resource, scopeSpans }) => ({
-    resource,
-    spans: objects(scopeSpans).flatMap(({ spans }) => objects(spans)),
-  }));
-  const count = listed.reduce((sum, { spans }) => sum + spans.length, 0);
-  if (count > limits.requestSpans)
-    throw new RangeError(`holds more than ${limits.requestSpans} spans`);
-  const spans = listed
-    .flatMap(({ resource, spans }) => {
-      const attributes = attributesOf(object(resource).attributes);
-      return spans.map((span) => spanOf(span, attributes));
-    })
-    .filter(({ trace, id, startMs }) => trace && id && startMs);
-  return { spans, rejected: count - spans.length };
+    !(Array.isArray(request[resources]) || Object.keys(request).length === 0)
+  )
+    throw new Error(`${resources}: must be a list`);
+  const listed = objects(request[resources]).flatMap((group) => {
+    const resource = attributesOf(object(group.resource).attributes);
+    return objects(group[scopes]).map((inner) => ({
+      resource,
+      scope: string(object(inner.scope).name) ?? '',
+      items: objects(inner[items]),
+    }));
+  });
+  if (listed.reduce((sum, group) => sum + group.items.length, 0) > limits.requestSpans)
+    throw new RangeError(`holds more than ${limits.requestSpans} ${items}`);
+  return listed.flatMap((group) => group.items.map((it) => read(it, group.resource, group.scope)));
 }
 
-/** `ExportTraceServiceResponse`, in protobuf. */
-export function protobufResponse(rejected: number): Uint8Array {
-  const writer = protobuf.Writer.create();
-  if (rejected > 0)
-    writer
-      .uint32(0x0a)
-      .fork()
-      .uint32(0x08)
-      .int64(rejected)
-      .uint32(0x12)
-      .string(invalidSpans)
-      .ldelim();
-  return writer.finish();
+/** The spans of a request, and how many others were `invalidSpans`. */
+export function spansOf(request: unknown): { spans: WireSpan[]; rejected: number } {
+  const all = itemsOf(request, ['resourceSpans', 'scopeSpans', 'spans'], spanOf);
+  const spans = all.filter(({ trace, id, startMs }) => trace && id && startMs);
+  return { spans, rejected: all.length - spans.length };
 }
 
-/** `google.rpc.Status`, in protobuf. OTLP leaves its code unused. */
-export const protobufStatus = (message: string): Uint8Array =>
-  protobuf.Writer.create().uint32(0x12).string(message).finish();
+export const logsOf = (request: unknown): WireLog[] =>
+  itemsOf(request, ['resourceLogs', 'scopeLogs', 'logRecords'], logOf);
