@@ -1,13 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Analysis } from '../../lib/core/analysis.ts';
-import { parseEvent } from '../../lib/events/events.ts';
-import { eventsOf } from '../../lib/formats/otlp/events.ts';
 import { limits } from '../../lib/formats/otlp/limits.ts';
-import { readSpan } from '../../lib/formats/otlp/read.ts';
 import { isClosed } from '../../lib/formats/otlp/tree.ts';
-import { spansOf } from '../../lib/formats/otlp/wire.ts';
 import { brief, eventsIn, lines } from '../formats/files.ts';
+import { eventsFrom, kindsIn, read, reportsOn } from './folding.ts';
 import {
   agent,
   assistant,
@@ -18,29 +14,11 @@ import {
   returned,
   span,
   tool,
-  traceId,
   unkeptTurn,
   user,
 } from './spans.ts';
 
-const read = (spans) => spansOf(request('t', spans)).spans.map((wire) => readSpan(wire));
-const eventsFrom = (spans, past = undefined, trace = 't') =>
-  eventsOf(traceId(trace), read(spans), past).map(parseEvent);
 const failed = (message) => ({ status: { code: 2, message } });
-
-/** Folds batches of events an hour apart, as the projector would, and lets another hour pass. */
-function reportsOn(...batches) {
-  const analysis = new Analysis();
-  let logMs = Date.UTC(2026, 0, 6);
-  for (const events of batches) {
-    for (const event of events) analysis.add(event, { logMs });
-    logMs += 3_600_000;
-    analysis.advance(logMs);
-  }
-  return analysis.reports();
-}
-const kindsIn = (...batches) =>
-  reportsOn(...batches).flatMap(({ signals }) => signals.map(({ kind }) => kind));
 
 describe('conventions', () => {
   const { announce, restart, report, root } = keptTurn('s');

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import protobuf from 'protobufjs/minimal.js';
 import { beforeAll, expect, test } from 'vitest';
+import { sourcesOf } from '../../lib/state/sources/report.ts';
 import { limits } from '../../services/traces/limits.ts';
 import { api, embeddedEnv, openRuntime, root, run, serve, until } from '../servers/index.ts';
 import { request, span, unkeptTurn } from './spans.ts';
@@ -107,6 +108,31 @@ test('spans with invalid ids are a partial success, and the rest are taken', asy
     partialSuccess: { rejectedSpans: '1' },
   });
   await hook.report('partly');
+});
+
+test('metrics and foreign logs are answered, and sources say what was ignored and how to mend it', async () => {
+  const quiet = await as('sender', { name: 'quiet' });
+  const logs = { resourceLogs: [{ scopeLogs: [{ logRecords: [{ eventName: 'app.login' }] }] }] };
+  const hidden = [span('llm', [0, 1], { 'openinference.span.kind': 'LLM' })];
+  for (const [signal, body] of [
+    ['metrics', { resourceMetrics: [] }],
+    ['logs', logs],
+    ['traces', request('hidden', hidden)],
+  ])
+    expect(await quiet.post(`/v1/${signal}`, body, json)).toMatchObject({ status: 200, body: {} });
+  const foreign = await quiet.post('/v1/traces', request('web', [span('GET /', [0, 1])]), json);
+  expect(foreign.body.partialSuccess).toMatchObject({ rejectedSpans: '0' });
+  const { understood, ignored, gaps } = await until(async () => {
+    const found = (await sourcesOf(runtime, 'acme')).find(({ name }) => name === 'quiet');
+    return found.ignored.length === 3 && found;
+  });
+  expect(understood).toEqual([{ what: 'model spans', count: 1 }]);
+  expect(ignored.map(({ what }) => what).sort()).toEqual([
+    'app.login logs',
+    'exports of metrics',
+    'spans of no known convention',
+  ]);
+  expect(gaps.map(({ remedy }) => remedy).join()).toMatch(/using_session.*OPENINFERENCE_HIDE/);
 });
 
 test('a tenant over its rate is told to try again', async () => {

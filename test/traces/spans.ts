@@ -5,7 +5,7 @@ const epochMs = Date.UTC(2026, 0, 5);
 const hex = (name, digits) => createHash('sha256').update(name).digest('hex').slice(0, digits);
 export const traceId = (name) => hex(name, 32);
 
-function anyValue(value) {
+export function anyValue(value) {
   if (Array.isArray(value)) return { arrayValue: { values: value.map(anyValue) } };
   if (typeof value === 'object') return { kvlistValue: { values: pairs(value) } };
   return typeof value === 'number' ? { intValue: `${value}` } : { stringValue: value };

@@ -63,12 +63,12 @@ function readTraces(request: unknown): Export {
   const spans = wires.map((wire): [string, Span] => [wire.trace, readSpan(wire)]);
   const known = spans.flatMap(([, { kind }]) => (kind ? `${kind} spans` : []));
   const sample = wires.find((_, n) => spans[n]?.[1].kind === 'model');
-  const isForeign = known.length === 0 && !wires.some((wire) => kindOf(wire));
+  const isForeign = wires.length > 0 && known.length === 0 && !wires.some((wire) => kindOf(wire));
   return {
     spans,
     size: spans.length,
     rejected,
-    warning: rejected > 0 ? invalidSpans : undefined,
+    warning: rejected > 0 ? invalidSpans : isForeign ? `only ${unknownSpans} came` : undefined,
     delivery: {
       understood: counted(known),
       ignored: {
