@@ -2,7 +2,9 @@ import { parseJson } from '../../lib/formats/common/json.ts';
 import { type Export, readExport } from '../../lib/formats/otlp/export.ts';
 import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
 import { fromProtobuf, type Signal } from '../../lib/formats/otlp/protobuf.ts';
+import { bytesOf } from '../../lib/platform/log/partition.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
+import { limits as stateLimits } from '../../lib/state/limits.ts';
 import { callerOf, HttpError } from '../../lib/state/requests.ts';
 import { senders, sourceOf } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
@@ -32,6 +34,8 @@ export class Receiver {
   private readonly runtime: Runtime;
   private readonly staged: StagedTraces;
   private readonly accepted;
+  /** Of spans that the log has yet to take. */
+  private waitingBytes = 0;
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
@@ -49,8 +53,10 @@ export class Receiver {
     return callerOf(this.runtime.tokens, { headers }, ...senders);
   }
 
-  /** Turns a tenant that is over its rate away, before the body is read. */
+  /** Turns a tenant that is over its rate away before the body is read, and everyone while the log is not keeping up. */
   admit(tenant: string): void {
+    if (this.waitingBytes > stateLimits.waitingBytes)
+      throw new HttpError(503, 'too many spans are waiting for the log; try again');
     this.runtime.intake.throttle(tenant, 0);
   }
 
@@ -66,7 +72,12 @@ export class Receiver {
     const sender = { tenant, source: sourceOf(caller.role), by: caller.name, agent: caller.agent };
     if (spans.length > 0) {
       const records = parcelsOf(sender, spans, await keys.own());
-      await Promise.all([log.append('traces', records), this.staged.noteSender(sender)]);
+      const total = records.reduce((sum, record) => sum + bytesOf(record), 0);
+      this.waitingBytes += total;
+      const appended = log.append('traces', records).finally(() => {
+        this.waitingBytes -= total;
+      });
+      await Promise.all([appended, this.staged.noteSender(sender)]);
     }
     if (signal === 'traces') this.accepted.inc(size);
     sources.note(caller, delivery);
