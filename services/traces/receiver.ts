@@ -2,9 +2,9 @@ import { parseJson } from '../../lib/formats/common/json.ts';
 import { type Export, readExport } from '../../lib/formats/otlp/export.ts';
 import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
 import { fromProtobuf, type Signal } from '../../lib/formats/otlp/protobuf.ts';
+import { limits as platformLimits } from '../../lib/platform/limits.ts';
 import { bytesOf } from '../../lib/platform/log/partition.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
-import { limits as stateLimits } from '../../lib/state/limits.ts';
 import { callerOf, HttpError } from '../../lib/state/requests.ts';
 import { senders, sourceOf } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
@@ -55,7 +55,7 @@ export class Receiver {
 
   /** Turns a tenant that is over its rate away before the body is read, and everyone while the log is not keeping up. */
   admit(tenant: string): void {
-    if (this.waitingBytes > stateLimits.waitingBytes)
+    if (this.waitingBytes > platformLimits.waitingBytes)
       throw new HttpError(503, 'too many spans are waiting for the log; try again');
     this.runtime.intake.throttle(tenant, 0);
   }

@@ -196,14 +196,9 @@ export class Stage implements Worker {
       writes.push(...storing(name, emptied(trace, stored[n] as Span[], session)));
     // A stage that lags may have published the session's events after the projector deleted it.
     const again = offset >= this.replayUntil && traces.some(([, { told }]) => told.length > 0);
-    const records = again
-      ? await this.runtime.publisher.commands(tenant, [{ type: 'session.deleted', session, at }])
-      : [];
-    await this.shard.commit(
-      writes,
-      records.map((record) => ({ topic: 'events', record })),
-      offset + 1,
-    );
+    if (again)
+      await this.runtime.publisher.command(tenant, { type: 'session.deleted', session, at });
+    await this.shard.commit(writes, [], offset + 1);
   }
 
   private async spansOf(names: string[]): Promise<Span[][]> {
