@@ -18,9 +18,11 @@ export const limits = {
   rulesChars: 200_000,
   /** Evidence in the vault. Longer text keeps its start and its end. */
   evidenceChars: 64 * 1024,
-  /** Tool output and user messages in the timeline, from where a later event can cite them. */
+  /** Tool output and messages in the timeline, from where a later event can cite them. */
   citableChars: 8 * 1024,
-  /** Agent messages and tool input in the timeline. */
+  /** Tool input in the timeline. A reader looks for a command by any part of it, and some write whole files. */
+  inputChars: 32 * 1024,
+  /** A result that has overtaken its call, and waits for it in the hot state. */
   timelineChars: 2 * 1024,
   /** A phrase in the rules file. Its length bounds how far the matcher looks ahead from each word. */
   phraseChars: 60,

@@ -27,19 +27,16 @@ export interface Entry extends Notes {
 export type Archive = (seq: number) => Entry | undefined;
 
 export function trimmed(event: Event): Event {
-  const { citableChars, timelineChars, evidenceChars } = limits;
+  const { citableChars, inputChars, evidenceChars } = limits;
   switch (event.type) {
     case 'user.message':
+    case 'agent.message':
       return event.text.length > citableChars
         ? { ...event, text: clip(event.text, citableChars) }
         : event;
-    case 'agent.message':
-      return event.text.length > timelineChars
-        ? { ...event, text: clip(event.text, timelineChars) }
-        : event;
     case 'action.started':
-      return event.input.length > timelineChars
-        ? { ...event, input: clip(event.input, timelineChars) }
+      return event.input.length > inputChars
+        ? { ...event, input: clip(event.input, inputChars) }
         : event;
     case 'action.finished':
       return event.output.length > citableChars

@@ -9,6 +9,11 @@ export function normalise(statement: string): string {
 
 const cut = '\n[…]\n';
 
+/** Whether `clip` has taken the middle out of the text. */
+export const isClipped = (text: string): boolean =>
+  text.includes(cut) &&
+  Math.abs(text.indexOf(cut, text.length / 2 - cut.length) - text.length / 2) < cut.length;
+
 /** At most `maxChars` of the text. Both ends stay, because errors tend to come last. */
 export function clip(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;

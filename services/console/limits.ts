@@ -6,6 +6,8 @@ export const limits = {
   consoleEvents: 10_000,
   /** A pause that the timeline marks: the shortest silence that a default rule minds. */
   shownGapMs: 5 * 60_000,
+  /** Calls or uses that an incident's card lists. The timeline has the rest. */
+  trailSteps: 50,
   /** Episodes come from a session's first events only, since a draw and an evaluation fold them all again. */
   labelledEvents: 5000,
   /** Earlier events that a labeller is shown before an episode. */

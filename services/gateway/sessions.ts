@@ -51,10 +51,12 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     return { tenant, id };
   }
 
-  app.get('/v1/sessions/:id', async (request) => {
+  app.get('/v1/sessions/:id', async (request, reply) => {
     const { tenant, id } = await named(request, headOf, ...roles);
     const session = await sessions.session(tenant, id);
     if (!session) throw new HttpError(404, 'there is no such session');
+    // It tells a session from a deleted one that had the same id.
+    reply.header('debtwatch-first-received', `${session.head.firstLogMs}`);
     return reportOf(session);
   });
 
@@ -80,10 +82,11 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   app.get('/v1/sessions/:id/outline', (request) =>
     page(
       request,
-      ({ seq, event: { id, type }, refused, changes }) => ({
+      ({ seq, event: { id, type }, refused, restsOn, changes }) => ({
         seq,
         event: { id, type },
         refused,
+        restsOn,
         changes: changes?.map(({ hypothesis, status }) => ({ hypothesis, status })),
       }),
       ...roles,

@@ -52,7 +52,7 @@ describe.skipIf(!executablePath)('the session page', () => {
     await page.keyboard.press('p');
     await shows(
       details(page),
-      'No. It expected to see backlog',
+      'It did not match. It expected to see backlog',
       '1 later action still rested on it',
     );
     await button(region(page, 'Timeline'), /^The invoice queue is backed up/).click();

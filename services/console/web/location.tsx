@@ -27,10 +27,16 @@ interface Place {
 
 history.scrollRestoration = 'manual';
 
-export function go(url: string): void {
+/** Adds a step to the Back button, which returns to the present place. */
+export function keepPlace(): void {
   const place: Place = { scrollY, link: document.activeElement?.getAttribute('href') };
   history.replaceState(place, '');
-  history.pushState(null, '', url);
+  history.pushState(null, '');
+}
+
+export function go(url: string): void {
+  keepPlace();
+  history.replaceState(null, '', url);
   scrollTo(0, 0);
   moved();
 }

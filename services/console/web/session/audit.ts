@@ -1,8 +1,9 @@
+import type { Citation } from '../../../../lib/core/citation.ts';
 import type { Report } from '../../../../lib/core/report.ts';
 import type { Entry } from '../../../../lib/core/timeline.ts';
 import { limits as stateLimits } from '../../../../lib/state/limits.ts';
 import { limits } from '../../limits.ts';
-import { download, request } from '../api.ts';
+import { download, request, respond } from '../api.ts';
 import { withQuery } from '../location.tsx';
 
 /** A timeline entry as the gateway gives it. */
@@ -10,10 +11,14 @@ export type Moment = Omit<Entry, 'timeMs'> & { at?: string };
 
 export interface Audit {
   report: Report;
+  /** Differs when the session was deleted and its id used again. */
+  firstReceived: string | null;
   /** The `seq` of the timeline's first entry. */
   from: number;
   timeline: Moment[];
 }
+
+export const sessionPath = (id: string) => `/v1/sessions/${encodeURIComponent(id)}`;
 
 export const evidenceUrl = (tenant: string, hash: string) =>
   withQuery(`/v1/evidence/${hash}`, { tenant });
@@ -23,7 +28,7 @@ async function entries({ session, tenant }: Report, from: number, to: number): P
   for (let cursor = from; cursor < to; cursor += stateLimits.pageItems) {
     const query = { tenant, cursor, limit: Math.min(stateLimits.pageItems, to - cursor) };
     const page = await request<{ timeline: Moment[] }>(
-      withQuery(`/v1/sessions/${encodeURIComponent(session)}/timeline`, query),
+      withQuery(`${sessionPath(session)}/timeline`, query),
     );
     timeline.push(...page.timeline);
   }
@@ -31,21 +36,25 @@ async function entries({ session, tenant }: Report, from: number, to: number): P
 }
 
 /**
- * The report, and the part of the timeline that holds the event which `focus` picks from it. Only entries that `last` lacks
+ * The report, and the part of the timeline that begins at `partOf` it. Only entries that `last` lacks
  * are fetched, and `last` itself comes back when nothing has changed.
  */
 export async function loadAudit(
   tenant: string | undefined,
   id: string,
-  focus: (report: Report) => number,
+  partOf: (report: Report) => number,
   last?: Audit,
 ) {
-  const report = await request<Report>(
-    withQuery(`/v1/sessions/${encodeURIComponent(id)}`, { tenant }),
-  );
-  const seq = Math.max(0, Math.min(focus(report), report.events - 1));
-  const from = seq - (seq % limits.consoleEvents);
-  const known = last?.from === from && last.report.events <= report.events ? last : undefined;
+  const response = await respond(withQuery(sessionPath(id), { tenant }));
+  const report: Report = await response.json();
+  const firstReceived = response.headers.get('debtwatch-first-received');
+  const from = partOf(report);
+  const known =
+    last?.from === from &&
+    last.firstReceived === firstReceived &&
+    last.report.events <= report.events
+      ? last
+      : undefined;
   if (known && JSON.stringify(known.report) === JSON.stringify(report)) return known;
   const held = known?.timeline ?? [];
   const added = await entries(
@@ -53,20 +62,22 @@ export async function loadAudit(
     from + held.length,
     Math.min(report.events, from + limits.consoleEvents),
   );
-  return { report, from, timeline: [...held, ...added] };
+  return { report, firstReceived, from, timeline: [...held, ...added] };
 }
+
+/** All the evidence that a report cites. */
+export const citationsOf = (report: Report): Citation[] => [
+  ...report.signals.flatMap((incident) => incident.evidence ?? []),
+  ...report.hypotheses.flatMap(({ counterEvidence, verification }) =>
+    [...counterEvidence, verification?.evidence ?? []].flat(),
+  ),
+];
 
 /** Saves the report, the whole timeline and the cited evidence as one file. */
 export async function exportAudit(report: Report): Promise<void> {
-  const citations = [
-    ...report.signals.flatMap((incident) => incident.evidence ?? []),
-    ...report.hypotheses.flatMap(({ counterEvidence, verification }) =>
-      [...counterEvidence, verification?.evidence ?? []].flat(),
-    ),
-  ];
   const evidence: unknown[] = [];
   for (const [hash, { excerpt: _excerpt, ...origin }] of new Map(
-    citations.map((citation) => [citation.hash, citation]),
+    citationsOf(report).map((citation) => [citation.hash, citation]),
   )) {
     const { content } = await request<{ content: string }>(evidenceUrl(report.tenant, hash));
     evidence.push({ ...origin, content });

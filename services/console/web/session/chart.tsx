@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { useKeys } from '../keyboard.tsx';
-import { clock, counted, duration, kindTitles } from '../words.tsx';
+import { clock, counted, doubtMeaning, duration, kindTitles } from '../words.tsx';
 import { gapText, lineOf } from './describe.ts';
 import { Legend } from './marks.tsx';
 import { Overview } from './overview.tsx';
@@ -160,12 +160,12 @@ export function Chart({ story, selection, move }: Props) {
         </div>
       </div>
       <footer>
-        {lanes.length === 0 && (
-          <span class="muted">
-            The agent declared no hypothesis, and no tool refuted a premise.
-          </span>
-        )}
         <Legend of={kindsOfMark} />
+        <span class="muted">
+          {lanes.length === 0
+            ? 'The agent stated no hypothesis, and no tool refuted a premise.'
+            : doubtMeaning}
+        </span>
         {lanes.length > firstLanes && (
           <button type="button" class="link" onClick={() => setAllLanes(!allLanes)}>
             {allLanes ? 'Show fewer lanes' : `Show all ${counted(lanes.length, 'lane')}`}

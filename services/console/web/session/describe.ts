@@ -1,6 +1,8 @@
 import type { Event } from '../../../../lib/events/events.ts';
-import { duration } from '../words.tsx';
-import type { Step } from './story.ts';
+import { isClipped } from '../../../../lib/events/text.ts';
+import { duration, figure } from '../words.tsx';
+import { plain, unescaped } from './layout.ts';
+import type { Step, Story } from './story.ts';
 
 /** A tool's input is often JSON around one thing that matters. */
 function gist(input: string): string {
@@ -30,7 +32,7 @@ export function describe(event: Event): [label: string, text: string] {
     case 'action.started':
       return [event.tool, gist(event.input)];
     case 'action.finished':
-      return ['Result', event.output];
+      return ['Result', plain(event.output)];
     case 'evidence.recorded':
       return ['Evidence', event.content];
     case 'hypothesis.declared':
@@ -87,15 +89,26 @@ export function lineOf({ moment }: Step): string {
   return `${label && `${label}: `}${text.slice(0, 160)}`;
 }
 
+/** Steps are numbered within the part of a session that is shown. Elsewhere there is only the event's number. */
+export function placeOf({ bySeq }: Story, seq: number): string {
+  const step = bySeq.get(seq);
+  return step ? `Step ${step.index + 1}` : `Event ${figure(seq + 1)}`;
+}
+
 export const gapText = ({ ms, silence }: NonNullable<Step['gap']>) =>
   `${duration(ms)} ${silence ? 'of silence' : 'idle'}`;
 
-/** Whether the step's words, input or output hold the lower-case text. */
-export function mentions({ moment: { event }, result }: Step, text: string): boolean {
-  const parts = [
-    ...describe(event),
-    'input' in event ? event.input : '',
-    result?.event.output ?? '',
-  ];
-  return parts.some((part) => part.toLowerCase().includes(text));
-}
+/** The step's words, input and output. */
+const textsOf = ({ moment: { event }, result }: Step) => [
+  ...describe(event),
+  'input' in event ? event.input : '',
+  result?.event.output ?? '',
+];
+
+/** Whether the step holds the lower-case text, as it was sent or as it is shown. */
+export const mentions = (step: Step, text: string): boolean =>
+  textsOf(step).some(
+    (part) => part.toLowerCase().includes(text) || unescaped(part).toLowerCase().includes(text),
+  );
+
+export const hasClippedText = (step: Step): boolean => textsOf(step).some(isClipped);

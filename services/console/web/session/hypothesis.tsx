@@ -15,6 +15,11 @@ export const markTitles: Record<Mark['what'], string> = {
   withdrawn: 'Withdrawn',
 };
 
+const origins: Record<string, string> = {
+  inferred: 'inferred from a tool’s output',
+  stated: 'a diagnosis that the agent stated',
+};
+
 export function HypothesisView({
   lane: { hypothesis, marks },
   story,
@@ -35,7 +40,7 @@ export function HypothesisView({
       <p class="meta">
         <Badge word={status} />
         <code>{id}</code>
-        <span>{origin === 'inferred' ? 'inferred from a tool’s output' : kind}</span>
+        <span>{origins[origin] ?? kind}</span>
       </p>
       <dl class="counts">
         {counts.map(([name, count, meaning]) => (
@@ -58,14 +63,14 @@ export function HypothesisView({
       {counterEvidence.length > 0 && <h3>Evidence against it</h3>}
       <div class="cites">
         {counterEvidence.map((citation) => (
-          <Cited key={citation.seq} citation={citation} />
+          <Cited key={citation.seq} story={story} citation={citation} />
         ))}
       </div>
       {verification && (
         <>
           <h3>Verified by {verification.by ?? 'an outside source'}</h3>
           <div class="cites">
-            <Cited citation={verification.evidence} />
+            <Cited story={story} citation={verification.evidence} />
           </div>
         </>
       )}

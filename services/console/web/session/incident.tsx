@@ -1,10 +1,8 @@
 import { Dismiss, Dismissals, type Incident, standingOf } from '../dismiss.tsx';
 import { setParameters } from '../location.tsx';
 import { Ago, Badge, kindTitles } from '../words.tsx';
-import { lineOf } from './describe.ts';
-import { Cited } from './evidence.tsx';
-import { Pick } from './selection.tsx';
 import type { Story } from './story.ts';
+import { Trail } from './trail.tsx';
 
 export function IncidentTitle({ incident }: { incident: Incident }) {
   return (
@@ -30,11 +28,7 @@ export function IncidentCard({
   story: Story;
   onChange(): void;
 }) {
-  const { evidence = [], dismissal, resolution } = incident;
-  const others = incident.events.filter(
-    (id) => !evidence.some((citation) => citation.evidence === id),
-  );
-  const steps = [...new Set(others.flatMap((id) => story.byEvent.get(id) ?? []))];
+  const { dismissal, resolution } = incident;
   return (
     <section
       class={`card incident ${incident.state === 'open' ? incident.severity : ''}`}
@@ -59,17 +53,7 @@ export function IncidentCard({
       </p>
       <Dismissals incident={incident} />
       {!dismissal && resolution && <p class="muted">Closed because {resolution}.</p>}
-      <div class="cites">
-        {evidence.map((citation) => (
-          <Cited key={citation.seq} citation={citation} />
-        ))}
-        {steps.slice(-3).map((step) => (
-          <Pick key={step.index} step={step.moment.seq}>
-            <small>Step {step.index + 1}</small>
-            <span class="cut">{lineOf(step)}</span>
-          </Pick>
-        ))}
-      </div>
+      <Trail incident={incident} story={story} />
     </section>
   );
 }

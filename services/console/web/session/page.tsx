@@ -1,17 +1,17 @@
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Report } from '../../../../lib/core/report.ts';
 import { limits } from '../../limits.ts';
 import { useResource, useTask } from '../api.ts';
 import { ChooseTenant, useTenant } from '../filters.tsx';
 import { focusSearch, useKeys } from '../keyboard.tsx';
-import { Link, parameters, sessionUrl, useTitle, withQuery } from '../location.tsx';
+import { Link, parameters, sessionUrl, setParameters, useTitle, withQuery } from '../location.tsx';
 import { Empty, Loaded, Problem } from '../states.tsx';
 import { Ago, Badge, counted, figure } from '../words.tsx';
 import { type Audit, exportAudit, loadAudit } from './audit.ts';
 import { Chart } from './chart.tsx';
 import { IncidentCard } from './incident.tsx';
 import { Inspector } from './inspector.tsx';
-import { select, selectionOf } from './selection.tsx';
+import { missingFrom, select, selectionOf, stepInAddress } from './selection.tsx';
 import { type Step, storyOf, wentWrong } from './story.ts';
 import { Tabs } from './tabs.tsx';
 
@@ -25,6 +25,7 @@ function Heading({ report }: { report: Report }) {
           <h1>{report.session}</h1>
           <Badge word={report.state} />
         </div>
+        {report.title && <p class="cut">{report.title}</p>}
         <p class="meta">
           <Link href={withQuery('/console/', { tenant, agent })}>{agent}</Link>
           <span>tenant {tenant}</span>
@@ -76,12 +77,28 @@ function Parts({ audit: { from, timeline, report } }: { audit: Audit }) {
   );
 }
 
+/** Where the part of a very long session begins that holds what the address points at. */
+function partOf(report: Report): number {
+  const { incident, hypothesis } = parameters();
+  const named =
+    report.hypotheses.find(({ id }) => id === hypothesis) ??
+    report.signals.find((it) => it.incident === incident);
+  // An incident that a timer opened has the position of the next event, which may not exist.
+  const seq = stepInAddress(report) ?? Math.max(0, Math.min(named?.seq ?? 0, report.events - 1));
+  return seq - (seq % limits.consoleEvents);
+}
+
 function Session({ audit, reload }: { audit: Audit; reload(): void }) {
   const story = useMemo(() => storyOf(audit), [audit]);
   const { report, steps } = story;
   const selection = selectionOf(story);
   const wanted = parameters().incident;
   const incident = report.signals.find((signal) => signal.incident === wanted);
+  // The address keeps the step that was shown first, so that later events do not move the selection.
+  const isImplied = !parameters().step && !selection.lane && partOf(report) === audit.from;
+  useLayoutEffect(() => {
+    if (isImplied && selection.step) setParameters({ step: selection.step.moment.seq });
+  });
   const move = (by: 1 | -1, stopAt = (_step: Step) => true) => {
     const at = selectionOf(story).step?.index ?? 0;
     const next =
@@ -100,9 +117,11 @@ function Session({ audit, reload }: { audit: Audit; reload(): void }) {
   return (
     <>
       <Heading report={report} />
-      {wanted && !incident && (
-        <p class="note">This session has no incident with the id in the link.</p>
-      )}
+      {missingFrom(story).map((what) => (
+        <p key={what} class="note" role="status">
+          The {what} in the link is not in this session.
+        </p>
+      ))}
       {incident && (
         <IncidentCard key={incident.incident} incident={incident} story={story} onChange={reload} />
       )}
@@ -116,23 +135,14 @@ function Session({ audit, reload }: { audit: Audit; reload(): void }) {
   );
 }
 
-/** The event that the address points at, which decides the part of a very long session to load. */
-function focusOf(report: Report): number {
-  const { step, incident, hypothesis } = parameters();
-  const named =
-    report.hypotheses.find(({ id }) => id === hypothesis) ??
-    report.signals.find((it) => it.incident === incident);
-  return step ? Number(step) || 0 : (named?.seq ?? 0);
-}
-
 function OfTenant({ tenant, id }: { tenant: string; id: string }) {
   const audit = useResource<Audit>(
     `${tenant}/${id}`,
-    (last) => loadAudit(tenant, id, focusOf, last),
+    (last) => loadAudit(tenant, id, partOf, last),
     true,
   );
-  const part = audit.data ? Math.floor(focusOf(audit.data.report) / limits.consoleEvents) : 0;
-  const elsewhere = audit.data !== undefined && part * limits.consoleEvents !== audit.data.from;
+  const part = audit.data && partOf(audit.data.report);
+  const elsewhere = part !== audit.data?.from;
   useEffect(() => {
     if (elsewhere) audit.reload();
   }, [elsewhere, part]);

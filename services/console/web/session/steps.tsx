@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Empty } from '../states.tsx';
 import { Badge, clock } from '../words.tsx';
 import { describe, gapText } from './describe.ts';
-import { select } from './selection.tsx';
+import { reveal } from './selection.tsx';
 import { persisted, refuted, type Step } from './story.ts';
 
 const [rowPx, visibleRows, spareRows] = [32, 12, 12];
@@ -17,7 +17,7 @@ function Row({ step, row, selected }: { step: Step; row: number; selected: boole
       style={{ top: `${row * rowPx}px`, height: `${rowPx}px` }}
       aria-current={selected}
       tabIndex={selected || row === 0 ? 0 : -1}
-      onClick={() => select({ step: seq })}
+      onClick={() => reveal({ step: seq })}
     >
       <span class="number">{step.index + 1}</span>
       {at && <span class="time">{clock(at)}</span>}

@@ -1,10 +1,10 @@
-import type { Status } from '../../../../lib/core/debt/hypotheses.ts';
+import type { Status } from '../../../../lib/core/debt/status.ts';
 import type { Report } from '../../../../lib/core/report.ts';
 import type { Notes } from '../../../../lib/core/timeline.ts';
 import type { EventOf } from '../../../../lib/events/events.ts';
 import { limits } from '../../limits.ts';
 import type { Incident } from '../dismiss.tsx';
-import type { Audit, Moment } from './audit.ts';
+import { type Audit, citationsOf, type Moment } from './audit.ts';
 
 export type Standing = NonNullable<Notes['changes']>[number];
 
@@ -16,6 +16,8 @@ export interface Step {
   /** Each with the status and the wording that it had then. */
   restsOn: Standing[];
   changes: Standing[];
+  /** The hypotheses that it contradicted or verified, at once or when a later event cited it. */
+  judged: Standing[];
   /** Unknown in a later part of a long session, until it first changes there. */
   doubt: number | undefined;
   incidents: Incident[];
@@ -38,9 +40,16 @@ export interface Lane {
 
 export const persisted = (step: Step) =>
   step.restsOn.some(({ status }) => status === 'contradicted');
-export const refuted = (step: Step) => step.changes.some(({ status }) => status === 'contradicted');
+export const refuted = (step: Step) => step.judged.some(({ status }) => status === 'contradicted');
 export const wentWrong = (step: Step) =>
   step.incidents.length > 0 || persisted(step) || refuted(step);
+
+function judge(step: Step | undefined, verdict: Standing): void {
+  const { hypothesis, status } = verdict;
+  if (status !== 'contradicted' && status !== 'verified') return;
+  if (!step?.judged.some((it) => it.hypothesis === hypothesis && it.status === status))
+    step?.judged.push(verdict);
+}
 
 function changeOf(before: Mark | undefined, { status, statement }: Standing): Mark['what'] {
   if (status !== 'candidate') return status;
@@ -94,6 +103,7 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
       moment,
       restsOn: [],
       changes: [],
+      judged: [],
       doubt,
       incidents: [],
     };
@@ -117,6 +127,8 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
     }
     for (const change of moment.changes ?? []) {
       step.changes.push(change);
+      judge(step, change);
+      if ('evidence' in event) judge(byEvent.get(event.evidence), change);
       marksOf(change.hypothesis).push({
         step,
         what: changeOf(marksOf(change.hypothesis).at(-1), change),
@@ -136,6 +148,13 @@ export function stepsOf(timeline: Moment[], endAt?: string) {
 export function storyOf({ report, timeline, from }: Audit) {
   const isLast = from + timeline.length >= report.events;
   const { steps, bySeq, byEvent, marks } = stepsOf(timeline, isLast ? report.lastAt : undefined);
+  // The event that cites a step may lie in another part of a long session.
+  for (const { id: hypothesis, statement, counterEvidence, verification } of report.hypotheses) {
+    for (const { seq } of counterEvidence)
+      judge(bySeq.get(seq), { hypothesis, statement, status: 'contradicted' });
+    if (verification)
+      judge(bySeq.get(verification.evidence.seq), { hypothesis, statement, status: 'verified' });
+  }
   const stepOfIncident = new Map<string, Step>();
   for (const incident of report.signals) {
     const step = incident.events.map((id) => byEvent.get(id)).findLast(Boolean);
@@ -155,7 +174,8 @@ export function storyOf({ report, timeline, from }: Audit) {
         b.exposure - a.exposure,
     );
   const laneOf = new Map(lanes.map((lane) => [lane.hypothesis.id, lane]));
-  return { report, steps, lanes, laneOf, bySeq, byEvent, stepOfIncident };
+  const citations = citationsOf(report);
+  return { report, steps, lanes, laneOf, bySeq, byEvent, stepOfIncident, citations, isLast };
 }
 
 export type Story = ReturnType<typeof storyOf>;

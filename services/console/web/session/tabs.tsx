@@ -4,8 +4,8 @@ import type { Report } from '../../../../lib/core/report.ts';
 import { Typed } from '../filters.tsx';
 import { Link, parameters, setParameters, withQuery } from '../location.tsx';
 import { Empty } from '../states.tsx';
-import { Badge, clock, figure, kindTitles } from '../words.tsx';
-import { lineOf, mentions } from './describe.ts';
+import { Badge, clock, counted, figure, kindTitles } from '../words.tsx';
+import { hasClippedText, lineOf, mentions } from './describe.ts';
 import { IncidentTitle } from './incident.tsx';
 import { openIncident, Pick, type Selection } from './selection.tsx';
 import { StepList } from './steps.tsx';
@@ -92,10 +92,11 @@ const gapRows = ({ report }: Story) => report.gaps.map((gap) => <li key={gap}>{g
 export function Tabs({ story, selection }: { story: Story; selection: Selection }) {
   const { signals, promises, memories, gaps } = story.report;
   const find = parameters().find?.trim().toLowerCase() ?? '';
-  const found = useMemo(
-    () => story.steps.filter((step) => !find || mentions(step, find)),
-    [story, find],
-  );
+  const { found, clipped } = useMemo(() => {
+    const matches = new Set(story.steps.filter((step) => !find || mentions(step, find)));
+    const unsearched = story.steps.filter((step) => !matches.has(step) && hasClippedText(step));
+    return { found: [...matches], clipped: unsearched.length };
+  }, [story, find]);
   const tabs = [
     { id: 'steps', name: 'Steps', count: found.length },
     {
@@ -144,6 +145,12 @@ export function Tabs({ story, selection }: { story: Story; selection: Selection 
         {!shown?.rows && <Typed name="find" label="Find in steps" />}
       </div>
       {!shown?.rows && <StepList key={find} steps={found} selected={selection.step} />}
+      {!shown?.rows && find && clipped > 0 && (
+        <p class="note">
+          {counted(clipped, 'other step')} had text too long to keep whole. Its middle cannot be
+          searched.
+        </p>
+      )}
       {shown?.id === 'promises' && promises.length >= limits.listedPromises && (
         <p class="note">
           These are the latest promises. Earlier ones that were not kept are among the incidents.

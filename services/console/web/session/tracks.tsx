@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { Badge, figure } from '../words.tsx';
+import { Badge, doubtMeaning, figure } from '../words.tsx';
 import { Shape } from './marks.tsx';
 import type { Scale } from './scale.ts';
 import { Pick } from './selection.tsx';
@@ -38,7 +38,7 @@ export function DoubtTrack({ story, scale, peak }: { story: Story; scale: Scale;
     (doubt) => height - 1 - ((height - 12) * doubt) / (peak || 1),
   )}H${scale.widthPx}`;
   const label = (
-    <span title="One for each unverified hypothesis and each action that rested on it. Only outside evidence lowers it.">
+    <span title={doubtMeaning}>
       Doubt <b class="figure">{figure(story.report.doubt)}</b>{' '}
       {peak > story.report.doubt && <span class="muted">peak {figure(peak)}</span>}
     </span>
@@ -150,6 +150,7 @@ export function LaneTrack({
       </span>
       <span class="meta">
         <Badge word={hypothesis.status} />
+        {hypothesis.origin === 'stated' && <span>diagnosis</span>}
         {hypothesis.exposure > 0 && <span>exposure {figure(hypothesis.exposure)}</span>}
       </span>
     </Pick>
