@@ -1,5 +1,6 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { protobufResponse, protobufStatus, signals } from '../../lib/formats/otlp/protobuf.ts';
+import { protobufResponse, protobufStatus } from '../../lib/formats/otlp/protobuf.ts';
+import { signals } from '../../lib/formats/otlp/schema.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
 import { bytesOf, HttpError, tenantOf } from '../../lib/state/requests.ts';

@@ -1,7 +1,9 @@
 import { parseJson } from '../../lib/formats/common/json.ts';
 import { type Export, readExport } from '../../lib/formats/otlp/export.ts';
+import { fromJson } from '../../lib/formats/otlp/json.ts';
 import { limits as otlpLimits } from '../../lib/formats/otlp/limits.ts';
-import { fromProtobuf, type Signal } from '../../lib/formats/otlp/protobuf.ts';
+import { fromProtobuf } from '../../lib/formats/otlp/protobuf.ts';
+import type { Signal } from '../../lib/formats/otlp/schema.ts';
 import { limits as platformLimits } from '../../lib/platform/limits.ts';
 import { bytesOf } from '../../lib/platform/log/partition.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
@@ -18,7 +20,7 @@ function decoded(signal: Signal, encoding: Encoding, bytes: Uint8Array): Export 
     const request =
       encoding === 'protobuf'
         ? fromProtobuf(bytes, signal)
-        : parseJson(new TextDecoder().decode(bytes), otlpLimits.traceContainers);
+        : fromJson(parseJson(new TextDecoder().decode(bytes), otlpLimits.traceContainers), signal);
     return readExport(signal, request);
   } catch (error) {
     const what = `an OTLP ${signal.slice(0, -1)} request`;

@@ -120,6 +120,8 @@ test('metrics and foreign logs are answered, and sources say what was ignored an
     ['traces', request('hidden', hidden)],
   ])
     expect(await quiet.post(`/v1/${signal}`, body, json)).toMatchObject({ status: 200, body: {} });
+  const web = await as('sender', { name: 'web' });
+  await web.post('/v1/traces', request('web', [span('GET /', [0, 1])]), json);
   const foreign = await quiet.post('/v1/traces', request('web', [span('GET /', [0, 1])]), json);
   expect(foreign.body.partialSuccess).toMatchObject({ rejectedSpans: '0' });
   const { understood, ignored, gaps } = await until(async () => {
@@ -133,6 +135,9 @@ test('metrics and foreign logs are answered, and sources say what was ignored an
     'spans of no known convention',
   ]);
   expect(gaps.map(({ remedy }) => remedy).join()).toMatch(/using_session.*OPENINFERENCE_HIDE/);
+  expect((await sourcesOf(runtime, 'acme')).find(({ name }) => name === 'web').gaps).toMatchObject([
+    { rules: 'No rule can work', remedy: expect.stringContaining('docs/frameworks.md') },
+  ]);
 });
 
 test('a tenant over its rate is told to try again', async () => {

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseEvent } from '../../lib/events/events.ts';
 import { eventsOf } from '../../lib/formats/otlp/events.ts';
+import { fromJson } from '../../lib/formats/otlp/json.ts';
 import { fromProtobuf, protobufResponse } from '../../lib/formats/otlp/protobuf.ts';
 import { readSpan } from '../../lib/formats/otlp/read.ts';
 import { spansOf } from '../../lib/formats/otlp/wire.ts';
@@ -34,6 +35,21 @@ test("both of OpenTelemetry's own encodings give the same span", () => {
     { trace: made.spanContext().traceId, attributes, error: 'no route' },
   ]);
   expect(Math.floor(spans[0].startMs / 1000)).toBe(made.startTime[0]);
+});
+
+test.each([
+  ['snake case', (key) => key.replace(/[A-Z]/g, '_$&').toLowerCase()],
+  ['capitals', (key) => key.toUpperCase()],
+])('JSON whose keys are in %s gives the same spans', (_, spelt) => {
+  const clean = request('t', Object.values(keptTurn('s')));
+  const text = JSON.stringify(clean).replace(/(?<=[{,])"(\w+)":/g, (_, key) => `"${spelt(key)}":`);
+  expect(text).not.toContain('spanId');
+  expect(spansOf(fromJson(JSON.parse(text), 'traces'))).toEqual(spansOf(clean));
+});
+
+test('JSON with an object in place of a list is refused, not read as empty', () => {
+  const body = { resourceSpans: [{ scopeSpans: [{ spans: keptTurn('s').root }] }] };
+  expect(() => fromJson(body, 'traces')).toThrow('spans: must be a list');
 });
 
 test('OpenTelemetry reads a partial success', () => {

@@ -2,6 +2,7 @@ import type { Event } from '../../events/events.ts';
 import { digest, type Format, Transcript } from '../common/transcript.ts';
 import type { Step } from './actions.ts';
 import { readExport } from './export.ts';
+import { fromJson, signalOf } from './json.ts';
 import { withLogs } from './logs.ts';
 import { ending, momentsOf, stopOf, waiting } from './moments.ts';
 import type { Span } from './span.ts';
@@ -123,17 +124,14 @@ export function eventsOf(
 
 /** Export requests as JSON, as a collector's file exporter writes them. A trace may be spread over the whole file. */
 export const otlp: Format = {
-  recognises: (record) => Array.isArray(record.resourceSpans ?? record.resourceLogs),
+  recognises: (record) => signalOf(record) !== undefined,
   open(emit, _origin, report) {
     const traces = new Map<string, { startMs: number; spans: Map<string, Span>; past: Past }>();
     const changed = new Set<string>();
     return {
       read(record) {
-        if (record.resourceMetrics) return;
-        const { spans, rejected, warning } = readExport(
-          record.resourceLogs ? 'logs' : 'traces',
-          record,
-        );
+        const signal = signalOf(record) ?? 'traces';
+        const { spans, rejected, warning } = readExport(signal, fromJson(record, signal));
         if (rejected > 0) report(`${rejected} skipped: ${warning}`);
         for (const [trace, span] of spans) {
           const known = traces.get(trace) ?? {

@@ -6,8 +6,8 @@ import type { Delivery } from '../../state/sources/sources.ts';
 import { conventions } from './conventions/conventions.ts';
 import { isMessageEvent } from './conventions/genai-events.ts';
 import { readLogs } from './logs.ts';
-import type { Signal } from './protobuf.ts';
 import { kindOf, readSpan } from './read.ts';
+import type { Signal } from './schema.ts';
 import type { Span } from './span.ts';
 import { invalidSpans, logsOf, spansOf, type WireSpan } from './wire.ts';
 
@@ -51,12 +51,16 @@ function remediesFor(wire: WireSpan): Delivery['remedies'] {
     {};
   if (!remedies) return undefined;
   const { session, content } = remedies;
-  return { session, agentWords: content, userWords: content, calls: content, results: content };
+  // An agent that has called no tool yet lacks these too, whatever it records.
+  const tools = `Nothing, if the agent has called no tool yet. Otherwise: ${content}`;
+  return { session, agentWords: content, userWords: content, calls: tools, results: tools };
 }
 
 const unknownSpans = 'spans of no known convention';
-const nothingKnown =
-  'Set up an instrumentation of your agent framework or model client, as docs/frameworks.md shows.';
+/** For as long as no model's span has named its instrumentation. */
+const instrument = {
+  any: 'Instrument your agent framework or model client and export its traces, as docs/frameworks.md shows.',
+};
 
 function readTraces(request: unknown): Export {
   const { spans: wires, rejected } = spansOf(request);
@@ -76,7 +80,7 @@ function readTraces(request: unknown): Export {
         'spans with an invalid id or no time': rejected,
       },
       shows: shownBy(spans),
-      remedies: sample ? remediesFor(sample) : isForeign ? { turnEnds: nothingKnown } : undefined,
+      remedies: (sample && remediesFor(sample)) ?? instrument,
     },
   };
 }
@@ -101,6 +105,7 @@ function readLogRecords(request: unknown): Export {
         'messages in logs that name no span': rejected,
       },
       shows: shownBy(spans),
+      remedies: instrument,
     },
   };
 }
@@ -109,5 +114,6 @@ function readLogRecords(request: unknown): Export {
 export function readExport(signal: Signal, request: unknown): Export {
   if (signal === 'traces') return readTraces(request);
   if (signal === 'logs') return readLogRecords(request);
-  return { spans: [], size: 0, rejected: 0, delivery: { ignored: { 'exports of metrics': 1 } } };
+  const delivery = { ignored: { 'exports of metrics': 1 }, remedies: instrument };
+  return { spans: [], size: 0, rejected: 0, delivery };
 }

@@ -1,7 +1,7 @@
 import { embedded, isObject, type Json, object, objects, string } from '../common/json.ts';
 import { limits as formatLimits } from '../limits.ts';
 import { limits } from './limits.ts';
-import { tooDeep } from './protobuf.ts';
+import { tooDeep } from './schema.ts';
 
 /** An event of a span, or a log record with its body's fields among the attributes. */
 export interface WireEvent {

@@ -11,12 +11,16 @@ const mostFirst = (counts: [string, number][] = []) =>
 /** Observers and people add to other senders' sessions, so nothing is missing from what they send. */
 const reportsTurns = ({ role }: Token) => role !== 'observer' && role !== 'human';
 
-function gapsOf({ shown, remedies, lastMs }: Activity) {
+function gapsOf({ understood, shown, remedies, lastMs }: Activity) {
+  if (understood.length === 0) {
+    const remedy = remedies.any ?? 'Mend what is listed as ignored.';
+    return [{ lacking: 'anything that can be read', rules: 'No rule can work', remedy }];
+  }
   return (Object.keys(abilities) as Ability[])
     .filter((ability) => (shown[ability] ?? 0) < lastMs - limits.sourceAbilityMs)
     .map((ability) => ({
       ...abilities[ability],
-      remedy: remedies[ability] ?? abilities[ability].remedy,
+      remedy: remedies[ability] ?? remedies.any ?? abilities[ability].remedy,
     }));
 }
 

@@ -6,13 +6,16 @@ import type { Ability } from './abilities.ts';
 
 const sourcesFormat = 1;
 
+/** `any` is for an ability that has no remedy of its own. */
+type Remedies = Partial<Record<Ability | 'any', string>>;
+
 /** What a route made of one request. Counts are by a short description, such as "chat spans". */
 export interface Delivery {
   understood?: Record<string, number>;
   ignored?: Record<string, number>;
   shows?: Ability[];
   /** The sender's own setting that would show what it lacks, where the route knows one. */
-  remedies?: Partial<Record<Ability, string>>;
+  remedies?: Remedies;
 }
 
 /** All that one token has sent. Counts are lists of pairs, since a sender has a say in their names. */
@@ -23,7 +26,7 @@ export interface Activity {
   ignored: [string, number][];
   /** When each was last shown. */
   shown: Partial<Record<Ability, number>>;
-  remedies: Partial<Record<Ability, string>>;
+  remedies: Remedies;
 }
 
 const nothing = (): Activity => ({

@@ -62,6 +62,12 @@ export class StagedTraces {
     return (await Promise.all(found)).flat().sort((a, b) => a.startMs - b.startMs);
   }
 
+  /** For each trace that names the session, the agent that its token is bound to, or none. */
+  async agentsOf(tenant: string, session: string): Promise<{ agent: string }[]> {
+    const traces = await this.of(tenant, session, await this.partitionsOf(tenant));
+    return traces.map(({ sender }) => ({ agent: sender.agent ?? '' }));
+  }
+
   /** Has every partition's stage let go of the session's spans. */
   async delete(deleted: Deletion['deleted']): Promise<void> {
     const { log, keys } = this.runtime;
