@@ -1,4 +1,3 @@
-import { isoTime } from '../../lib/core/session.ts';
 import { isSameText } from '../../lib/reading/memory/wording.ts';
 import type { MemoryReader } from '../../lib/state/memories/reader.ts';
 import {
@@ -35,8 +34,7 @@ export async function latestEntry(rows: MemoryReader, id: string): Promise<Entry
 /** Says who got there first, and with what. */
 export function conflictWith(entry: Entry | undefined): string {
   if (!entry) return 'there is no such memory';
-  const { verdict, logMs, reason } = entry;
-  return `nothing was changed, because this memory became ${verdict} at ${isoTime(logMs)}: ${reason}`;
+  return `nothing was changed, because this memory is now ${entry.verdict}: ${entry.reason}`;
 }
 
 const pastTense = { approve: 'approved', reject: 'rejected', restore: 'restored' } as const;

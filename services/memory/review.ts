@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { limits } from '../../lib/events/limits.ts';
 import { redactText } from '../../lib/events/redaction.ts';
 import { wordsOf } from '../../lib/reading/memory/terms.ts';
-import type { Role } from '../../lib/state/directory/tokens.ts';
+import type { Role, Token } from '../../lib/state/directory/tokens.ts';
 import type { MemoryReader, MemoryShards } from '../../lib/state/memories/reader.ts';
 import {
   bodyOf,
@@ -31,6 +31,9 @@ const decisionBody = z.object({
   reason: z.string().max(limits.statementChars).nullish(),
   version: z.int().positive().optional(),
 });
+
+const isVisible = (caller: Token, { agent }: { agent: string }) =>
+  (caller.agent ?? agent) === agent;
 
 /** The routes by which people see and govern memories. */
 export function reviewRoutes(
@@ -63,12 +66,10 @@ export function reviewRoutes(
     const rows = await shards.of(tenantOf(caller, request));
     const { id } = request.params as { id: string };
     const memory = await rows.get('memory', id);
-    const isVisible = ({ agent }: { agent: string }) => (caller.agent ?? agent) === agent;
-    if (memory && isVisible(memory)) return { caller, rows, memory };
-    const history = memory ? [] : (await historyOf(rows, id)).filter(isVisible);
-    const deletion = history.find(({ change }) => change === 'deleted');
-    if (!deletion) throw new HttpError(404, 'there is no such memory');
-    throw new HttpError(404, `there is no such memory any more: ${deletion.reason}`, { history });
+    if (memory && isVisible(caller, memory)) return { caller, rows, memory };
+    const last = memory ? undefined : await latestEntry(rows, id);
+    const why = last && isVisible(caller, last) ? ` any more: ${last.reason}` : '';
+    throw new HttpError(404, `there is no such memory${why}`);
   }
 
   async function decide(request: FastifyRequest, decision: Decision) {
@@ -146,6 +147,12 @@ export function reviewRoutes(
   app.get('/v1/memories/:id', async (request) => {
     const { caller, rows, memory } = await named(request, 'reader', 'human');
     return detailView(rows, memory, caller.agent);
+  });
+
+  app.get<{ Params: { id: string } }>('/v1/memories/:id/history', async (request) => {
+    const caller = await callerOf(tokens, request, 'reader', 'human');
+    const all = await historyOf(await shards.of(tenantOf(caller, request)), request.params.id);
+    return { history: all.filter((entry) => isVisible(caller, entry)) };
   });
 
   for (const decision of ['approve', 'reject', 'restore'] as const) {

@@ -50,7 +50,9 @@ const isNews = (before: Memory, now: Memory) =>
 function refusal(step: Step, event: EventOf<'memory.requested'>): string | undefined {
   const { session } = step;
   const { memory: id, text, basis = [] } = event;
-  if (memories.get(session, id)) return 'the memory id is already used in this session';
+  const used = memories.get(session, id);
+  if (used?.statement === normalise(text)) return undefined;
+  if (used) return 'the memory id is already used in this session';
   if (memories.size(session) >= limits.sessionMemories)
     return `a session asks for at most ${limits.sessionMemories} memories`;
   if ((sourcesOfAll.peek(session)?.count ?? 0) >= limits.memorySources)
@@ -104,27 +106,21 @@ export const verdictsRule: Rule = {
     'memory.requested'(step, event) {
       const reason = refusal(step, event);
       if (!reason) return undefined;
-      // Whoever asked is waiting, and a retry under the same id deserves the verdict.
-      const statement = normalise(event.text);
-      const used = memories.get(step.session, event.memory);
-      if (used?.statement === statement) announce(step, event, used, event.id);
-      else
-        notify(step, {
-          type: 'memory.refused',
-          id: storedId(step.session, statement),
-          request: event.id,
-          reason,
-        });
+      // Whoever asked is waiting for an answer.
+      const id = storedId(step.session, normalise(event.text));
+      notify(step, { type: 'memory.refused', id, request: event.id, reason });
       return reason;
     },
   },
   on: {
     'memory.requested'(step, event) {
       const { memory: id, text, basis = [] } = event;
+      const retried = memories.get(step.session, id);
+      if (retried) return announce(step, event, retried, event.id);
       const statement = normalise(text);
       // A diagnosis ends with its turn, which would end the request too.
       const holders = holdersOf(step.session, statement).filter(
-        ({ origin }) => (origin as string) !== 'stated',
+        ({ origin }) => origin !== 'stated',
       );
       const present = holders.filter(({ withdrawn }) => !withdrawn);
       const own =

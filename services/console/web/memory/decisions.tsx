@@ -1,16 +1,25 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { request, useCaller } from '../api.ts';
 import { Confirm } from '../dialog.tsx';
 import { withQuery } from '../location.tsx';
-import type { Memory } from './memory.ts';
+import { counted } from '../words.tsx';
+import { type Item, type Memory, memoryPath } from './memory.ts';
 
 const effects = {
-  Approve: 'You vouch for it: agents will find it by search.',
-  Restore: 'You overrule the evidence against it: agents will find it by search again.',
-  Reject: 'No agent will find it, and sessions that recalled it are told.',
+  Approve: 'You vouch for this text: agents will find it by search.',
+  Restore: 'You overrule the evidence against this text: agents will find it by search again.',
+  Reject: 'No agent will find this text or save it again, and sessions that recalled it are told.',
   Delete: 'Its text and evidence are erased for good.',
 };
-type Decision = keyof typeof effects;
+export type Decision = keyof typeof effects;
+
+function effectOf(decision: Decision, { said, twins }: Item): string {
+  if (decision === 'Reject' && said)
+    return `No agent will find this as the words of ${said.user ?? `${said.agent}’s user`}, and sessions that recalled it are told.`;
+  const others =
+    twins > 0 ? ` That goes for the ${counted(twins, 'other session')} that asked for it too.` : '';
+  return effects[decision] + others;
+}
 
 function choicesFor({ verdict, doubt }: Memory): Decision[] {
   if (verdict === 'held' || doubt) return ['Approve', 'Reject', 'Delete'];
@@ -20,19 +29,75 @@ function choicesFor({ verdict, doubt }: Memory): Decision[] {
   ];
 }
 
-export function Decisions({ memory, onDecided }: { memory: Memory; onDecided(): void }) {
-  // The version is the one that the person saw, so the service refuses the decision if evidence came in while they typed.
-  const [asking, setAsking] = useState<{ decision: Decision; version: number }>();
+interface Asking {
+  decision: Decision;
+  /** As the person saw it. The service refuses the decision if the memory has changed since. */
+  item: Item;
+}
+
+function Question({
+  decision,
+  item,
+  onClose,
+  onSent,
+}: Asking & { onClose(): void; onSent(done: boolean): void }) {
+  const others = item.verdict === 'held' ? item.sameWrite : [];
+  const [leftOut, setLeftOut] = useState<string[]>([]);
+  // After a failure part of the way, a second try must not repeat what went through.
+  const sent = useRef(new Set<string>());
+  async function decide(reason: string): Promise<void> {
+    const [rest, method] =
+      decision === 'Delete' ? ['', 'DELETE'] : [`/${decision.toLowerCase()}`, 'POST'];
+    const chosen = [item, ...others].filter(({ id }) => !leftOut.includes(id));
+    try {
+      for (const { id, version } of chosen.filter(({ id }) => !sent.current.has(id))) {
+        await request(
+          withQuery(memoryPath(id, rest), { tenant: item.tenant }),
+          { reason, version },
+          method,
+        );
+        sent.current.add(id);
+      }
+    } finally {
+      onSent(chosen.every(({ id }) => sent.current.has(id)));
+    }
+  }
+  const toggle = (id: string) =>
+    setLeftOut(leftOut.includes(id) ? leftOut.filter((other) => other !== id) : [...leftOut, id]);
+  return (
+    <Confirm
+      title={`${decision} this memory?`}
+      verb={decision}
+      reason={decision === 'Delete' ? undefined : 'optional'}
+      act={decide}
+      onClose={onClose}
+    >
+      <blockquote class="prose memory-text">{item.text}</blockquote>
+      {others.length > 0 && (
+        <ul class="memory-text" aria-label="From the same write">
+          {others.map(({ id, text }) => (
+            <li key={id}>
+              <label>
+                <input
+                  type="checkbox"
+                  checked={!leftOut.includes(id)}
+                  onChange={() => toggle(id)}
+                />
+                {text}
+              </label>
+            </li>
+          ))}
+        </ul>
+      )}
+      <p class="muted">{effectOf(decision, item)}</p>
+    </Confirm>
+  );
+}
+
+/** `onSent` is told the decision once it went through, and nothing if it was refused. */
+export function Decisions({ memory, onSent }: { memory: Item; onSent(decision?: Decision): void }) {
+  const [asking, setAsking] = useState<Asking>();
   if (useCaller().role !== 'human') return null;
-  const decide = async (decision: Decision, body: object) => {
-    const path = `/v1/memories/${encodeURIComponent(memory.id)}${decision === 'Delete' ? '' : `/${decision.toLowerCase()}`}`;
-    await request(
-      withQuery(path, { tenant: memory.tenant }),
-      body,
-      decision === 'Delete' ? 'DELETE' : 'POST',
-    );
-    onDecided();
-  };
   return (
     <div class="line">
       {choicesFor(memory).map((decision, n, all) => (
@@ -40,22 +105,17 @@ export function Decisions({ memory, onDecided }: { memory: Memory; onDecided(): 
           key={decision}
           type="button"
           class={decision === 'Delete' ? 'quiet' : n === 0 && all.length > 2 ? 'primary' : ''}
-          onClick={() => setAsking({ decision, version: memory.version })}
+          onClick={() => setAsking({ decision, item: memory })}
         >
           {decision}
         </button>
       ))}
       {asking && (
-        <Confirm
-          title={`${asking.decision} this memory?`}
-          verb={asking.decision}
-          reason={asking.decision === 'Delete' ? undefined : 'optional'}
-          act={(reason) => decide(asking.decision, { reason, version: asking.version })}
+        <Question
+          {...asking}
           onClose={() => setAsking(undefined)}
-        >
-          <blockquote class="prose">{memory.text}</blockquote>
-          <p class="muted">{effects[asking.decision]}</p>
-        </Confirm>
+          onSent={(done) => onSent(done ? asking.decision : undefined)}
+        />
       )}
     </div>
   );

@@ -3,15 +3,25 @@ import { Link, sessionUrl, setParameters, withQuery } from '../location.tsx';
 import { evidenceUrl } from '../session/audit.ts';
 import { Empty, Loaded } from '../states.tsx';
 import { Ago, Badge, counted } from '../words.tsx';
-import { Decisions } from './decisions.tsx';
-import type { Brief, Detail, Objection } from './memory.ts';
+import { type Decision, Decisions } from './decisions.tsx';
+import {
+  type Brief,
+  type Detail,
+  memoryPath,
+  type Objection,
+  reasonOf,
+  type Verdict,
+} from './memory.ts';
 
-const Memories = ({ list }: { list: Brief[] }) => (
+/** Longer text reads badly as a heading. */
+const headingChars = 200;
+
+const Memories = ({ list }: { list: Pick<Brief, 'id' | 'text' | 'verdict'>[] }) => (
   <ul class="standings">
     {list.map(({ id, text, verdict }) => (
       <li key={id}>
         <button type="button" class="link" onClick={() => setParameters({ memory: id })}>
-          {text}
+          <span class="clamp">{text}</span>
         </button>
         <Badge word={verdict} />
       </li>
@@ -73,7 +83,8 @@ function BlastRadius({ tenant, blastRadius: { sessions, memories, truncated } }:
 }
 
 function Lineage({ memory }: { memory: Detail }) {
-  const { tenant, session, hypothesis, evidence, objection, doubt, derivedFrom } = memory;
+  const { tenant, session, hypothesis, evidence, objection, doubt, overruled, derivedFrom } =
+    memory;
   return (
     <>
       <h3>Lineage</h3>
@@ -90,57 +101,87 @@ function Lineage({ memory }: { memory: Detail }) {
         />
       )}
       {objection && <Evidence title="Evidence against it" tenant={tenant} {...objection} />}
+      {overruled && (
+        <Evidence title="Overruled evidence against it" tenant={tenant} {...overruled} />
+      )}
       {doubt && <Evidence title="An agent’s doubt" tenant={tenant} {...doubt} />}
     </>
   );
 }
 
-export function MemoryDetail({
-  tenant,
-  id,
-  onDecided,
-}: {
+const History = ({ entries }: { entries: Verdict[] }) => (
+  <>
+    <h3>History</h3>
+    <ol class="history">
+      {entries.map((entry) => (
+        <li key={entry.version}>
+          <span>
+            <Badge word={entry.verdict} />
+          </span>
+          <span>
+            {reasonOf(entry)}{' '}
+            <span class="muted">
+              <Ago at={entry.at} />
+            </span>
+          </span>
+        </li>
+      ))}
+    </ol>
+  </>
+);
+
+function Gone({ tenant, id }: { tenant: string; id: string }) {
+  const { data } = useGet<{ history: Verdict[] }>(
+    withQuery(memoryPath(id, '/history'), { tenant }),
+  );
+  const entries = data?.history ?? [];
+  return (
+    <>
+      <Empty title="There is no such memory">{entries.length > 0 && 'It was deleted.'}</Empty>
+      {entries.length > 0 && <History entries={entries} />}
+    </>
+  );
+}
+
+/** What else a decision on a held memory covers. */
+function Alongside({ verdict, twins, sameWrite }: Detail) {
+  if (verdict !== 'held') return null;
+  return (
+    <>
+      {twins > 0 && <p class="muted">{counted(twins, 'other session')} asked for the same text.</p>}
+      {sameWrite.length > 0 && <h3>From the same write</h3>}
+      <Memories list={sameWrite.map((other) => ({ ...other, verdict }))} />
+    </>
+  );
+}
+
+export function MemoryDetail(props: {
   tenant: string;
   id: string;
-  onDecided(): void;
+  onDecided(memory: Detail, decision: Decision): void;
 }) {
-  const detail = useGet<Detail>(
-    withQuery(`/v1/memories/${encodeURIComponent(id)}`, { tenant }),
-    true,
-  );
-  if (detail.error?.status === 404)
-    return <Empty title="There is no such memory">It may have been deleted.</Empty>;
-  const decided = () => {
+  const { tenant, id } = props;
+  const detail = useGet<Detail>(withQuery(memoryPath(id), { tenant }), true);
+  if (detail.error?.status === 404) return <Gone tenant={tenant} id={id} />;
+  const sent = (memory: Detail, decision?: Decision) => {
     detail.reload();
-    onDecided();
+    if (decision) props.onDecided(memory, decision);
   };
   return (
     <Loaded from={detail}>
       {(memory) => (
         <>
-          <h2 class="prose">{memory.text}</h2>
+          <h2 class={`prose memory-text ${memory.text.length > headingChars ? 'long' : ''}`}>
+            {memory.text}
+          </h2>
+          <Decisions memory={memory} onSent={(decision) => sent(memory, decision)} />
           <p>
             <Badge word={memory.verdict} /> <span class="muted">{memory.reason}</span>
           </p>
-          <Decisions memory={memory} onDecided={decided} />
+          <Alongside {...memory} />
           <Lineage memory={memory} />
           <BlastRadius {...memory} />
-          <h3>History</h3>
-          <ol class="history">
-            {memory.history.map(({ version, verdict, reason, at }) => (
-              <li key={version}>
-                <span>
-                  <Badge word={verdict} />
-                </span>
-                <span>
-                  {reason}{' '}
-                  <span class="muted">
-                    <Ago at={at} />
-                  </span>
-                </span>
-              </li>
-            ))}
-          </ol>
+          <History entries={memory.history} />
         </>
       )}
     </Loaded>

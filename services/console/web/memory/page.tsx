@@ -1,11 +1,15 @@
 import { useState } from 'preact/hooks';
 import { useCaller } from '../api.ts';
-import { ChooseTenant, TenantFilter, Typed, useTenant } from '../filters.tsx';
+import { Choice, ChooseTenant, TenantFilter, Typed, useTenant } from '../filters.tsx';
 import { useRowKeys } from '../keyboard.tsx';
 import { parameters, setParameters, useTitle } from '../location.tsx';
 import { Empty } from '../states.tsx';
+import { toast } from '../toast.tsx';
+import type { Decision } from './decisions.tsx';
 import { MemoryDetail } from './detail.tsx';
-import { Audit, Found, Queue } from './lists.tsx';
+import { Audit, Fallen, Found, type Props, Queue } from './lists.tsx';
+import type { Memory } from './memory.ts';
+import '../styles/memory.css';
 
 const tabs = [
   ['review', 'Review queue'],
@@ -13,12 +17,45 @@ const tabs = [
   ['audit', 'Audit'],
 ];
 
+const verdicts = [
+  ['', 'Admitted'],
+  ['retracted', 'Retracted'],
+  ['rejected', 'Rejected'],
+];
+const done = { Approve: 'Approved', Reject: 'Rejected', Restore: 'Restored', Delete: 'Deleted' };
+const notedChars = 60;
+
+function Search({ decided, tenant, known }: Props & ReturnType<typeof useTenant>) {
+  const { verdict } = parameters();
+  const fallen = verdict === 'retracted' || verdict === 'rejected' ? verdict : undefined;
+  const admitted = tenant ? (
+    <Found {...{ tenant, decided }} />
+  ) : (
+    known && <ChooseTenant known={known} />
+  );
+  return (
+    <>
+      <search class="filters finder">
+        <Typed name="q" label={`Search ${fallen ?? 'admitted'} memories`} />
+        <Choice name="verdict" label="Verdict" options={verdicts} />
+        {!fallen && <Typed name="user" label="As user" known={[]} />}
+        <Typed name="agent" label={fallen ? 'Agent' : 'As agent'} known={[]} />
+      </search>
+      {fallen ? <Fallen verdict={fallen} decided={decided} /> : admitted}
+    </>
+  );
+}
+
 export function MemoryPage() {
   const caller = useCaller();
   const { tenant, known } = useTenant();
-  const { memory, of, q, tab = q ? 'search' : 'review' } = parameters();
-  // Counts decisions, each of which starts the lists afresh.
-  const [decided, setDecided] = useState(0);
+  const { memory, of, q, verdict, tab = q || verdict ? 'search' : 'review' } = parameters();
+  const [decided, setDecided] = useState<Props['decided']>();
+  function onDecided({ id, text }: Memory, decision: Decision): void {
+    setDecided({ id });
+    const start = [...text].slice(0, notedChars).join('');
+    toast({ text: `${done[decision]} “${start}${start === text ? '' : '…'}”` });
+  }
   const owner = of || tenant;
   useTitle('Memory');
   useRowKeys();
@@ -42,30 +79,13 @@ export function MemoryPage() {
               </button>
             ))}
           </div>
-          {tab === 'search' && (
-            <search class="filters finder">
-              <Typed name="q" label="Search admitted memories" />
-              <Typed name="user" label="As user" known={[]} />
-              <Typed name="agent" label="As agent" known={[]} />
-            </search>
-          )}
-          {tab === 'search' &&
-            (tenant ? (
-              <Found key={decided} tenant={tenant} />
-            ) : (
-              known && <ChooseTenant known={known} />
-            ))}
-          {tab === 'audit' && <Audit key={decided} />}
-          {tab !== 'search' && tab !== 'audit' && <Queue key={decided} />}
+          {tab === 'search' && <Search {...{ decided, tenant, known }} />}
+          {tab === 'audit' && <Audit decided={decided} />}
+          {tab !== 'search' && tab !== 'audit' && <Queue decided={decided} />}
         </section>
         <aside class="card inspector" aria-label="Details">
           {memory && owner ? (
-            <MemoryDetail
-              key={memory}
-              tenant={owner}
-              id={memory}
-              onDecided={() => setDecided((count) => count + 1)}
-            />
+            <MemoryDetail key={memory} tenant={owner} id={memory} onDecided={onDecided} />
           ) : (
             <Empty title="Select a memory">
               See where it came from, and what would be touched if it were wrong.
