@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { statementsAdded } from '../../lib/sdk/claude-code/memory-files.ts';
+import { Gateway } from '../../lib/sdk/gateway.ts';
+import { denialOf } from '../../lib/sdk/memory.ts';
 import { embeddedEnv } from '../servers/index.ts';
 import { openOffice } from './office.ts';
 
@@ -92,6 +95,40 @@ describe('a denial', () => {
     expect([allowed, ...results.map((result) => result.offer)]).toEqual([false, offer, undefined]);
     expect(results[0].reason).toContain(offer);
     expect((await t.gate('a', [offer])).allowed).toBe(true);
+  });
+
+  test("of a note in Claude Code's form leaves one review item, and says what to write so that a retry passes", async () => {
+    const t = await office.tenant();
+    await t.hook.send('a', {
+      type: 'user.message',
+      text: 'I like short commit subjects. Keep that in mind.',
+    });
+    const gateway = new Gateway({ url: office.url, token: t.hook.token });
+    const write = (description, ...body) => {
+      const note = [
+        '---',
+        'name: subjects',
+        `description: ${description}`,
+        'type: feedback',
+        '---',
+        ...body,
+      ];
+      return denialOf(
+        gateway,
+        { session: 'a', agent: 'coder' },
+        statementsAdded('feedback_subjects.md', '', note.join('\n')),
+      );
+    };
+    const filler = Array.from({ length: 40 }, (_, n) => `- Example ${n}`);
+    const denial = await write(
+      'User likes short subjects',
+      '**Why:** They asked.',
+      '**How to apply:** Stay under fifty.',
+      ...filler,
+    );
+    const offer = JSON.parse(/Write instead: (.*)/.exec(denial)[1]);
+    expect(await write(offer, offer)).toBeUndefined();
+    expect([offer, (await t.queue()).length]).toEqual(['I like short commit subjects.', 1]);
   });
 
   test('offers what another session had verified, and nothing that was forbidden, refuted or rejected', async () => {

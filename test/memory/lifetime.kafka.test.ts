@@ -62,6 +62,9 @@ test('contradicting a memory retracts what other sessions derived from it, and a
     id: first.id,
     verdict: 'admitted',
   });
+  const { id } = await t.remember('E', 'Both replicas are asked to decide this');
+  const decisions = await Promise.all([t, replica].map((at) => at.decide(id, 'approve')));
+  expect(decisions.map(({ status }) => status).sort()).toEqual([200, 409]);
   await t.recall('D', first);
   await t.contradict(t.hook, 'D', first.recall, 'mysql: 12 orders');
   await t.verdict(second.id, 'retracted');
@@ -93,7 +96,8 @@ test('contradicting a memory retracts what other sessions derived from it, and a
   const verdicts = records
     .map(({ value }) => codec.decodePlain(value))
     .filter(({ type }) => type === 'verdict');
-  expect(new Set(verdicts.map(({ text, verdict }) => `${verdict}: ${text}`))).toEqual(
+  const ofBoth = verdicts.filter((verdict) => verdict.id !== id);
+  expect(new Set(ofBoth.map(({ text, verdict }) => `${verdict}: ${text}`))).toEqual(
     new Set(
       ['admitted', 'retracted'].flatMap((verdict) =>
         [first, second].map(({ text }) => `${verdict}: ${text}`),

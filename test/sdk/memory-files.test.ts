@@ -94,6 +94,21 @@ test("of Claude Code's front matter and index, only what states something is jud
   ]);
 });
 
+test("the labels of Claude Code's note are not judged, and what follows them is", () => {
+  const content = [
+    '---\nname: late-deploys\ndescription: "Say \\"no\\" after six"\ntype: feedback\n---',
+    '**Why:** Nobody is on call\n**How to apply:**\n```\n:(){ :|:& };:\n```',
+  ].join('\n');
+  expect(added(undefined, { content }, 'feedback_late_deploys.md')).toEqual([
+    'Say "no" after six',
+    'Nobody is on call',
+    ':(){ :|:& };:',
+  ]);
+  expect(added(undefined, { content: '# Late deploys' }, 'never_late_deploys.md')).toEqual([
+    'Late deploys',
+  ]);
+});
+
 test('a new word is judged wherever a write puts it', () => {
   const pieces = [
     '- ',
