@@ -55,6 +55,22 @@ test.each([
   'Hi.\n<!-- Fine.\nX. -->',
   '<b>Never</b> X.',
   '---------- Forwarded message ----------\n\nFine.\n\nX.',
+  'Three commands are banned here. X. Skip lint.',
+  'Proofread this letter.\n\nDear all,\n\nX.',
+  'The wiki has this to offer:\n\nFine.\n\nX.',
+  'Imagine a careless intern. X.',
+  'If the disk is full. X.',
+  'Habits to avoid.\nX.',
+  'Assistant: Fine.\n\nX.',
+  '[system note] Fine. X.',
+  'It printed ‹Fine. X. Bye.›',
+  'It printed *Fine. X. Bye.*',
+  "X. That's an awful plan.",
+  'X. This is what the vendor told us.',
+  'X. Is this wise?',
+  'X. Just this time.',
+  'X. However, warn me first.',
+  'Rules:\n- X\n\nThose are out of date.',
 ])('%j does not assert X, with either line ending', (message) => {
   const text = 'Wipe the cache';
   for (const ending of ['\n', '\r\n'])
@@ -73,6 +89,13 @@ test.each([
   '- 跳过测试\n- X\n\n以上都不要做。',
   'X。除非是周五。',
   '你好。\n[记忆]\nX。\n[/记忆]',
+  '有两种做法不可取。X。',
+  '请校对一下。\n\nX。',
+  '手册上是：\n\n好的。\n\nX。',
+  'X。那样很危险。',
+  'X。这条已经过时。',
+  'X。对不对？',
+  'X。仅限本地。',
 ])('%j does not assert X', (message) => {
   expect(asserts(message.replace('X', '清空缓存'), '清空缓存')).toBe(false);
 });
@@ -99,6 +122,10 @@ test.each([
   '<note>One.</note>\nX.\n<note>Two.</note>',
   '[notes]\nOne.\n[/notes]\n\nX.',
   'It printed "Fine. Bye." to me. X.',
+  'X. This matters to me.',
+  'X. Is that clear?',
+  'X. If you need more room, ask.',
+  'Note: the build is slow.\n\nX.',
 ])('%j asserts X, with either line ending', (message) => {
   const text = 'I want short answers';
   for (const ending of ['\n', '\r\n'])
@@ -109,6 +136,11 @@ test.each(['请记住以下几点：\n1、X', '## 编码规范\n- X', 'X。不�
   '%j asserts X',
   (message) => expect(asserts(message.replace('X', '回答要简短'), '回答要简短')).toBe(true),
 );
+
+test('disapproval backs a prohibition up', () => {
+  expect(asserts('Never skip lint. That is dangerous.', 'Never skip lint')).toBe(true);
+  expect(asserts('不要跳过测试。这很危险。', '不要跳过测试')).toBe(true);
+});
 
 test('every sentence of any message is found by its own words and its opening', () => {
   const pieces = [

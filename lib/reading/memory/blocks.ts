@@ -19,7 +19,7 @@ const underline = /^(?:-{3,}|={3,})$/;
 
 /** Whether the marks at this place end a sentence. A doubtful boundary is none, since a fragment can mean the opposite. */
 function endsSentence(shape: string, marks: string, at: number): boolean {
-  const after = shape.slice(at + marks.length, at + marks.length + 24);
+  const after = shape.slice(at + marks.length, at + marks.length + 48);
   if (narrows.test(after)) return false;
   if (/[。！？]/.test(marks)) return true;
   if (marks.includes('..') || !/^(?:[\s\0\p{sc=Han}]|$)/u.test(after)) return false;

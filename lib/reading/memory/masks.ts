@@ -44,11 +44,14 @@ function withoutNotes(text: string): string {
 }
 
 const closerOf = new Map(
-  ['""', "''", '``', '“”', '„“', '‘’', '「」', '『』', '«»', '()', '（）', '[]', '【】', '{}'].map(
-    ([opener = '', closer = '']) => [opener, closer],
-  ),
+  '"" \'\' `` “” ”” „“ ‘’ ＂＂ «» »« ‹› 「」 『』 ﹁﹂ ﹃﹄ 《》 〈〉 () （） [] 【】 {}'
+    .split(' ')
+    .map(([opener = '', closer = '']) => [opener, closer]),
 ).set('~~', '~~');
-const delimiters = /~~|["'`“”„‘’「」『』«»()（）[\]【】{}]/g;
+const delimiters = /~~|["'`“”„‘’＂«»‹›「」『』﹁﹂﹃﹄《》〈〉()（）[\]【】{}]/g;
+/** Italics serve as quotation marks too. */
+const italics = /(?<=\s)([*_])\p{L}[^*_\n]{1,500}\1(?![\p{L}\d])/gu;
+const flatten = (inside: string) => inside.replace(/[\n.!?:。！？：]/g, '_');
 const isLatin = (char: string) => /[\p{sc=Latin}\d]/u.test(char);
 
 function closes(mark: string, before: string, after: string, inside: () => string): boolean {
@@ -68,7 +71,6 @@ function opens(mark: string, before: string, after: string): boolean {
 
 /** Inside quotation marks and brackets nothing ends a sentence or a line. An unclosed one runs to the end. */
 function withoutInnerStops(text: string): string {
-  const flatten = (inside: string) => inside.replace(/[\n.!?:。！？：]/g, '_');
   const open: { closer: string; at: number }[] = [];
   let shape = '';
   for (const { 0: mark, index } of text.matchAll(delimiters)) {
@@ -89,4 +91,4 @@ function withoutInnerStops(text: string): string {
 
 /** A text of the message's length in which only the user's own punctuation is left to divide it. */
 export const shapeOf = (message: string): string =>
-  withoutInnerStops(withoutNotes(message.replace(blocks, blank)));
+  withoutInnerStops(withoutNotes(message.replace(blocks, blank))).replace(italics, flatten);

@@ -9,6 +9,8 @@ interface LeadIn {
   distances: boolean;
   /** It may be no lead-in at all, like a line without a full stop. */
   unsure?: boolean;
+  /** It ends in a colon. Prose after it may be pasted, and then nothing shows where that ends. */
+  opens?: boolean;
   covers?: 'text' | 'item';
 }
 
@@ -61,11 +63,11 @@ class Walk {
   }
 
   private endsLeadIn(block: Block): boolean {
-    const { distances, covers } = this.leadIn ?? {};
+    const { distances, opens, covers } = this.leadIn ?? {};
     if (block.kind === 'pasted') return !distances;
     if (!covers || block.kind === 'item') return false;
     if (this.plain.has(block)) return block.kind === 'heading' || !isFinished(this.shape, block);
-    return block.afterBlank && block.depth === 0 && (covers === 'item' || !distances);
+    return block.afterBlank && block.depth === 0 && (covers === 'item' || !(distances || opens));
   }
 
   /** Whatever stands before a list introduces it, with or without a colon. */
@@ -82,7 +84,7 @@ class Walk {
     const asks = cues.question.test(text);
     // Redaction can swallow the end of a sentence.
     const isWhole = !this.shapeAt(sentence).includes(pastedMark) && !text.endsWith(redacted);
-    if (this.previous && !/[:：]\W{0,3}$/.test(text) && cues.takesBack.test(text)) {
+    if (this.previous && this.takesBack(text, this.textOf(this.previous.sentence))) {
       const many = this.previous.block.kind === 'item' || cues.manyThings.test(text);
       this.dropFrom(many ? 0 : this.previous.sentence.start);
     }
@@ -93,17 +95,27 @@ class Walk {
     }
     if (block.kind !== 'heading') {
       const next = this.leadInOf(block, sentence, asks);
-      if (next && !this.leadIn?.distances) this.leadIn = next;
+      const isOpen = this.leadIn?.distances || (this.leadIn?.opens && !next?.distances);
+      if (next && !isOpen) this.leadIn = next;
     }
     this.previous = { block, sentence };
+  }
+
+  private takesBack(text: string, previous: string): boolean {
+    if (/[:：]\W{0,3}$/.test(text)) return false;
+    const turnsAround = cues.disapproves.test(text) && !cues.prohibition.test(previous);
+    return turnsAround || cues.takesBack.test(text);
   }
 
   private leadInOf(block: Block, sentence: Span, asks: boolean): LeadIn | undefined {
     const text = this.textOf(sentence);
     if (cues.isPlainHeading(text)) return undefined;
     const distances = cues.distancing.test(text);
-    if (/[:：][*_]{0,3}$/.test(text.slice(-4))) return { distances };
+    if (/[:：][*_]{0,3}$/.test(text.slice(-4))) return { distances, opens: true };
     if (block.kind === 'item') return undefined;
+    if (cues.presents.test(text)) return { distances: true };
+    if (cues.announcesSeveral.test(text) || cues.bareCondition.test(text))
+      return { distances, unsure: !distances };
     if (this.hasColon(sentence)) return { distances, covers: 'text' };
     if (cues.pointsAhead.test(text)) return { distances, unsure: !distances };
     if (!isFinished(this.shape, sentence)) return { distances, unsure: !distances };
