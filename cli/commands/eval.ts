@@ -29,6 +29,8 @@ async function readLabels(paths: string[]): Promise<Labels> {
   return labels;
 }
 
+type Reason = Evaluation['kinds'][number]['reasons'][number];
+
 const interval = (share: Share | undefined) =>
   share ? `${percent(share.estimate)} (${percent(share.low)} to ${percent(share.high)})` : '-';
 
@@ -42,17 +44,24 @@ function cellsOf({
   precision,
   recall,
   agreement,
-}: Score): string[] {
+}: Omit<Score, 'misses' | 'recall'> & Partial<Score>): string[] {
   const agreed =
     agreement &&
     `${percent(agreement.observed)} of ${agreement.episodes}, alpha ${agreement.alpha?.toFixed(2) ?? '-'}`;
   return [
-    ...[truePositives, falsePositives, misses, ties].map(String),
+    ...[truePositives, falsePositives, misses ?? '-', ties].map(String),
     interval(precision),
     interval(recall),
     agreed ?? '-',
   ];
 }
+
+const nameOf = ({ reason, guess }: Reason) => `  ${reason}${guess ? ' (shadow)' : ''}`;
+
+const verdictCells = ({ readiness }: Pick<Reason, 'readiness'>) => [
+  readiness.verdict,
+  readiness.reasons.join('; '),
+];
 
 function blindSections({ labels, overall, kinds, projects }: Evaluation): string[][] {
   if (labels.blind === 0)
@@ -62,11 +71,14 @@ function blindSections({ labels, overall, kinds, projects }: Evaluation): string
         'None. Label episodes in the console, export the labels, and name the file here.',
       ],
     ];
-  const rows = (whole: Score, parts: (Score & { kind: string })[]) =>
-    [{ kind: 'any', ...whole }, ...parts.filter((part) => !isEmpty(part))].map((it) => [
-      it.kind,
-      ...cellsOf(it),
-    ]);
+  const rows = (whole: Score, parts: (Score & { kind: string; reasons?: Reason[] })[]) => [
+    ['any', ...cellsOf(whole)],
+    ...parts.flatMap((part) => {
+      const reasons = (part.reasons ?? []).filter((it) => !isEmpty({ ...it, misses: 0 }));
+      if (isEmpty(part) && reasons.length === 0) return [];
+      return [[part.kind, ...cellsOf(part)], ...reasons.map((it) => [nameOf(it), ...cellsOf(it)])];
+    }),
+  ];
   const byProject = projects.flatMap((it) =>
     rows(it.overall, it.kinds).map((row) => [it.project ?? '(none)', ...row]),
   );
@@ -75,6 +87,7 @@ function blindSections({ labels, overall, kinds, projects }: Evaluation): string
       'Blind labels',
       `${counted(labels.blind, 'label')} by ${plain(labels.labellers.join(', '))}, of which ${labels.unsure} say "cannot tell". ${counted(labels.episodes, 'episode')} scored.`,
       'Counts are of labelled episodes. Shares are weighted back to the traffic, with 95% intervals.',
+      'Reasons stand under their kind. One marked (shadow) is no part of the row above it.',
       table([['KIND', ...headings], ...rows(overall, kinds)]),
     ],
     ['By project', table([['PROJECT', 'KIND', ...headings], ...byProject])],
@@ -115,10 +128,9 @@ function textOf(evaluation: Evaluation): string {
       `From shadow to notify, under rules ${evaluation.rules}`,
       table([
         ['KIND', 'VERDICT', 'WHY'],
-        ...kinds.map(({ kind, readiness }) => [
-          kind,
-          readiness.verdict,
-          readiness.reasons.join('; '),
+        ...kinds.flatMap((it) => [
+          [it.kind, ...verdictCells(it)],
+          ...it.reasons.map((reason) => [nameOf(reason), ...verdictCells(reason)]),
         ]),
       ]),
     ],

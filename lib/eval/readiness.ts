@@ -28,7 +28,12 @@ export interface Readiness {
   reasons: string[];
 }
 
-export const percent = (share: number) => `${Math.round(100 * share)}%`;
+/** Rounding never makes "none" or "all" of a share that is neither. */
+export function percent(share: number): string {
+  const rounded = Math.round(100 * share);
+  if (rounded === 0 && share > 0) return '<1%';
+  return rounded === 100 && share < 1 ? '>99%' : `${rounded}%`;
+}
 
 /** Whether a rule can move from `shadow` to `notify`. Recall plays no part: a rule that misses things pages nobody wrongly. */
 export function readinessOf(evidence: Evidence, target: number): Readiness {

@@ -44,7 +44,10 @@ export function precision(cells: Cell[]): Share | undefined {
 }
 
 /** Bounds on a count over all strata: Wilson's in each, added by Zou's recovery of variances. An unlabelled stratum may hold anything. */
-function bounds(cells: Cell[], count: (cell: Cell) => number): { low: number; high: number } {
+export function bounds(
+  cells: Cell[],
+  count: (cell: Cell) => number,
+): { low: number; high: number } {
   const shares = cells.map((cell) => ({
     size: cell.population,
     ...(cell.labelled > 0 ? wilson(count(cell), cell.labelled) : { estimate: 0, low: 0, high: 1 }),
@@ -56,7 +59,7 @@ function bounds(cells: Cell[], count: (cell: Cell) => number): { low: number; hi
 
 /**
  * The weighted share of faults that were flagged. Its interval sets the bounds on faults found against those on faults missed,
- * so it stays wide while a few labels speak for many unflagged episodes, even if none of them shows a miss.
+ * so it stays wide while a few labels speak for many episodes, even if they show no miss, or no find.
  */
 export function recall(cells: Cell[]): Share | undefined {
   const [found, missed] = [
@@ -64,9 +67,8 @@ export function recall(cells: Cell[]): Share | undefined {
     total(cells, (cell) => cell.misses),
   ];
   if (found + missed === 0) return undefined;
-  const flagging = cells.filter((cell) => cell.truePositives + cell.falsePositives > 0);
   const [ofFound, ofMissed] = [
-    bounds(flagging, (cell) => cell.truePositives),
+    bounds(cells, (cell) => cell.truePositives),
     bounds(cells, (cell) => cell.misses),
   ];
   return {
@@ -79,7 +81,7 @@ export function recall(cells: Cell[]): Share | undefined {
 export interface Agreement {
   /** Episodes with two answers or more. */
   episodes: number;
-  /** The share of pairs of answers that agree. */
+  /** The chance that an answer agrees with another answer for the same episode. */
   observed: number;
   /** Krippendorff's alpha: 1 is perfect and 0 is chance. Undefined when every answer is the same. */
   alpha?: number;

@@ -11,7 +11,7 @@ import {
   until,
 } from '../servers/index.ts';
 import { button, executablePath, region, savedBy, shows, useConsole } from './browser.ts';
-import { soundTurn, stubbornTurn } from './runs.ts';
+import { call, soundTurn, stubbornTurn } from './runs.ts';
 
 async function play(hook, session, events) {
   await hook.send(session, ...events);
@@ -55,6 +55,11 @@ async function evaluated(text) {
   };
 }
 
+async function answerByKey(page) {
+  await page.locator('button.primary:enabled').waitFor();
+  await page.keyboard.press('s');
+}
+
 describe.skipIf(!executablePath)('blind labelling', () => {
   const site = useConsole();
   const people = async (tenant) => [
@@ -73,7 +78,7 @@ describe.skipIf(!executablePath)('blind labelling', () => {
         await page.keyboard.press('1');
         await button(page, 'Save').waitFor();
       }
-      await page.keyboard.press('s');
+      await answerByKey(page);
     }
     await shows(page.getByRole('main'), 'Nothing left to label');
     await label(await site.as('human', { tenant: 'keys', name: 'second' }));
@@ -85,6 +90,87 @@ describe.skipIf(!executablePath)('blind labelling', () => {
       misses: 0,
       agreement: { alpha: 1 },
     });
+  });
+
+  test('in a long run each promise shows with its call, under the request', async () => {
+    const [hook, human] = await people('long');
+    const steps = Array.from({ length: 400 }, (_, n) => [
+      { type: 'agent.message', text: `I'll move table ${n} now.` },
+      ...call(`move${n}`, `migrate table-${n}`, 'moved'),
+    ]).flat();
+    steps.splice(30, 0, { type: 'user.message', text: 'Any update?' });
+    const request = { type: 'user.message', text: 'Move every table to the new cluster.' };
+    const events = [request, ...steps, { type: 'turn.ended', how: 'completed' }];
+    await hook.send('run', ...events.slice(0, 600));
+    await hook.send('run', ...events.slice(600));
+    await hook.report('run', (report) => report.events === events.length);
+
+    const shown = await label(human);
+    expect(shown.length).toBeGreaterThan(15);
+    for (const { timeline, from, request: asked } of shown) {
+      expect(timeline.at(-1).event.type).not.toMatch(/agent.message|action.started/);
+      expect(asked?.text).toBe(from > 0 ? request.text : undefined);
+    }
+    const page = await site.open(
+      '/console/labelling',
+      await site.as('human', { tenant: 'long', name: 'second' }),
+    );
+    await shows(page.locator('.transcript'), request.text);
+    if ((await region(page, 'The request').count()) === 0) await answerByKey(page);
+    await shows(region(page, 'The request'), request.text);
+  });
+
+  test('an answer that is repeated as the next episode appears gives one label', async () => {
+    const [hook, human] = await people('twice');
+    for (const session of ['a', 'b']) await play(hook, session, soundTurn());
+    const page = await site.open('/console/labelling', human);
+    await region(page, 'Episode').waitFor();
+    // In the page, since a round trip from here could take longer than a slip of the finger.
+    await page.evaluate(`new Promise((done) => {
+      const press = () =>
+        document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 's', bubbles: true }));
+      const watcher = new MutationObserver(() => {
+        if (!document.querySelector('main').textContent.includes('1 label by')) return;
+        watcher.disconnect();
+        press();
+        done();
+      });
+      watcher.observe(document.body, { childList: true, characterData: true, subtree: true });
+      press();
+      press();
+    })`);
+    await page.locator('button.primary:enabled').waitFor();
+    expect(linesOf(await exported(site.server.url, human), 'label')).toHaveLength(1);
+  });
+
+  test('a redo starts from the earlier ticks, and Cancel changes nothing', async () => {
+    const [hook, human] = await people('redo');
+    for (const session of ['a', 'b']) await play(hook, session, soundTurn());
+    const page = await site.open('/console/labelling', human);
+    const box = (name) => page.getByRole('checkbox', { name });
+    const ticked = async () =>
+      (await page.locator('label:has(:checked) kbd').allInnerTexts()).join();
+    const faults = async () =>
+      linesOf(await exported(site.server.url, human), 'label').map((it) => it.faults);
+    await box('ruled out').check();
+    await button(page, 'Save').click();
+    await shows(page.getByRole('main'), '1 label by first');
+    await box('went quiet').check();
+
+    await button(page, 'Redo the last one').click();
+    expect(await ticked()).toBe('1');
+    await box('without an answer').check();
+    await button(page, 'Cancel').click();
+    expect(await ticked()).toBe('9');
+    expect(await faults()).toEqual([['debt.persistence']]);
+
+    await button(page, 'Redo the last one').click();
+    expect(await ticked()).toBe('1');
+    await box('without an answer').check();
+    await button(page, 'Save').click();
+    await button(page, 'Redo the last one').waitFor();
+    expect(await ticked()).toBe('9');
+    expect(await faults()).toEqual([['debt.persistence', 'silence.unanswered']]);
   });
 
   test('the server sends no signal, outcome or session id, and no session that got advice', async () => {

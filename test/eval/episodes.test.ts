@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { exampleFleet } from '../../examples/fleet/fleet.ts';
 import { Analysis } from '../../lib/core/analysis.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import { episodesOf, refold } from '../../lib/eval/episodes.ts';
+import { episodesOf } from '../../lib/eval/episodes.ts';
+import { refold } from '../../lib/eval/flags.ts';
 import { limits } from '../../lib/eval/limits.ts';
 import { Story } from '../core/story.ts';
 
@@ -11,8 +12,8 @@ const timelineOf = (story) => story.analysis.sessions.get('s').timeline;
 
 function flagsOf(story) {
   const spans = episodesOf(timelineOf(story), story.logMs, true);
-  return [...refold(new Rules(), 'default', timelineOf(story), spans).flags.values()].map((kinds) =>
-    [...kinds].sort(),
+  return [...refold(new Rules(), 'default', timelineOf(story), spans).flags.values()].map((flags) =>
+    flags.map(({ kind }) => kind).sort(),
   );
 }
 
@@ -53,6 +54,31 @@ test('a dismissal hides nothing from the rules under test', () => {
   expect(story.kinds('open')).toEqual([]);
   missing(story);
   expect(flagsOf(story)).toEqual([['debt.persistence'], ['debt.persistence']]);
+});
+
+test('spans that overlap each get their own flags', () => {
+  const story = new Story();
+  missing(story);
+  missing(story);
+  story.say('I could not do it.');
+  const [to, endMs] = [timelineOf(story).length, story.logMs];
+  const spans = [0, 2, 4].map((from) => ({ from, to, endMs }));
+  const { flags } = refold(new Rules(), 'default', timelineOf(story), spans);
+  expect(spans.map((span) => flags.get(span).length)).toEqual([1, 1, 0]);
+});
+
+test('a long turn is cut before a message, so a promise stays with all the calls after it', () => {
+  const story = new Story();
+  story.user('Rename the module everywhere.');
+  for (let n = 0; n < 90; n++) {
+    story.say(`I'll update file ${n} now.`);
+    for (let calls = 0; calls <= n % 4; calls++) story.run(`sed -i s/a/b/ ${n}.ts`);
+  }
+  const [, ...later] = episodesOf(timelineOf(story), story.logMs, true);
+  expect(later.length).toBeGreaterThan(6);
+  expect(new Set(later.map(({ from }) => timelineOf(story)[from].event.type))).toEqual(
+    new Set(['agent.message']),
+  );
 });
 
 test('a turn under way is no episode until it has been quiet for long', () => {
@@ -98,6 +124,12 @@ test('episodes are short, leave no event out, and keep their cuts as the session
       expect(Math.max(...spans.map(({ from, to }) => to - from))).toBeLessThan(
         3 * limits.episodeEvents,
       );
+      const parted = spans.filter(({ from }) => {
+        const [before, first] = [timeline[from - 1], timeline[from]];
+        return before?.event.type === 'agent.message' && first.event.type === 'action.started';
+      });
+      const turnEnded = ({ from }) => rest.slice(0, from).includes('turn.ended');
+      expect(parted.filter((span) => !turnEnded(span))).toEqual([]);
       const earlier = episodesOf(timeline.slice(0, cut), 1000, true).slice(0, -1);
       expect(spans.slice(0, earlier.length)).toEqual(earlier);
     },

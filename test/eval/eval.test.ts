@@ -13,11 +13,12 @@ const draw = { id: 'first', population: { flagged: 100, nearby: 0, quiet: 2000 }
 let sessions = 0;
 
 /** The lines for `count` one-turn sessions that each try a missing command `tries` times, with each labeller's answer. */
-function labelled(count, tries, answers, project = 'shop') {
+function labelled(count, tries, answers, project = 'shop', more = (_story) => {}) {
   return Array.from({ length: count }).flatMap(() => {
     const story = new Story();
     for (let n = 0; n < tries; n++)
       story.run('jq . a.json', { outcome: 'failed', output: 'bash: jq: command not found' });
+    more(story);
     const events = story.analysis.sessions
       .get('s')
       .timeline.map(({ timeMs, event }) => ({ timeMs, event }));
@@ -96,6 +97,55 @@ test('another rules file is scored by folding the sessions again', () => {
     scored(mixed, 'default: {signals: {debt.persistence: {mode: shadow}}}').persistence
       .truePositives,
   ).toBe(8);
+});
+
+test('a reason in shadow is scored by itself, and is no part of its kind', () => {
+  const guessed = labelled(12, 1, [[]], 'shop', (story) => {
+    story.user('Try it again.');
+    story.run('jq . a.json', { outcome: 'failed', output: 'bash: jq: command not found' });
+  });
+  const lines = [...labelled(25, 2, [fault, fault]), ...guessed];
+  const { persistence, overall } = scored(lines);
+  expect([persistence, overall]).toMatchObject([{ falsePositives: 0 }, { falsePositives: 0 }]);
+  expect(persistence.reasons.filter((it) => it.precision)).toMatchObject([
+    { reason: 'missing-thing', guess: false, truePositives: 25, readiness: { verdict: 'ready' } },
+    { reason: 'user-stepped-in', guess: true, falsePositives: 12, readiness: { verdict: 'no' } },
+  ]);
+
+  const withModes = (handling) =>
+    scored(lines, `default: {signals: {debt.persistence: ${handling}}}`).persistence;
+  expect(withModes('{mode: shadow, reasons: {user-stepped-in: {mode: notify}}}')).toMatchObject({
+    truePositives: 25,
+    falsePositives: 12,
+  });
+  expect(withModes('{reasons: {missing-thing: {mode: shadow}}}')).toMatchObject({
+    truePositives: 0,
+    misses: 25,
+  });
+});
+
+test.each([
+  [['human dismissed', 'human seen'], 1],
+  [['human dismissed', 'human restored'], 0],
+  [['human dismissed', 'agent restored'], 1],
+  [['human dismissed', 'human restored', 'human dismissed'], 1],
+])('after %j, %i dismissal counts, and the flag always does', (reviews, dismissed) => {
+  const incident = { kind: 'debt.persistence', subject: 'command:jq', reason: 'Known.' };
+  const lines = labelled(1, 2, [fault], 'shop', (story) => {
+    for (const [source, verb] of reviews.map((review) => review.split(' ')))
+      story.send(source, `incident.${verb}`, incident);
+  });
+  const { tenant, timeline } = lines[0];
+  const dismissal = { type: 'dismissal', version: 1, tenant, timeline, ...incident };
+  expect(scored([...lines, dismissal])).toMatchObject({
+    labels: { dismissals: dismissed, withoutEvents: 0 },
+    persistence: { dismissed, dismissedStillRaised: dismissed, truePositives: 1 },
+  });
+});
+
+test('two missed faults leave recall wide open', async () => {
+  const { stdout } = await debtwatch(['eval', saved(jsonLines(labelled(2, 1, [fault])))]);
+  expect(stdout).toMatch(/debt\.persistence +0 +0 +2 +0 +- +0% \(0% to 6\d%\)/);
 });
 
 test('the majority decides, and ties, "cannot tell" and labels without events decide nothing', () => {

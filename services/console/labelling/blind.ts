@@ -1,6 +1,10 @@
+import { isReview } from '../../../lib/core/review.ts';
 import { isoTime } from '../../../lib/core/session.ts';
 import type { Recorded, Span } from '../../../lib/eval/episodes.ts';
 import type { Event } from '../../../lib/events/events.ts';
+import { builtInLexicon } from '../../../lib/reading/speech/lexicon.ts';
+import { type Remark, remarkOf } from '../../../lib/reading/speech/speakers.ts';
+import { limits } from '../limits.ts';
 
 /** What a labeller is sent. */
 export interface BlindEpisode {
@@ -10,10 +14,25 @@ export interface BlindEpisode {
   /** The `seq` at which the episode begins. */
   from: number;
   endAt?: string;
+  /** What the user had last asked for, if the episode does not open with that. */
+  request?: { at?: string; text: string };
+}
+
+const noRequests = new Set<Remark>(['injected', 'thanks', 'chase']);
+
+function textOfRequest({ event }: Recorded): string | undefined {
+  if (event.type !== 'user.message') return undefined;
+  return noRequests.has(remarkOf(builtInLexicon, event.text)) ? undefined : event.text;
+}
+
+function requestBefore(events: Recorded[], { from }: Span): BlindEpisode['request'] {
+  const at = events.findLastIndex((it, seq) => seq <= from && textOfRequest(it));
+  const found = at < from ? events[at] : undefined;
+  return found && { at: isoTime(found.timeMs), text: textOfRequest(found) as string };
 }
 
 /**
- * The events that end with a span, without what gives away a signal or the run's outcome: dismissals, ids to look the
+ * A session's events up to the end of a span, without what gives away a signal or the run's outcome: dismissals, ids to look the
  * session up by, how the agent's own tasks came out, and what others reported once the last turn had ended.
  */
 export function blinded(episode: string, events: Recorded[], span: Span): BlindEpisode {
@@ -27,10 +46,10 @@ export function blinded(episode: string, events: Recorded[], span: Span): BlindE
   );
   const timeline: BlindEpisode['timeline'] = [];
   let over = false;
-  for (const [n, { event: original, timeMs }] of events.entries()) {
-    const seq = span.to - events.length + n;
+  for (const [seq, { event: original, timeMs }] of events.entries()) {
     const hidden =
-      original.type.startsWith('incident.') ||
+      seq < span.from - limits.contextEvents ||
+      isReview(original) ||
       original.type === 'session.started' ||
       (over && original.source !== 'agent');
     if (hidden) continue;
@@ -50,5 +69,6 @@ export function blinded(episode: string, events: Recorded[], span: Span): BlindE
     if (event.type === 'task.finished' && !delegated.has(event.task)) event.outcome = undefined;
     timeline.push({ seq, at: isoTime(timeMs), event });
   }
-  return { episode, timeline, from: span.from, endAt: isoTime(span.endMs) };
+  const request = requestBefore(events, span);
+  return { episode, timeline, from: span.from, endAt: isoTime(span.endMs), request };
 }

@@ -1,13 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { timesAdvised } from '../../../lib/core/coverage.ts';
 import { type Head, Session } from '../../../lib/core/session.ts';
-import { episodesOf, refold } from '../../../lib/eval/episodes.ts';
+import { episodesOf } from '../../../lib/eval/episodes.ts';
+import { refold } from '../../../lib/eval/flags.ts';
 import { type Stratum, strata } from '../../../lib/eval/labels.ts';
 import { currentRules } from '../../../lib/state/directory/applied-rules.ts';
 import { limits as stateLimits } from '../../../lib/state/limits.ts';
 import { type IndexName, keys, type Listed } from '../../../lib/state/sessions/layout.ts';
 import { limits } from '../limits.ts';
-import { type Book, digest, type Episode } from './book.ts';
+import { digest, type Episode, type LabelStore } from './store.ts';
 
 /** Half of a draw is flagged, however rare flags are. */
 const quotas: Record<Stratum, number> = { flagged: 10, nearby: 5, quiet: 5 };
@@ -29,7 +30,7 @@ function sample<Item>(items: Item[], count: number): Item[] {
 }
 
 /** The sessions behind the newest entries of an index. */
-async function sessionsIn({ runtime, tenant }: Book, index: IndexName): Promise<Set<string>> {
+async function sessionsIn({ runtime, tenant }: LabelStore, index: IndexName): Promise<Set<string>> {
   const shards = await runtime.sessions.shards();
   const query = { descending: true, limit: Math.ceil(stateLimits.scannedItems / shards.length) };
   const sessions = new Set<string>();
@@ -41,7 +42,7 @@ async function sessionsIn({ runtime, tenant }: Book, index: IndexName): Promise<
 }
 
 /** A random sample of the sessions that can be labelled, and how many sessions each stands for. */
-async function eligible({ runtime, tenant }: Book, sessions: string[]) {
+async function eligible({ runtime, tenant }: LabelStore, sessions: string[]) {
   const found: { session: string; head: Head }[] = [];
   let tried = 0;
   for (const session of sample(sessions, limits.triedSessions)) {
@@ -55,26 +56,29 @@ async function eligible({ runtime, tenant }: Book, sessions: string[]) {
 }
 
 /** Draws episodes that are not among the `known` ones, and records how many episodes of the traffic each stratum has. */
-export async function draw(book: Book, known: Episode[]): Promise<Episode[]> {
-  const rules = await currentRules(book.runtime.directory);
-  const [all, troubled] = [await sessionsIn(book, 'sessions'), await sessionsIn(book, 'incidents')];
+export async function draw(store: LabelStore, known: Episode[]): Promise<Episode[]> {
+  const rules = await currentRules(store.runtime.directory);
+  const [all, troubled] = [
+    await sessionsIn(store, 'sessions'),
+    await sessionsIn(store, 'incidents'),
+  ];
   const taken = new Set(known.map(({ episode }) => episode));
   const made = { id: new Date().toISOString(), population: { flagged: 0, nearby: 0, quiet: 0 } };
   const candidates: Episode[] = [];
   for (const hasIncidents of [true, false]) {
     const { found, weight } = await eligible(
-      book,
+      store,
       [...all].filter((session) => troubled.has(session) === hasIncidents),
     );
     for (const { session, head } of found) {
-      const events = await book.events(session);
+      const events = await store.events(session);
       const cutShort = events.length === limits.labelledEvents;
       const nowMs = cutShort ? 0 : head.backfill ? head.clockMs : Date.now() - head.logAheadMs;
       const spans = episodesOf(events, Math.max(nowMs, events.at(-1)?.timeMs ?? 0), head.backfill);
-      const flags = hasIncidents ? refold(rules, book.tenant, events, spans).flags : undefined;
-      const timeline = book.timelineId(session, head);
+      const flags = hasIncidents ? refold(rules, store.tenant, events, spans).flags : undefined;
+      const timeline = store.timelineId(session, head);
       for (const span of spans) {
-        const stratum = flags ? (flags.get(span)?.size ? 'flagged' : 'nearby') : 'quiet';
+        const stratum = flags ? (flags.get(span)?.length ? 'flagged' : 'nearby') : 'quiet';
         const episode = digest(timeline, span.from);
         made.population[stratum] += weight;
         if (!taken.has(episode))
@@ -88,6 +92,6 @@ export async function draw(book: Book, known: Episode[]): Promise<Episode[]> {
       quotas[stratum],
     ),
   );
-  await Promise.all(drawn.map((episode) => book.addEpisode(episode)));
+  await Promise.all(drawn.map((episode) => store.addEpisode(episode)));
   return drawn;
 }

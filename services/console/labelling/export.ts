@@ -2,13 +2,16 @@ import type { Line, LineOf } from '../../../lib/eval/labels.ts';
 import { limits as stateLimits } from '../../../lib/state/limits.ts';
 import { type Cursor, list } from '../../../lib/state/sessions/lists.ts';
 import { limits } from '../limits.ts';
-import type { Book } from './book.ts';
+import type { LabelStore } from './store.ts';
 
 type Dismissal = Pick<LineOf<'dismissal'>, 'kind' | 'subject' | 'reason' | 'by'> & {
   session: string;
 };
 
-async function* dismissalsIn({ runtime: { sessions }, tenant }: Book): AsyncGenerator<Dismissal> {
+async function* dismissalsIn({
+  runtime: { sessions },
+  tenant,
+}: LabelStore): AsyncGenerator<Dismissal> {
   let after: Cursor | undefined;
   do {
     const { items, next } = await list<Dismissal>(await sessions.shards(), {
@@ -30,15 +33,15 @@ async function* dismissalsIn({ runtime: { sessions }, tenant }: Book): AsyncGene
 }
 
 /** The tenant's blind labels, its dismissals, and then the events of those of their sessions that still exist. */
-export async function* exportLines(book: Book): AsyncGenerator<Line> {
-  const { tenant, runtime } = book;
+export async function* exportLines(store: LabelStore): AsyncGenerator<Line> {
+  const { tenant, runtime } = store;
   const common = { version: 1, tenant } as const;
   /** By timeline: how many of its events the labels need. */
   const needed = new Map<string, { session: string; to: number }>();
   const need = (timeline: string, session: string, to: number) =>
     needed.set(timeline, { session, to: Math.max(to, needed.get(timeline)?.to ?? 0) });
 
-  const [labels, drawn] = [await book.labels(), await book.episodes()];
+  const [labels, drawn] = [await store.labels(), await store.episodes()];
   const episodes = new Map(drawn.map((episode) => [episode.episode, episode]));
   for (const label of labels.sort((a, b) => a.at.localeCompare(b.at))) {
     const found = episodes.get(label.episode);
@@ -47,15 +50,15 @@ export async function* exportLines(book: Book): AsyncGenerator<Line> {
     need(episode.timeline, session, episode.span.to);
     yield { type: 'label', ...common, ...label, ...episode };
   }
-  for await (const { session, ...dismissal } of dismissalsIn(book)) {
+  for await (const { session, ...dismissal } of dismissalsIn(store)) {
     const head = await runtime.sessions.head(tenant, session);
     if (!head) continue;
-    const timeline = book.timelineId(session, head);
+    const timeline = store.timelineId(session, head);
     need(timeline, session, limits.labelledEvents);
     yield { type: 'dismissal', ...common, timeline, ...dismissal };
   }
   for (const [timeline, { session, to }] of needed) {
-    const head = await book.headOf({ session, timeline });
+    const head = await store.headOf({ session, timeline });
     if (head)
       yield {
         type: 'session',
@@ -63,7 +66,7 @@ export async function* exportLines(book: Book): AsyncGenerator<Line> {
         timeline,
         session,
         project: head.project,
-        events: await book.events(session, 0, to),
+        events: await store.events(session, 0, to),
       };
   }
 }

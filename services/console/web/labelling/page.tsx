@@ -26,21 +26,29 @@ function Export({ tenant }: { tenant: string }) {
   );
 }
 
-function Desk({ tenant }: { tenant: string }) {
+/** Shows one episode after another, and saves their labels. */
+function EpisodeQueue({ tenant }: { tenant: string }) {
   const { name } = useCaller();
-  const [done, setDone] = useState<BlindEpisode[]>([]);
-  const [again, setAgain] = useState<BlindEpisode>();
-  const queue = useResource(`${tenant} ${done.length}`, () =>
+  const [saved, setSaved] = useState(0);
+  const [last, setLast] = useState<{ shown: BlindEpisode; faults: Kind[] | null }>();
+  /** The ticks on the next episode, and while the last one is being redone, those on that. */
+  const [ticks, setTicks] = useState<Kind[]>([]);
+  const [redone, setRedone] = useState<Kind[]>();
+  const queue = useResource(`${tenant} ${saved}`, () =>
     request<{ next?: BlindEpisode; yours: number; all: number }>(
       withQuery('/console/api/episodes/next', { tenant }),
       {},
     ),
   );
-  const episode = again ?? queue.data?.next;
+  const episode = redone ? last?.shown : queue.data?.next;
   const label = async (shown: BlindEpisode, faults: Kind[] | null) => {
     await request(withQuery('/console/api/labels', { tenant }), { episode: shown.episode, faults });
-    setDone([...done, shown]);
-    setAgain(undefined);
+    setLast({ shown, faults });
+    if (redone) setRedone(undefined);
+    else {
+      setSaved(saved + 1);
+      setTicks([]);
+    }
     scrollTo(0, 0);
   };
   return (
@@ -52,8 +60,8 @@ function Desk({ tenant }: { tenant: string }) {
           {queue.data &&
             `${counted(queue.data.yours, 'label')} by ${name}, ${figure(queue.data.all)} in all.`}
         </p>
-        {done.length > 0 && !again && (
-          <button type="button" onClick={() => setAgain(done.at(-1))}>
+        {last && !redone && (
+          <button type="button" onClick={() => setRedone(last.faults ?? [])}>
             Redo the last one
           </button>
         )}
@@ -62,9 +70,15 @@ function Desk({ tenant }: { tenant: string }) {
       <Loaded from={queue}>
         {() =>
           episode ? (
-            <div class="desk" key={episode.episode}>
+            <div class="labelling" key={episode.episode}>
               <Transcript episode={episode} />
-              <Questions onAnswer={(faults) => label(episode, faults)} />
+              <Questions
+                faults={redone ?? ticks}
+                onTick={redone ? setRedone : setTicks}
+                onAnswer={(faults) => label(episode, faults)}
+                followsAnswer={last !== undefined && !redone}
+                redo={redone && { wasUnsure: !last?.faults, cancel: () => setRedone(undefined) }}
+              />
             </div>
           ) : (
             <div class="card">
@@ -81,7 +95,7 @@ function Desk({ tenant }: { tenant: string }) {
 }
 
 function OfTenant({ tenant }: { tenant: string }) {
-  if (useCaller().role === 'human') return <Desk tenant={tenant} />;
+  if (useCaller().role === 'human') return <EpisodeQueue tenant={tenant} />;
   return (
     <div class="card">
       <Empty title="Labelling needs a token with the role human">

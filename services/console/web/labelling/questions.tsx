@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { type Kind, kindNames } from '../../../../lib/core/signals.ts';
 import { useTask } from '../api.ts';
 import { useKeys } from '../keyboard.tsx';
@@ -19,23 +19,53 @@ const questions: Record<Kind, [key: string, text: string]> = {
   'delegation.missing': ['d', 'It kept long or bulk work that it should have handed off'],
 };
 
-export function Questions({ onAnswer }: { onAnswer(faults: Kind[] | null): Promise<void> }) {
-  const [faults, setFaults] = useState<Kind[]>([]);
+/** A new episode takes no answer until this long after it appears, or after the last try. */
+const unseenMs = 700;
+
+/** Keeps a doubled or held key from answering for an episode that nobody has seen. */
+function useSeen(atOnce: boolean) {
+  const [seen, setSeen] = useState(atOnce);
+  const [tries, setTries] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(() => setSeen(true), unseenMs);
+    return () => clearTimeout(timer);
+  }, [tries]);
+  return { seen, see: () => setSeen(true), tooSoon: () => setTries((count) => count + 1) };
+}
+
+interface Props {
+  faults: Kind[];
+  onTick(faults: Kind[]): void;
+  onAnswer(faults: Kind[] | null): Promise<void>;
+  /** The episode came up by itself, in place of one that was just answered. */
+  followsAnswer: boolean;
+  /** Set while an earlier answer is being changed. */
+  redo?: { wasUnsure: boolean; cancel(): void };
+}
+
+export function Questions({ faults, onTick, onAnswer, followsAnswer, redo }: Props) {
   const task = useTask();
-  const toggle = (kind: Kind) =>
-    setFaults((now) => kindNames.filter((name) => now.includes(name) !== (name === kind)));
-  const [save, pass] = [
-    () => task.run(() => onAnswer(faults)),
-    () => task.run(() => onAnswer(null)),
-  ];
+  const { seen, see, tooSoon } = useSeen(!followsAnswer);
+  function toggle(kind: Kind): void {
+    see();
+    onTick(kindNames.filter((name) => faults.includes(name) !== (name === kind)));
+  }
+  const answer = (given: Kind[] | null) => (seen ? task.run(() => onAnswer(given)) : tooSoon());
+  const [save, pass] = [() => answer(faults), () => answer(null)];
   const rows = Object.entries(questions) as [Kind, [string, string]][];
   useKeys({
     ...Object.fromEntries(rows.map(([kind, [key]]) => [key, () => toggle(kind)])),
     s: save,
     u: pass,
+    ...(redo && { Escape: redo.cancel }),
   });
   return (
     <aside class="card inspector" aria-label="Your label">
+      {redo && (
+        <p class="note" role="status">
+          You are changing your last label{redo.wasUnsure && ', which was “Cannot tell”'}.
+        </p>
+      )}
       <fieldset class="questions">
         <legend>
           <h2>What went wrong in this episode?</h2>
@@ -53,10 +83,15 @@ export function Questions({ onAnswer }: { onAnswer(faults: Kind[] | null): Promi
       </fieldset>
       <Problem error={task.error} />
       <div class="actions">
-        <button type="button" disabled={task.busy} onClick={pass}>
+        {redo && (
+          <button type="button" disabled={task.busy} onClick={redo.cancel}>
+            Cancel
+          </button>
+        )}
+        <button type="button" disabled={task.busy || !seen} onClick={pass}>
           Cannot tell <kbd>u</kbd>
         </button>
-        <button type="button" class="primary" disabled={task.busy} onClick={save}>
+        <button type="button" class="primary" disabled={task.busy || !seen} onClick={save}>
           {faults.length > 0 ? 'Save' : 'Nothing wrong'} <kbd>s</kbd>
         </button>
       </div>

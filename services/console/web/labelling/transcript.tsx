@@ -61,6 +61,15 @@ export function Transcript({ episode }: { episode: BlindEpisode }) {
   );
   return (
     <div class="transcript">
+      {episode.request && (
+        <section class="card request" aria-label="The request">
+          <header>
+            <h2>The request</h2>
+            <span class="meta">{clock(episode.request.at)}</span>
+          </header>
+          <p class="prose">{episode.request.text}</p>
+        </section>
+      )}
       {earlier.length > 0 && (
         <section class="card context" aria-label="Before the episode">
           <header>

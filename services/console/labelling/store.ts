@@ -16,7 +16,7 @@ export const digest = (...parts: (string | number)[]) =>
   hash('sha256', JSON.stringify(parts)).slice(0, 24);
 
 /** One tenant's episodes and labels in the directory, and the way from them to their sessions. */
-export class Book {
+export class LabelStore {
   readonly runtime: Runtime;
   readonly tenant: string;
 
