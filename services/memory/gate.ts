@@ -18,6 +18,7 @@ import type { Answer } from '../../lib/state/wire/memory.ts';
 import type { Answers } from './answers.ts';
 import { limits } from './limits.ts';
 import { Offers } from './offers.ts';
+import { afterTracedWords } from './traced-words.ts';
 import { requestId, writeId } from './writes.ts';
 
 const { memory: id, text, basis } = eventFields['memory.requested'];
@@ -84,9 +85,9 @@ export function gateRoutes(
   const { tokens, intake, directory, sessions } = runtime;
 
   /** A request is an event, so it is judged after all that its session published before it. */
-  async function judge(
+  async function verdictsOn(
     { caller, tenant, session, agent }: Asker,
-    asked: Asked[],
+    asked: (Asked & { memory: string })[],
     write?: string,
   ): Promise<Result[]> {
     const events = asked.map(
@@ -94,7 +95,6 @@ export function gateRoutes(
         ...fields,
         ...{ session, agent, type: 'memory.requested', source: 'agent' },
         id: requestId(write),
-        memory: fields.memory ?? randomUUID().slice(-12),
       }),
     );
     const heard = await answers.to(
@@ -105,6 +105,17 @@ export function gateRoutes(
       const id = storedId({ tenant, id: session }, normalise(redactText(text)));
       return heard[i] ?? { id, verdict: 'held', reason: late };
     });
+  }
+
+  /** With traces, the user's message can still be on its way when the gate is asked. */
+  function judge(asker: Asker, asked: Asked[], write?: string): Promise<Result[]> {
+    const named = asked.map((it) => ({ ...it, memory: it.memory ?? randomUUID().slice(-12) }));
+    return afterTracedWords(
+      runtime,
+      asker,
+      () => verdictsOn(asker, named, write),
+      (results) => results.some(({ verdict, reason }) => verdict === 'held' && reason !== late),
+    );
   }
 
   /** Adds the nearest admitted words to the results that are denials. */

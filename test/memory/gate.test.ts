@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { statementsAdded } from '../../lib/sdk/claude-code/memory-files.ts';
 import { Gateway } from '../../lib/sdk/gateway.ts';
+import { statementsAdded } from '../../lib/sdk/hooks/memory-files.ts';
 import { denialOf } from '../../lib/sdk/memory.ts';
 import { embeddedEnv } from '../servers/index.ts';
 import { openOffice } from './office.ts';
