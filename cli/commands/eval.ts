@@ -74,7 +74,7 @@ function blindSections({ labels, overall, kinds, projects }: Evaluation): string
   const rows = (whole: Score, parts: (Score & { kind: string; reasons?: Reason[] })[]) => [
     ['any', ...cellsOf(whole)],
     ...parts.flatMap((part) => {
-      const reasons = (part.reasons ?? []).filter((it) => !isEmpty({ ...it, misses: 0 }));
+      const reasons = (part.reasons ?? []).filter((it) => it.precision);
       if (isEmpty(part) && reasons.length === 0) return [];
       return [[part.kind, ...cellsOf(part)], ...reasons.map((it) => [nameOf(it), ...cellsOf(it)])];
     }),
