@@ -9,6 +9,7 @@ import { memoryKeys } from '../../lib/state/memories/rows.ts';
 import { callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
 import { type Role, roles } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
+import { StagedTraces } from '../../lib/state/traces/staged.ts';
 
 type Finder = (
   tenant: string,
@@ -24,10 +25,11 @@ const timelineQuery = z.object({
 export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
   const { tokens, sessions, publisher } = runtime;
   const memoryShards = new MemoryShards(runtime);
+  const staged = new StagedTraces(runtime);
 
   const headOf: Finder = (tenant, id) => sessions.head(tenant, id);
 
-  /** A session's memories and recalls outlast it. */
+  /** A session's memories and recalls outlast it, and its spans come before it. */
   const anyTraceOf: Finder = async (tenant, id) => {
     const memories = await memoryShards.of(tenant);
     const traces = await Promise.all([
@@ -36,6 +38,7 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
       memories.under('memory-recall', memoryKeys.ofSession('memory-recall', tenant, id), {
         limit: 1,
       }),
+      staged.agentsOf(tenant, id),
     ]);
     return traces.flat().find(Boolean);
   };
@@ -95,11 +98,10 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
 
   app.delete('/v1/sessions/:id', async (request, reply) => {
     const { tenant, id } = await named(request, anyTraceOf, 'human');
-    await publisher.command(tenant, {
-      type: 'session.deleted',
-      session: id,
-      at: new Date().toISOString(),
-    });
+    const at = new Date().toISOString();
+    // The spans go first: after a failure in between, the session is still there to delete again.
+    await staged.delete({ tenant, session: id, at });
+    await publisher.command(tenant, { type: 'session.deleted', session: id, at });
     return reply.code(202).send({ deleted: id });
   });
 

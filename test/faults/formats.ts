@@ -3,8 +3,8 @@ import { fileFormat } from '../../lib/platform/embedded/file.ts';
 import { directoryFormat } from '../../lib/state/directory/directory.ts';
 import { memoryFormat } from '../../lib/state/memories/rows.ts';
 import { sessionFormat } from '../../lib/state/sessions/layout.ts';
+import { traceFormat } from '../../lib/state/traces/layout.ts';
 import { alerterFormat } from '../../services/alerter/incidents.ts';
-import { traceFormat } from '../../services/traces/record.ts';
 import { root } from '../servers/process.ts';
 
 export const folder = join(root, 'test/fixtures/stored');
