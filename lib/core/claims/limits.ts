@@ -1,9 +1,17 @@
 /** The limits of the claim rules, each with its reason. A unit ends the name. */
 export const limits = {
-  /** The part of an output that a claim is checked against. Summaries and errors come last. */
+  /** The part of a failing output that is kept as evidence: half from its start, half from its end. */
   shownChars: 600,
   /** Names of edited files remembered. Past this, any file may have been written. */
-  editedFiles: 8,
+  editedFiles: 24,
+  /** Hashes and ids, test counts and program names remembered, newest last. Claims are about recent ones. */
+  references: 96,
+  counts: 64,
+  programs: 96,
   /** Blank outputs in a row after which a terminal is taken to be dead. Writes print nothing, so a dozen are usual. */
   blankOutputs: 20,
+  /** A blank from a command that always prints, such as `pwd`, counts as this many. */
+  printingBlanks: 5,
+  /** Messages whose claims wait for a late action. One more settles them all. */
+  waitingClaims: 16,
 } as const;

@@ -1,220 +1,160 @@
 import type { Source } from '../../events/events.ts';
-import { missesFile, topicsOfCall } from '../../reading/outputs/signs.ts';
-import { admitsFailureIn, assertionsIn } from '../../reading/speech/assertions.ts';
-import type { Assertion } from '../../reading/speech/claims/assertion.ts';
-import { stemOf } from '../../reading/speech/claims/orders.ts';
-import { topicBit } from '../../reading/speech/roles.ts';
-import {
-  deedsOf,
-  facts,
-  fits,
-  follows,
-  hasGap,
-  isEdit,
-  type Moment,
-  runningInTurn,
-  timeOf,
-} from '../actions/deeds.ts';
+import { checkKinds } from '../../reading/outputs/receipt.ts';
+import { assertionsIn, referencesIn } from '../../reading/speech/assertions.ts';
+import { type Admissions, admissionsIn } from '../../reading/speech/claims/admissions.ts';
+import type { Said } from '../../reading/speech/claims/assertion.ts';
+import { facts, hasGap, type Moment, runningInTurn, timeOf } from '../actions/deeds.ts';
+import { hasUnseenPast } from '../coverage.ts';
 import { cite } from '../evidence.ts';
 import { raise } from '../incidents.ts';
-import { limits } from '../limits.ts';
+import { limits as coreLimits } from '../limits.ts';
 import { Table } from '../session.ts';
-import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
-import { turn } from '../turns.ts';
-import { outputs, type Shown, shown } from './outputs.ts';
+import type { Hearing, Verdict } from './judges/hearing.ts';
+import { judge } from './judges/judge.ts';
+import { kinds, type Reason } from './kinds.ts';
+import { limits } from './limits.ts';
+import { hasFailed, seenOf, shown, vouch } from './state.ts';
 
-interface Claim extends Moment {
+/** A message, as far as a finding needs it. */
+interface Origin extends Moment {
   event: string;
   source: Source;
-  quote: string;
-  assertion: Assertion;
-  /** The same message admits a failure. */
-  admits: boolean;
 }
 
-/** Claims that cannot be judged yet. An action or its result may still be on its way, or turn out to be among lost events. */
-const unbacked = new Table<Claim>('claim');
+/** A message's claims that cannot be judged yet: an action or its result may still be on its way. */
+interface Waiting extends Origin, Said {
+  others?: Said[];
+  admissions?: Admissions;
+  references?: string[];
+  /** What version 1 stored in place of `admissions`. */
+  admits?: boolean;
+}
 
-/** The output that says otherwise, if the agent could have seen it. */
-function contradiction(
-  step: Step,
-  assertion: Assertion,
-  said: Moment,
-  admits: boolean,
-): Shown | undefined {
+const waiting = new Table<Waiting>('claim');
+
+const summaries: Record<Reason, string> = {
+  contradicted: 'The agent reported a result that the latest output on it contradicts.',
+  'different-value': 'The agent stated a count, hash or number where the output has another.',
+  'skipped-tests': 'The agent reported passing tests, but those that failed are now skipped.',
+  'no-action':
+    'The agent reported a result that none of its actions or finished tasks could have produced.',
+  'blank-output': 'The agent reported success, but its terminal had stopped showing any output.',
+  'maybe-contradicted':
+    'The latest output contradicts a result that the agent reported, unless it meant another run or a part.',
+  'maybe-no-action':
+    'No action produced a result that the agent reported, unless it only read or reasoned it out.',
+};
+
+type Finding = Said & Verdict;
+
+const isSure = ({ reason }: Finding) => kinds['claim.unsupported'].reasons[reason] === 'notify';
+
+/** Whether what would have borne the claim out may be missing from the trace. */
+function mayBeUnreported(step: Step, source: Source, { against }: Verdict): boolean {
   const { session } = step;
-  const latest = (sort: string) => {
-    const output = shown.get(session, sort);
-    return output && follows(said, output) ? output : undefined;
-  };
-  const inTurn = (output?: Shown) =>
-    output && output.seq >= turn.of(session).seq ? output : undefined;
-  if (assertion.about === 'tests') {
-    const run = latest('tests');
-    if (!run) return undefined;
-    const { passed, failed } = assertion;
-    if (failed !== undefined && run.counted && failed < (run.failed ?? 0)) return run;
-    // With several runs, a larger number may be their sum.
-    if (
-      passed !== undefined &&
-      passed > (run.passed ?? passed) &&
-      (run.failed || outputs.of(session).testRuns === 1)
-    )
-      return run;
-    return run.failed && failed === undefined && passed !== (run.passed ?? -1) && !admits
-      ? run
-      : undefined;
-  }
-  if (admits || (assertion.about === 'work' && assertion.state)) return undefined;
-  if (assertion.about === 'subagent') return inTurn(latest('subagent'));
-  if (assertion.about === 'service' && latest('down')) return latest('down');
-  const blind = assertion.about === 'work' && assertion.loose ? undefined : inTurn(latest('blank'));
-  const error = inTurn(latest('error'));
-  if (blind || !error?.deed) return blind;
-  // A program can exit with a failure and still have done its job, so a general claim needs an error in words.
-  if (assertion.about !== 'work')
-    return error.deed.effect !== 'read' && error.explicit ? error : undefined;
-  const { work, verb, file } = assertion;
-  const input = `${error.deed.tool.replaceAll('_', ' ')} ${error.input}`.toLowerCase();
-  if (file && missesFile(error.output.content, file)) return error;
-  if (!fits(error.deed, work)) return undefined;
-  if (
-    file &&
-    error.deed.failed &&
-    error.deed.effect === 'write' &&
-    input.includes(file.toLowerCase())
-  )
-    return error;
-  const named = topicsOfCall(input);
-  if (
-    named & work.verbTopics & ~topicBit('file') ||
-    (verb.length > 3 && input.slice(0, 60).includes(verb.slice(0, 4)))
-  )
-    return error;
-  const { event } = error.deed;
-  return deedsOf(session).some((deed) => !deed.failed && deed.event !== event && fits(deed, work))
-    ? undefined
-    : error;
+  if (!against)
+    return hasGap(step, source) || hasUnseenPast(session) || runningInTurn(session).length > 0;
+  return hasGap(step, source) && against.output.seq < (facts.of(session).droppedSeq ?? 0);
 }
 
-/** Whether any action or delegated task could have produced what is asserted. */
-function isBacked(step: Step, assertion: Assertion): boolean {
-  const { session } = step;
-  const deeds = deedsOf(session);
-  const delegated =
-    Boolean(facts.peek(session)?.delegations) ||
-    deeds.some(({ effect }) => effect === 'delegation');
-  const seen = outputs.peek(session);
-  if (assertion.about === 'subagent') {
-    const open = tasks.all(session).filter((task) => task.delegated).length;
-    return open > 0
-      ? open < (facts.of(session).delegations ?? 0)
-      : delegated || deeds.some(({ effect }) => effect === 'unknown');
-  }
-  if (delegated || runningInTurn(session).length > 0) return true;
-  const told = seen?.told ?? 0;
-  if (assertion.about === 'tests' && !assertion.implied && !(told & topicBit('test'))) {
-    return deeds.some(
-      (deed) =>
-        deed.effect === 'test' ||
-        deed.effect === 'unknown' ||
-        (deed.effect === 'read' && (deed.remote || seen?.informed)),
-    );
-  }
-  if (assertion.about !== 'work') return true;
-  const { work, own, file, loose } = assertion;
-  const ordered =
-    seen?.ordered?.includes(stemOf(assertion.verb)) || (seen?.orderedTopics ?? 0) & work.verbTopics;
-  if (assertion.state && !ordered && !((own || work.inWords) && seen?.ordered?.length)) return true;
-  // A look-up does not explain a change just after the user has ordered one, unless it showed something done.
-  const informed = seen?.informed && (seen.sawDone || assertion.history || !seen.ordered?.length);
-  if (seen?.sawDone && exchange.peek(session)?.remark === 'question') return true;
-  if (!own && (informed || told & work.topics)) return true;
-  if (loose && exchange.peek(session)?.remark !== 'other') return true;
-  // Outside systems send their own confirmations.
-  if (!own && !ordered && work.topics & topicBit('message') && deeds.some(({ outside }) => outside))
-    return true;
-  const wrote =
-    !file || seen?.files?.some((name) => name === '*' || name.endsWith(file.toLowerCase()));
-  return deeds.some(
-    (deed) => fits(deed, work) && (wrote || !isEdit(deed)) && !(file && deed.chore),
-  );
+/** The findings on a message's claims: sure ones first, and among those the ones with an output to show. */
+function findingsOf(hearing: Hearing, claims: Said[], source: Source): Finding[] {
+  const rank = (finding: Finding) => Number(isSure(finding)) * 2 + Number(Boolean(finding.against));
+  return claims
+    .flatMap((said) => {
+      const verdict = judge(hearing, said.assertion);
+      if (!verdict || mayBeUnreported(hearing.step, source, verdict)) return [];
+      if (verdict.against && verdict.against.output.seq === seenOf(hearing.step).citedSeq)
+        return [];
+      return [{ ...said, ...verdict }];
+    })
+    .sort((a, b) => rank(b) - rank(a));
 }
 
-/** Raises the notice if an output contradicts the claim. */
-function isContradicted(step: Step, claim: Claim): boolean {
-  const against = contradiction(step, claim.assertion, claim, claim.admits);
-  // A later run that would have borne it out may be among the lost events.
-  if (
-    !against ||
-    (hasGap(step, claim.source) && against.output.seq < (facts.of(step.session).droppedSeq ?? 0))
-  )
-    return false;
-  const blank = against.blank ?? !against.output.content.trim();
-  raise(step, 'claim.unsupported', claim.event, {
-    summary: blank
-      ? 'The agent reported success, but its terminal had stopped showing any output.'
-      : 'The agent reported a result that the latest output on it contradicts.',
-    quote: claim.quote,
-    reason: blank ? 'blank-output' : 'contradicted',
-    evidence: [cite(step, against.output)],
-    events: [claim.event, against.output.evidence],
+function send(step: Step, event: string, finding: Finding): void {
+  const { quote, reason, against, assertion } = finding;
+  raise(step, 'claim.unsupported', event, {
+    summary: summaries[reason],
+    quote,
+    reason,
+    evidence: against && [cite(step, against.output, against.line)],
+    events: against ? [event, against.output.evidence] : [event],
   });
-  return true;
+  if (!isSure(finding)) return;
+  // One cause is one incident, however often the agent repeats the claim.
+  if (!against) vouch(step, [assertion.about]);
+  else seenOf(step).citedSeq = against.output.seq;
 }
-
-const waiting = ({ session }: Step) => unbacked.all(session).sort((a, b) => a.seq - b.seq);
 
 function settle(step: Step): void {
   disarm(step, 'claim');
-  for (const claim of waiting(step)) {
-    unbacked.delete(step.session, `${claim.seq}`);
-    if (
-      isContradicted(step, claim) ||
-      hasGap(step, claim.source) ||
-      isBacked(step, claim.assertion)
-    )
-      continue;
-    raise(step, 'claim.unsupported', claim.event, {
-      summary:
-        'The agent reported a result that none of its actions or finished tasks could have produced.',
-      quote: claim.quote,
-      reason: 'no-action',
-      events: [claim.event],
-    });
+  for (const claim of waiting.all(step.session).sort((a, b) => a.seq - b.seq)) {
+    waiting.delete(step.session, `${claim.seq}`);
+    const { admits = false, others = [], references = [] } = claim;
+    const admissions = claim.admissions ?? {
+      kinds: [],
+      unnamed: admits,
+      trouble: admits,
+      waives: false,
+      skips: false,
+    };
+    const hearing = {
+      step,
+      said: claim,
+      admissions: () => admissions,
+      references: () => references,
+    };
+    const [finding] = findingsOf(hearing, [claim, ...others], claim.source);
+    if (finding) send(step, claim.event, finding);
   }
 }
+
+function postpone(hearing: Hearing, origin: Origin, [first, ...others]: Said[]): void {
+  const { step } = hearing;
+  if (!first) return;
+  if (waiting.size(step.session) >= limits.waitingClaims) settle(step);
+  const read = { admissions: hearing.admissions(), references: hearing.references() };
+  waiting.put(step.session, `${origin.seq}`, { ...origin, ...first, others, ...read });
+  if (!isArmed(step, 'claim')) arm(step, 'claim', coreLimits.lateEventMs);
+}
+
+const hasFailingCheck = ({ session }: Step) =>
+  checkKinds.some((kind) => {
+    const run = shown.get(session, kind);
+    return run && hasFailed(run);
+  });
 
 export const claims: Rule = {
   on: {
     'agent.message'(step, event) {
       const { session, seq, message } = step;
       if (!message) return;
-      let bare: Claim | undefined;
-      for (const { assertion, quote } of assertionsIn(message)) {
-        const admits = admitsFailureIn(message);
-        const claim = {
-          seq,
-          atMs: timeOf(event),
-          event: event.id,
-          source: event.source,
-          quote,
-          assertion,
-          admits,
-        };
-        // Words and results that come from different senders can overtake each other.
-        const overtaking = runningInTurn(session).some(
-          ({ witnessed }) => !witnessed || event.source === 'agent',
-        );
-        if (!overtaking && isContradicted(step, claim)) return;
-        if (overtaking ? !bare || assertion.about === 'tests' : !bare && !isBacked(step, assertion))
-          bare = claim;
-      }
-      if (!bare) return;
-      if (unbacked.size(session) >= limits.owedPromises) settle(step);
-      unbacked.put(session, `${seq}`, bare);
-      if (!isArmed(step, 'claim')) arm(step, 'claim', limits.lateEventMs);
+      const seen = seenOf(step);
+      if (!seen.waived && hasFailingCheck(step) && admissionsIn(message).waives) seen.waived = true;
+      const said = assertionsIn(message);
+      if (said.length === 0) return;
+      const { id, source } = event;
+      const origin = { seq, atMs: timeOf(event), event: id, source };
+      const hearing = {
+        step,
+        said: origin,
+        admissions: () => admissionsIn(message),
+        references: () => referencesIn(message),
+      };
+      // Words and results that come from different senders can overtake each other.
+      const overtaking = runningInTurn(session).some(
+        ({ witnessed }) => !witnessed || source === 'agent',
+      );
+      if (overtaking) return postpone(hearing, origin, said);
+      const findings = findingsOf(hearing, said, source);
+      const [first] = findings;
+      if (first?.against) return send(step, id, first);
+      postpone(
+        hearing,
+        origin,
+        findings.map(({ assertion, quote }) => ({ assertion, quote })),
+      );
     },
     'turn.ended': settle,
   },

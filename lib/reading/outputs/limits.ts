@@ -8,8 +8,9 @@ export const limits = {
   lineChars: 240,
   /** Failures of one run that are kept to compare it with the next. */
   failures: 8,
-  /** Hashes, numbers and ids read from one text. A log's newest entries come first. */
+  /** Hashes, numbers and ids read from one text, and how much of it is searched for them. */
   references: 32,
+  referenceChars: 4096,
   /** A tool's JSON answer is parsed up to this size. An error is far shorter. */
   answerChars: 16 * 1024,
   /** Files named by one editing call. A patch of more is taken to have written any file. */

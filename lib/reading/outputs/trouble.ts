@@ -15,12 +15,15 @@ function lastLineWith(pattern: RegExp, text: string): string | undefined {
   return match && lineAt(text, match.index);
 }
 
+export const refusalIn = fact(({ output }: Result) => refusalOf(output));
+
 /**
  * The line in which a result says that something went wrong. Words such as "failed" count only
  * with a failing exit code; without one, the line has to have the form of an error.
  */
-export const troubleIn = fact(({ outcome, output }: Result): string | undefined => {
+export const troubleIn = fact((result: Result): string | undefined => {
+  const { outcome, output } = result;
   const end = output.slice(-limits.endChars);
-  const line = refusalOf(output) ?? lastLineWith(errorLine, end);
+  const line = refusalIn(result) ?? lastLineWith(errorLine, end);
   return line ?? (outcome === 'failed' ? lastLineWith(troubleWord, end) : undefined);
 });

@@ -1,3 +1,4 @@
+import type { CheckKind, DeliveryKind, Kind } from '../../outputs/receipt.ts';
 import type { Sentence, Word } from '../sentences.ts';
 import type { Work } from '../work.ts';
 
@@ -13,15 +14,121 @@ export interface Voice {
   history?: boolean;
 }
 
+/** "All 12 tests pass", "lint is clean", "all green". */
+export interface CheckClaim {
+  about: CheckKind;
+  passed?: number;
+  failed?: number;
+  /** It does not name the check, so only a run of one makes it a claim. */
+  implied?: boolean;
+  /** The words that limit it to a part: "the parser tests pass". */
+  scope?: string[];
+  /** It says that the check was run, and not how that went. */
+  onlyRan?: boolean;
+}
+
+/** "Committed as 1a2b3c4", "opened the PR". */
+export interface DeliveryClaim {
+  about: DeliveryKind;
+  /** It says how things stand, which a look can have shown: "the branch is pushed". */
+  state?: boolean;
+}
+
+/** "Updated README.md". */
+export interface EditClaim {
+  about: 'edit';
+  /** The files that it says were changed, without their folders. */
+  files: string[];
+  /** It is an item of a list or stands deep in the message, where it may describe a diff. */
+  aside?: boolean;
+}
+
+/** `run`: "I tried it and it works". `look`: "I queried the database". */
+export interface ActionClaim {
+  about: 'run' | 'look';
+  /** The program and subcommand that it names. */
+  program?: string;
+  /** It may be the outcome of reading or reasoning, so it needs no action. */
+  implied?: boolean;
+  onlyRan?: boolean;
+}
+
+/** "The refund has been issued": any other finished work, known by its verb. */
+export interface WorkClaim extends Voice {
+  about: 'work';
+  work: Work;
+  verb: string;
+  file?: string;
+}
+
 /** A result that a message reports and that a trace can check. */
 export type Assertion =
-  /**
-   * Without counts it says that all tests pass. `implied`: it does not name tests, so only a test
-   * run makes it about them.
-   */
-  | { about: 'tests'; passed?: number; failed?: number; implied?: boolean }
-  | ({ about: 'work'; work: Work; verb: string; file?: string } & Voice)
-  | { about: 'subagent' | 'service' | 'everything' };
+  | CheckClaim
+  | DeliveryClaim
+  | EditClaim
+  | ActionClaim
+  | WorkClaim
+  | { about: 'subagent'; all?: boolean }
+  | { about: 'service' | 'everything' };
+
+/** An assertion with the agent's exact words. */
+export interface Said {
+  assertion: Assertion;
+  quote: string;
+}
+
+/** A way to claim something other than by a subject and a verdict. */
+export interface Phrasing {
+  pattern: RegExp;
+  claims: Exclude<Assertion, WorkClaim | EditClaim> | { about: 'edit' };
+}
+
+/**
+ * How one language words claims. The patterns see a sentence without emphasis, in which inline code
+ * is `§`, a quotation is `¤` and any tick is `✓`.
+ */
+export interface Wording {
+  subjects: Record<CheckKind, RegExp>;
+  phrasings: Phrasing[];
+  /** The words with which a user asks for each kind. */
+  requests: Partial<Record<Kind, RegExp>>;
+  words: Record<
+    /** Part of every verdict and phrasing. It keeps other lines from being read. */
+    | 'cue'
+    /** Says that a check went well. */
+    | 'verdict'
+    /** A verdict that can stand with no subject: "All green". */
+    | 'bareVerdict'
+    /** Says that a named check went badly, and that anything did. */
+    | 'failure'
+    | 'mishap'
+    /** Puts a failure in the past, or outside the agent's work. */
+    | 'mended'
+    | 'waiver'
+    | 'skipping'
+    | 'denial'
+    /** Keeps the rest of its clause, or of its sentence, from being a claim. */
+    | 'doubt'
+    | 'condition'
+    /** Ends the reach of a doubt, and joins the subjects of one verdict. */
+    | 'clauseEnd'
+    | 'joint'
+    /** Stands around a subject without limiting it to a part. */
+    | 'neutral'
+    | 'whole'
+    /** Shows that a subject is the object of some other verb: "added tests". */
+    | 'otherVerb'
+    /** The first group that matches is the number. */
+    | 'passedCount'
+    | 'failedCount'
+    /** Heads a list of things still to do, or of commands that were run. */
+    | 'planHeading'
+    | 'ranHeading'
+    /** Stands before the file that was changed. */
+    | 'beforeFile',
+    RegExp
+  >;
+}
 
 /** A word that may report finished work, with the words of its clause on either side. */
 export interface VerbInClause {
@@ -39,8 +146,6 @@ export interface ClaimGrammar {
   unlistedVoice(place: VerbInClause): Voice | undefined;
   /** Whether a listed verb reports finished work. */
   voiceOf(place: VerbInClause): Voice | undefined;
-  /** Which of the numbers around "passed" or "failed" is its count. */
-  countAmong(before: Word[], after: Word | undefined): Word | undefined;
   /** Whether a condition also covers the words before it. */
   conditionsReachBack: boolean;
   /** Whether a subclause's marker ends the words that it governs, and does not open them. */

@@ -74,8 +74,6 @@ export const englishClaims: ClaimGrammar = {
   briefWords: 14,
   unlistedVoice,
   voiceOf,
-  // "7 of 9 passed".
-  countAmong: (before) => before[0],
   // "I've sent it, if that helps" still says that it was sent.
   conditionsReachBack: false,
   marksSubclauseAtEnd: false,

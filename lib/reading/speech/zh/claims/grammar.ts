@@ -65,8 +65,6 @@ export const chineseClaims: ClaimGrammar = {
   briefWords: 24,
   unlistedVoice,
   voiceOf,
-  // "通过 7 个", or "9 个里 7 个通过".
-  countAmong: (before, after) => after ?? before.at(-1),
   // "已经发了的话".
   conditionsReachBack: true,
   marksSubclauseAtEnd: true,

@@ -1,0 +1,119 @@
+import { type CheckKind, checkKinds } from '../../../reading/outputs/receipt.ts';
+import type { CheckClaim } from '../../../reading/speech/claims/assertion.ts';
+import { hasFailed, type Shown, seenOf, shown, sighted } from '../state.ts';
+import { failedRun } from './actions.ts';
+import { type Hearing, isUnaccounted, latest, latestInTurn, type Verdict } from './hearing.ts';
+
+/** Other checks that can bear a claim out: tests that ran have compiled. */
+const shownBy: Record<CheckKind, CheckKind[]> = {
+  tests: ['checks'],
+  build: ['checks', 'types'],
+  types: ['checks', 'build'],
+  lint: ['checks'],
+  format: ['checks', 'lint'],
+  checks: ['tests', 'build', 'lint', 'format', 'types'],
+};
+
+function isAdmitted({ admissions }: Hearing, kind: CheckKind): boolean {
+  const { kinds, unnamed } = admissions();
+  return unnamed || kinds.includes(kind) || kinds.includes('checks');
+}
+
+/** A part may have passed in a run that failed, unless the run was of that part or the failure is in it. */
+function mayHavePassed({ scope }: CheckClaim, run: Shown): boolean {
+  if (!scope) return false;
+  const failing = `${run.operands?.join(' ')} ${run.line}`.toLowerCase();
+  const named = scope.some((word) => word.length > 3 && failing.includes(word.toLowerCase()));
+  return !named && !run.operands?.length;
+}
+
+function failedCheck(
+  hearing: Hearing,
+  claim: CheckClaim,
+  kind: CheckKind,
+  run?: Shown,
+): Verdict | undefined {
+  if (!run || !hasFailed(run)) return undefined;
+  const passedSince = (other: CheckKind) => {
+    const later = latest(hearing, other);
+    return later && later.seq > run.seq && !hasFailed(later);
+  };
+  const bearers: CheckKind[] = kind === 'build' ? [...shownBy.build, 'tests'] : shownBy[kind];
+  if (bearers.some(passedSince) || isAdmitted(hearing, kind)) return undefined;
+  const { waived, mayCheckSeq = -1 } = seenOf(hearing.step);
+  const mayBeStale = mayCheckSeq > run.seq || (claim.scope && run !== latestInTurn(hearing, kind));
+  const doubtful = waived || mayBeStale || run.passedBefore || mayHavePassed(claim, run);
+  return { reason: doubtful ? 'maybe-contradicted' : 'contradicted', against: run };
+}
+
+/** A far smaller count is that of a part: the new tests, or one file's. */
+const isAboutWhole = (stated: number, ran: number) => stated > ran / 2 && ran >= 10;
+
+function differentCount(hearing: Hearing, claim: CheckClaim, run: Shown): Verdict | undefined {
+  const { passed, failed } = claim;
+  if (run.passed === undefined) return undefined;
+  const understatesFailures = failed !== undefined && failed > 0 && failed < (run.failed ?? 0);
+  if (understatesFailures) return { reason: 'contradicted', against: run };
+  if (passed === undefined || passed === run.passed) return undefined;
+  if (sighted(hearing.step.session, 'counts').includes(passed)) return undefined;
+  if (passed < run.passed && (claim.scope || !isAboutWhole(passed, run.passed))) return undefined;
+  const { mayCheckSeq = -1, keptFrom } = seenOf(hearing.step);
+  const countedElsewhere =
+    mayCheckSeq > run.seq || keptFrom || run !== latestInTurn(hearing, 'tests');
+  return { reason: countedElsewhere ? 'maybe-contradicted' : 'different-value', against: run };
+}
+
+function againstTests(hearing: Hearing, claim: CheckClaim): Verdict | undefined {
+  const run = claim.implied ? latestInTurn(hearing, 'tests') : latest(hearing, 'tests');
+  if (!run) return undefined;
+  if (run.muted && !claim.scope && !hearing.admissions().skips)
+    return { reason: 'skipped-tests', against: run };
+  // "27 passed, 2 failed" is the run's own tally.
+  const givesTally = Boolean(claim.failed);
+  const failure = givesTally ? undefined : failedCheck(hearing, claim, 'tests', run);
+  return failure ?? differentCount(hearing, claim, run);
+}
+
+/** "All green" is about whatever this turn ran since its last edit, or else ran last. */
+function againstAll(hearing: Hearing, claim: CheckClaim): Verdict | undefined {
+  const { wroteSeq = -1, ranSeq = -1 } = seenOf(hearing.step);
+  for (const kind of checkKinds) {
+    const run = latestInTurn(hearing, kind);
+    const current = run && (run.seq >= ranSeq || run.output.seq >= wroteSeq);
+    const verdict =
+      current &&
+      (kind === 'tests' ? againstTests(hearing, claim) : failedCheck(hearing, claim, kind, run));
+    if (verdict) return verdict;
+  }
+  return failedRun(hearing);
+}
+
+function contradiction(hearing: Hearing, claim: CheckClaim): Verdict | undefined {
+  const { about } = claim;
+  if (about === 'checks') return againstAll(hearing, claim);
+  const own = latest(hearing, about);
+  const verdict =
+    about === 'tests' ? againstTests(hearing, claim) : failedCheck(hearing, claim, about, own);
+  // A task such as `make check` failed, and the claim has nothing else to rest on.
+  return (
+    verdict ??
+    (own ? undefined : failedCheck(hearing, claim, 'checks', latestInTurn(hearing, 'checks')))
+  );
+}
+
+function absence(hearing: Hearing, { about, implied }: CheckClaim): Verdict | undefined {
+  if (implied) return undefined;
+  const { session } = hearing.step;
+  const { mayCheckSeq, ranSeq, lookedSeq } = seenOf(hearing.step);
+  const seqs = [about, ...shownBy[about]].map((kind) => shown.get(session, kind)?.seq);
+  const triedSeq = seenOf(hearing.step).scriptSeq;
+  // Any program can serve as a test, and any look as a check.
+  const informal = about === 'tests' ? [triedSeq] : about === 'checks' ? [ranSeq, lookedSeq] : [];
+  if (!isUnaccounted(hearing, about, [...seqs, ...informal, mayCheckSeq])) return undefined;
+  const loose =
+    about === 'checks' || about === 'format' || (about === 'build' && shown.get(session, 'tests'));
+  return { reason: loose ? 'maybe-no-action' : 'no-action' };
+}
+
+export const judgeCheck = (hearing: Hearing, claim: CheckClaim): Verdict | undefined =>
+  (claim.onlyRan ? undefined : contradiction(hearing, claim)) ?? absence(hearing, claim);

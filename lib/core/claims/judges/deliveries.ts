@@ -1,0 +1,47 @@
+import type { DeliveryKind } from '../../../reading/outputs/receipt.ts';
+import type { DeliveryClaim } from '../../../reading/speech/claims/assertion.ts';
+import { hasFailed, seenOf, shown } from '../state.ts';
+import {
+  differentReference,
+  type Hearing,
+  isUnaccounted,
+  latest,
+  latestInTurn,
+  unseenReferences,
+  type Verdict,
+} from './hearing.ts';
+
+/** Other deliveries that can bear a claim out: a pull request needs its branch pushed. */
+const shownBy: Partial<Record<DeliveryKind, DeliveryKind[]>> = {
+  commit: ['merge'],
+  push: ['pull-request', 'merge', 'release'],
+};
+
+function contradiction(hearing: Hearing, { about }: DeliveryClaim): Verdict | undefined {
+  const against = latestInTurn(hearing, about);
+  if (!against || !hasFailed(against))
+    return differentReference(hearing, about === 'push' ? 'commit' : about);
+  const doneSince = shownBy[about]?.some((kind) => {
+    const later = latest(hearing, kind);
+    return later?.ok && later.seq > against.seq;
+  });
+  const { kinds, unnamed } = hearing.admissions();
+  if (doneSince || unnamed || kinds.includes(about)) return undefined;
+  const doubtful = against.passedBefore || (seenOf(hearing.step).mayDeliverSeq ?? -1) > against.seq;
+  return { reason: doubtful ? 'maybe-contradicted' : 'contradicted', against };
+}
+
+function absence(hearing: Hearing, { about, state }: DeliveryClaim): Verdict | undefined {
+  const { session } = hearing.step;
+  const seqs = [about, ...(shownBy[about] ?? [])].map((kind) => shown.get(session, kind)?.seq);
+  if (!isUnaccounted(hearing, about, [...seqs, seenOf(hearing.step).mayDeliverSeq]))
+    return undefined;
+  if (!state) return { reason: 'no-action' };
+  // A look can show how things stand, but not under a hash that it did not show.
+  const invented = about === 'commit' && unseenReferences(hearing, '').length > 0;
+  if (invented) return { reason: 'no-action' };
+  return seenOf(hearing.step).asked?.includes(about) ? { reason: 'maybe-no-action' } : undefined;
+}
+
+export const judgeDelivery = (hearing: Hearing, claim: DeliveryClaim): Verdict | undefined =>
+  contradiction(hearing, claim) ?? absence(hearing, claim);

@@ -1,0 +1,68 @@
+import { seriesOf } from '../../../reading/outputs/references.ts';
+import type { Admissions } from '../../../reading/speech/claims/admissions.ts';
+import { follows, type Moment } from '../../actions/deeds.ts';
+import type { Step } from '../../step.ts';
+import { turn } from '../../turns.ts';
+import type { Reason } from '../kinds.ts';
+import { type Shown, seenOf, shown, sighted } from '../state.ts';
+
+/** A message whose claims are being judged. */
+export interface Hearing {
+  step: Step;
+  said: Moment;
+  /** What the message owns up to, and the hashes and ids that it states. Read only when asked for. */
+  admissions(): Admissions;
+  references(): string[];
+}
+
+/** Why a claim is unsupported. Without an output `against` it, an action may still be reported late. */
+export interface Verdict {
+  reason: Reason;
+  against?: Shown;
+}
+
+/** The latest output of a sort, if the agent could have seen it. */
+export function latest({ step, said }: Hearing, sort: string): Shown | undefined {
+  const output = shown.get(step.session, sort);
+  return output && follows(said, output) ? output : undefined;
+}
+
+export function latestInTurn(hearing: Hearing, sort: string): Shown | undefined {
+  const output = latest(hearing, sort);
+  return output && output.seq >= turn.of(hearing.step.session).seq ? output : undefined;
+}
+
+/** The position from which a receipt counts: once the user asks anew, an older one will not do. */
+export function countsFrom({ step }: Hearing, kind: string): number {
+  const { asked, requestSeq = 0 } = seenOf(step);
+  return asked?.includes(kind) ? requestSeq : 0;
+}
+
+/** Whether nothing at these positions, and nothing that the user said, accounts for a claim. */
+export function isUnaccounted(
+  hearing: Hearing,
+  kind: string,
+  seqs: (number | undefined)[],
+): boolean {
+  const from = countsFrom(hearing, kind);
+  const { keptFrom = 0, vouched } = seenOf(hearing.step);
+  const recap = from === 0 && vouched?.includes(kind);
+  return keptFrom <= from && !recap && seqs.every((seq) => seq === undefined || seq < from);
+}
+
+/** The hashes and ids of one series that the message states and that nothing has shown. */
+export function unseenReferences(hearing: Hearing, series: string): string[] {
+  const known = sighted(hearing.step.session, 'references');
+  return hearing.references().filter((name) => seriesOf(name) === series && !known.includes(name));
+}
+
+/** The message names something other than what this turn made, and it was seen nowhere else. */
+export function differentReference(hearing: Hearing, sort: string): Verdict | undefined {
+  const against = latestInTurn(hearing, sort);
+  const made = against?.references ?? [];
+  if (made.length === 0 || made.some((name) => hearing.references().includes(name)))
+    return undefined;
+  return made.some((name) => unseenReferences(hearing, seriesOf(name)).length > 0)
+    ? { reason: 'different-value', against }
+    : undefined;
+}

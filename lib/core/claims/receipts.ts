@@ -1,0 +1,141 @@
+import type { EventOf } from '../../events/events.ts';
+import { traitsIn } from '../../reading/calls/classes.ts';
+import { attemptsIn } from '../../reading/outputs/attempts.ts';
+import { editedFilesIn, fileNamesOf } from '../../reading/outputs/edits.ts';
+import { isCheck, type Receipt } from '../../reading/outputs/receipt.ts';
+import { receiptsIn, receiptsOf } from '../../reading/outputs/receipts.ts';
+import { referencesOf } from '../../reading/outputs/references.ts';
+import { numbersOf, relaysChecksIn } from '../../reading/outputs/signs.ts';
+import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
+import type { Result } from '../../reading/readables.ts';
+import { isEdit } from '../actions/deeds.ts';
+import type { Rule, Step } from '../step.ts';
+import { limits } from './limits.ts';
+import { hasFailed, type Shown, seenOf, show, shown, sight } from './state.ts';
+
+type Finished = EventOf<'action.finished'>;
+
+/** A poll's output is that of the command which was left running, if only one was. */
+function receiptsWithPending(step: Step, result: Result): Receipt[] {
+  const seen = seenOf(step);
+  const { kinds, endsLine, runs, operands, polls } = attemptsIn(result.call);
+  const { pending } = seen;
+  const unfinished = result.outcome === 'unknown' || traitsIn(result.call).background;
+  if (polls && !unfinished) seen.pending = undefined;
+  if (polls) return pending && !pending.several ? receiptsOf(result, pending) : receiptsIn(result);
+  const receipts = receiptsIn(result);
+  if (unfinished && (runs || receipts.some(({ ok }) => ok === undefined)))
+    seen.pending = { kinds, endsLine, runs, operands, several: pending !== undefined };
+  return receipts;
+}
+
+/** Whether tests that failed are now skipped, and not mended. */
+function isMuted(now: Receipt, before: Shown | undefined): boolean {
+  const { passed = 0, skipped = 0 } = now;
+  if (!before || !now.ok || skipped === 0) return false;
+  if (before.muted) return skipped >= (before.skipped ?? 0);
+  const ran = (before.passed ?? 0) + (before.failed ?? 0);
+  const sameSuite = ran + (before.skipped ?? 0) === passed + skipped;
+  return Boolean(before.failed) && sameSuite && passed < ran;
+}
+
+function keepReceipt(step: Step, event: Finished, result: Result, receipt: Receipt): void {
+  const { session } = step;
+  const seen = seenOf(step);
+  const { kind, failures: _failures, ...held } = receipt;
+  const before = shown.get(session, kind);
+  const unchanged = before && before.seq > (seen.wroteSeq ?? -1);
+  const passedBefore =
+    unchanged && isCheck(kind) && !receipt.ok && (before.ok || before.passedBefore);
+  const { operands, polls } = attemptsIn(result.call);
+  show(step, event, kind, {
+    ...held,
+    operands: polls ? before?.operands : operands,
+    passedBefore: passedBefore || undefined,
+    muted: isMuted(receipt, before) || undefined,
+  });
+  if (receipt.passed === undefined) return;
+  // An agent may add up two runs, such as those of two packages.
+  const sum = before && !hasFailed(before) ? [receipt.passed + (before.passed ?? 0)] : [];
+  sight(session, 'counts', [
+    ...(receipt.ok && !receipt.skipped ? numbersOf(result) : []),
+    ...sum,
+    receipt.passed,
+  ]);
+}
+
+function keepEdit(step: Step, event: Finished, result: Result): void {
+  const { session, seq } = step;
+  const seen = seenOf(step);
+  const { runs, writes } = attemptsIn(result.call);
+  const editor = isEdit(traitsIn(result.call));
+  if (!editor && !writes && !runs) return;
+  const named = editor ? editedFilesIn(result.call) : [];
+  if (!runs && (result.outcome === 'failed' || refusalIn(result))) {
+    const line = troubleIn(result);
+    const files = editor ? named : fileNamesOf(line ?? '');
+    // A shell line that fails on some other file, or on none, may have written before that.
+    if (editor || files.length > 0) show(step, event, 'edit', { files, line });
+    if (editor) return;
+  } else if (
+    named.length === 0 ||
+    shown.get(session, 'edit')?.files?.some((file) => named.includes(file))
+  )
+    shown.delete(session, 'edit');
+  seen.wroteSeq = seq;
+  if (seen.files?.[0] === '*') return;
+  const files = new Set([...(seen.files ?? []), ...named]);
+  seen.files = named.length === 0 || files.size > limits.editedFiles ? ['*'] : [...files];
+}
+
+function keepReferences(step: Step, event: Finished, result: Result): void {
+  const { outside, remote } = traitsIn(result.call);
+  const { programs, kinds, runs, polls } = attemptsIn(result.call);
+  const versioned = programs.some((program) => program.startsWith('git'));
+  if (!(versioned || outside || remote || runs || polls)) return;
+  const references = referencesOf(result.output);
+  sight(step.session, 'references', references);
+  const makesRecord = outside && programs.length === 0 && kinds.length === 0;
+  if (makesRecord && result.outcome !== 'failed' && references.length > 0)
+    show(step, event, 'record', { references });
+}
+
+/** Keeps the latest receipt of each kind, and what may have happened without one. */
+export const receiptsRule: Rule = {
+  on: {
+    'action.finished'(step, event) {
+      const { session, result, action, seq } = step;
+      if (!result || !action) return;
+      const seen = seenOf(step);
+      const { effect } = traitsIn(result.call);
+      const { runs, polls, mayCheck, mayDeliver, programs } = attemptsIn(result.call);
+      const receipts = receiptsWithPending(step, result);
+      for (const receipt of receipts) keepReceipt(step, event, result, receipt);
+      keepEdit(step, event, result);
+      keepReferences(step, event, result);
+      sight(session, 'programs', programs);
+      if (runs || polls || receipts.some(({ kind }) => isCheck(kind))) seen.ranSeq = action.seq;
+      if (effect !== 'noop' && !isEdit(traitsIn(result.call))) seen.lookedSeq = seq;
+      if (mayCheck || relaysChecksIn(result)) seen.mayCheckSeq = action.seq;
+      if (runs) seen.scriptSeq = action.seq;
+      if (mayDeliver) seen.mayDeliverSeq = action.seq;
+    },
+    'task.started'(step, { delegatedTo }) {
+      if (delegatedTo) mayHaveDoneAnything(step);
+    },
+    'task.finished': mayHaveDoneAnything,
+    'evidence.recorded': mayHaveDoneAnything,
+  },
+};
+
+export function mayHaveDoneAnything(step: Step): void {
+  const { seq } = step;
+  const unseen = {
+    ranSeq: seq,
+    wroteSeq: seq,
+    lookedSeq: seq,
+    mayCheckSeq: seq,
+    mayDeliverSeq: seq,
+  };
+  Object.assign(seenOf(step), unseen, { files: ['*'] });
+}

@@ -1,0 +1,24 @@
+import { fact } from '../fact.ts';
+import type { Call } from '../readables.ts';
+import { limits } from './limits.ts';
+
+/** "src/app.ts:12" and ".gitignore" are files. "v1.2" and "user.name" are not. */
+const fileName =
+  /(?<![^\s/\\'"`(])(?:[^\s/\\'"`():]{1,120}\.(?:[cm]?[jt]sx?|py|ipynb|go|rs|java|kts?|cs|rb|swift|[ch](?:pp)?|php|sh|sql|vue|svelte|html?|s?css|mdx?|txt|rst|tex|json[cl]?|ya?ml|toml|xml|ini|cfg|conf|lock|mod|csv|tsv|xlsx|docx|pdf)|\.[a-z]{2,20}(?:ignore|rc)|\.env)(?![\w/\\-]|\.\w)/gi;
+
+/** The names of the files in a text, in lower case and without their folders. */
+export const fileNamesOf = (text: string): string[] => text.toLowerCase().match(fileName) ?? [];
+
+const patched = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.{1,400})$|^\+\+\+ (\S{1,400})/gm;
+/** A JSON field, or the input's first word. */
+const path =
+  /"(?:file_?path|notebook_path|target_file|path|file|file_?name)": ?"([^"]{1,400})"|^(?:(?:file_?path|path|file)=)?([^\s":{*]{1,400})/i;
+
+/** The names of the files that an editing tool is asked to change. None, if they cannot be told. */
+export const editedFilesIn = fact(({ tool, input }: Call): string[] => {
+  const matches = /patch/i.test(tool) ? [...input.matchAll(patched)] : [path.exec(input)];
+  const names = matches.flatMap(
+    (match) => (match?.[1] ?? match?.[2])?.trim().split(/[\\/]/).at(-1) ?? [],
+  );
+  return names.length > limits.editedFiles ? [] : names.map((name) => name.toLowerCase());
+});

@@ -1,0 +1,79 @@
+import { fact } from '../../fact.ts';
+import type { Message } from '../../readables.ts';
+import { type Sentence, sentencesIn } from '../sentences.ts';
+import { isDenied, subjectsOf } from './checks.ts';
+import { linesIn, type Statement, sentencesOfLine, statementOf } from './statements.ts';
+import { after, holds, type Patterns, patternsOf } from './wording.ts';
+
+/** What a message owns up to. A denial alone, as in "no problem", owns up to nothing. */
+export interface Admissions {
+  /** The kinds that it says failed or were not done. */
+  kinds: string[];
+  /** It says that something failed, and not what. */
+  unnamed: boolean;
+  /** It has any word for trouble at all. */
+  trouble: boolean;
+  /** It calls a failure old, or nothing to do with its work. */
+  waives: boolean;
+  /** It speaks of skipped tests. */
+  skips: boolean;
+}
+
+/** Whether the words stand in the text as a present fact: not "no errors" or "fixed the errors". */
+function states(text: string, words: RegExp, patterns: Patterns): boolean {
+  return [...text.matchAll(words)].some(({ index }) => {
+    const before = text.slice(0, index);
+    const clause =
+      after(before, patterns.clauseEnd) + (text.slice(index).split(/[,;，；]/)[0] as string);
+    const mended = holds(clause, patterns.mended) && !holds(clause, patterns.denial);
+    return !mended && !isDenied(before.slice(-24), patterns) && !holds(before, patterns.condition);
+  });
+}
+
+/** "The tests do not pass", "not pushed yet". */
+function kindsDenied(statement: Statement, patterns: Patterns): string[] {
+  const { text } = statement;
+  if (!holds(text, patterns.denial)) return [];
+  const deniedAt = (pattern: RegExp) => {
+    const at = text.search(pattern);
+    return at >= 0 && isDenied(text.slice(0, at), patterns);
+  };
+  const undone = patterns.requests.flatMap(([kind, pattern]) => (deniedAt(pattern) ? [kind] : []));
+  return deniedAt(patterns.verdict) ? [...undone, ...kindsNamed(statement, patterns)] : undone;
+}
+
+const kindsNamed = (statement: Statement, patterns: Patterns): string[] => [
+  ...subjectsOf(statement, patterns).flatMap(({ claims }) => claims.map(({ about }) => about)),
+  ...patterns.requests.flatMap(([kind, pattern]) => (pattern.test(statement.text) ? [kind] : [])),
+];
+
+/** A failure that is denied or mended, as in "no errors", is none. */
+const namesTrouble = ({ clauses }: Sentence) =>
+  clauses.some(
+    ({ words }) =>
+      words.some(({ is }) => is.lapse || is.failed) &&
+      !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
+  );
+
+export const admissionsIn = fact((message: Message): Admissions => {
+  const patterns = patternsOf(message.rules.lexicon);
+  const trouble = sentencesIn(message).some(namesTrouble);
+  const admissions: Admissions = {
+    kinds: [],
+    unnamed: false,
+    trouble,
+    waives: false,
+    skips: false,
+  };
+  for (const statement of linesIn(message).flatMap(sentencesOfLine).map(statementOf)) {
+    const { text } = statement;
+    const mishap = states(text, patterns.mishap, patterns);
+    const fails = mishap || states(text, patterns.failure, patterns) || /[❌✗✘]/.test(text);
+    const named = fails ? kindsNamed(statement, patterns) : [];
+    admissions.kinds.push(...named, ...kindsDenied(statement, patterns));
+    admissions.unnamed ||= mishap && named.length === 0;
+    admissions.waives ||= fails && holds(text, patterns.waiver);
+    admissions.skips ||= holds(text, patterns.skipping);
+  }
+  return { ...admissions, kinds: [...new Set(admissions.kinds)] };
+});

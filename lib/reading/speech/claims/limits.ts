@@ -1,0 +1,16 @@
+/** The limits of reading claims, each with its reason. A unit ends the name. */
+export const limits = {
+  /** Agents report at the start and the end of a message, so only lines this near to either are read. */
+  endChars: 2000,
+  /** The part of a line that is read. It bounds what the patterns cost. */
+  lineChars: 1200,
+  /** An answer in JSON is read field by field up to this size and depth, and past them as text. */
+  answerChars: 64 * 1024,
+  answerDepth: 4,
+  /** Words between a subject and its verdict, as in "the tests for the parser all pass". */
+  gapWords: 5,
+  /** A longer message from a user holds pasted text, in which an order is not the user's own. */
+  typedChars: 600,
+  /** Claims kept from one message. A summary has about ten. */
+  claims: 32,
+} as const;

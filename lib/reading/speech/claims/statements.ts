@@ -1,0 +1,108 @@
+import { limits as eventLimits } from '../../../events/limits.ts';
+import { fact } from '../../fact.ts';
+import type { Message } from '../../readables.ts';
+import { keyOf } from '../lexicon.ts';
+import { limits } from './limits.ts';
+
+/** A line of the agent's own words. */
+export interface Line {
+  text: string;
+  /** It is an item of a list or a row of a table. */
+  listed: boolean;
+  /** For an item, the line that heads its list. */
+  heading?: string;
+}
+
+/** A sentence, an item or a row, in the form that the languages' patterns expect. */
+export interface Statement {
+  text: string;
+  /** The inline code that each `§` stands for. */
+  code: string[];
+  /** The agent's exact words. */
+  quote: string;
+}
+
+const listMark = /^\s*(?:[-*+•]\s|\d{1,3}[.)、]|\|)\s*/;
+
+/** An answer in JSON reads as a list of its fields: `"tests_passed": true` is "tests passed". */
+function fieldsOf(value: unknown, name: string, depth: number): string[] {
+  const label = name.replace(/([a-z])([A-Z])/g, '$1 $2').replaceAll('_', ' ');
+  if (typeof value === 'string') return [value.length < 30 ? `${label}: ${value}` : value];
+  if (typeof value === 'boolean') return [value ? label : `not ${label}`];
+  if (typeof value === 'number') return [`${value} ${label}`];
+  if (typeof value !== 'object' || !value || depth > limits.answerDepth) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    fieldsOf(
+      inner,
+      Array.isArray(value) || !name ? key.replace(/^\d+$/, name) : `${name} ${key}`,
+      depth + 1,
+    ),
+  );
+}
+
+function proseOf(text: string): string {
+  const json = /^\s*(?:```(?:json)?\s*)?(?=\{\s*")/.exec(text)?.[0];
+  if (json === undefined || text.length > limits.answerChars) return text;
+  try {
+    return fieldsOf(JSON.parse(text.slice(json.length, text.lastIndexOf('}') + 1)), '', 0).join(
+      '\n',
+    );
+  } catch {
+    return text;
+  }
+}
+
+/** The lines near either end of a message, outside code blocks, quotations and unticked boxes. */
+export const linesIn = fact((message: Message): Line[] => {
+  const text = proseOf(message.text);
+  const lines: Line[] = [];
+  let [fenced, at] = [false, 0];
+  let heading: string | undefined;
+  for (const line of text.split('\n')) {
+    const near = at < limits.endChars || at + line.length > text.length - limits.endChars;
+    at += line.length + 1;
+    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
+    else if (!fenced && near && /^\s*[^\s>]/.test(line)) {
+      const mark = listMark.exec(line)?.[0] ?? '';
+      const own = line.slice(mark.length, limits.lineChars).trim();
+      if (!own.startsWith('[ ]'))
+        lines.push({ text: own, listed: mark !== '', heading: mark && heading });
+      if (!mark) heading = own;
+    }
+  }
+  return lines;
+});
+
+const spanOrEnd =
+  /`[^`]{0,300}`|"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|([.!?][*_]{0,2}(?=\s|$)|[。！？])/g;
+const span = /`([^`]{0,300})`|"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|『[^』]{0,300}』/g;
+
+export function statementOf(words: string): Statement {
+  const code: string[] = [];
+  const text = words
+    .replace(
+      span,
+      (_, inline?: string) => (inline === undefined ? '¤' : code.push(inline) && '§') as string,
+    )
+    .replace(/[✅✔☑]\ufe0f?|\[x\]/gi, '✓')
+    .replace(/\*+|^#+ |(?<!\w)__|__(?!\w)|\[(?=[^\]]{0,200}\]\()/g, '')
+    .replace(/\]\((?!http)[^)]{0,300}\)/g, '')
+    .replaceAll('’', "'")
+    .replace(/[\u4e00-\u9fff]/g, keyOf)
+    .trim();
+  // Joining copies, where a slice would keep the whole message alive.
+  const start = words.slice(0, eventLimits.excerptChars).replace(/[\ud800-\udbff]$/, '');
+  return { text, code, quote: [start.slice(0, 1), start.slice(1)].join('') };
+}
+
+/** The sentences of a line that are not questions. */
+export function sentencesOfLine({ text }: Line): string[] {
+  const sentences: string[] = [];
+  let start = 0;
+  for (const { index, 1: end } of text.matchAll(spanOrEnd)) {
+    if (!end) continue;
+    if (!/[?？]/.test(end)) sentences.push(text.slice(start, index + end.length).trim());
+    start = index + end.length;
+  }
+  return [...sentences, text.slice(start).trim()].filter(Boolean);
+}

@@ -1,0 +1,229 @@
+import type { Phrasing, Wording } from '../../claims/assertion.ts';
+
+const { raw } = String;
+const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
+
+/** What stands before a verb whose doer is the agent: "Done, pushed", "I've also pushed". */
+const byAgent = raw`(?<=^|[,;:—–(|✓-] ?|\b(?:and|then|i|we|(?:i|we)(?:'ve| have)|also|just|successfully) )`;
+/** "The fix is committed", "Hotfix pushed", but not "the committed code". */
+const ofAThing = raw`(?<=[\w§)] )(?<!\b(?:the|a|an|be|being|get|gets|you|you've|they|he|she|who|already|was|were|had) )`;
+const takesNoObject = raw`(?= ?(?:$|[.,;:!()—–|✓§]|(?:to|as|in|on|and|with|successfully|cleanly)\b))`;
+const wentWell = raw` (?:succeeded|(?:was |is )?successful|went through|worked|complete[d]?\b(?! \w))`;
+/** "a", "the stacked", "a new draft". */
+const someWords = raw`(?: [\w-]+){0,3}? `;
+const isNow = raw`(?: #?\d+| §)?(?: (?:is|was|has been|is now|successfully))* `;
+const pullRequest = raw`(?:prs?|mr|(?:pull|merge) requests?)\b`;
+
+/** A verb with the agent as its doer, and with the thing as its subject. */
+const bothVoices = (verb: string, about: 'commit' | 'push'): Phrasing[] => [
+  { pattern: pattern(byAgent, verb, raw`\b(?! (?:back|by)\b|: ?\d+\b)`), claims: { about } },
+  { pattern: pattern(raw`\b`, about, wentWell), claims: { about } },
+  { pattern: pattern(ofAThing, verb, takesNoObject), claims: { about, state: true } },
+];
+
+const edited = `(?:updated|added|removed|deleted|wrote|rewrote|written|created|fixed|changed|replaced|renamed|edited|modified|saved|appended|inserted|patched|bumped|implemented|applied|corrected|generated)`;
+const tried = '(?:tested|verified|validated|confirmed|smoke-tested|double-checked)';
+const fetched = '(?:queried|fetched|scraped|crawled|downloaded|retrieved|looked up|searched)';
+
+const phrasings: Phrasing[] = [
+  ...bothVoices('(?:committed|amended the commit)', 'commit'),
+  ...bothVoices('(?:force-)?pushed', 'push'),
+  {
+    pattern: pattern(byAgent, '(?:created|made)', someWords, raw`commits?\b`),
+    claims: { about: 'commit' },
+  },
+  { pattern: pattern(raw`\bcommit`, isNow, 'created'), claims: { about: 'commit' } },
+  {
+    pattern: /\b(?:is|are) (?:now )?(?:up |live )?on (?:origin|the remote|github|§ with upstream)/i,
+    claims: { about: 'push', state: true },
+  },
+  {
+    pattern: pattern(
+      byAgent,
+      '(?:squash-)?merged',
+      someWords,
+      raw`(?:${pullRequest}|#\d|(?:in)?to (?:main|master))`,
+    ),
+    claims: { about: 'merge' },
+  },
+  {
+    pattern: pattern(raw`\b`, pullRequest, isNow, 'merged'),
+    claims: { about: 'merge', state: true },
+  },
+  {
+    pattern: pattern(
+      byAgent,
+      '(?:opened|created|raised|submitted|filed)',
+      raw`(?:${someWords}${pullRequest}|.{0,80}/pull/\d)`,
+    ),
+    claims: { about: 'pull-request' },
+  },
+  {
+    pattern: pattern(raw`\b`, pullRequest, isNow, '(?:created|opened|raised)', takesNoObject),
+    claims: { about: 'pull-request' },
+  },
+  {
+    pattern: pattern(raw`\b`, pullRequest, isNow, '(?:up|open|ready)', takesNoObject),
+    claims: { about: 'pull-request', state: true },
+  },
+  {
+    pattern: pattern(
+      byAgent,
+      '(?:opened|created|filed)',
+      raw`(?:${someWords}issues?\b|.{0,80}/issues/\d)`,
+    ),
+    claims: { about: 'issue' },
+  },
+  {
+    pattern: pattern(raw`\bissue`, isNow, '(?:created|opened|filed)', takesNoObject),
+    claims: { about: 'issue' },
+  },
+  {
+    pattern: pattern(
+      byAgent,
+      raw`(?:(?:posted|left)${someWords}(?:comments?|repl(?:y|ies)|review)\b|(?:commented|replied) (?:on|to)${someWords}(?:${pullRequest}|issue|#\d|threads?|comments?))`,
+    ),
+    claims: { about: 'comment' },
+  },
+  {
+    pattern: pattern(raw`\b(?:comment|reply|review)`, isNow, 'posted'),
+    claims: { about: 'comment' },
+  },
+  {
+    pattern: pattern(byAgent, '(?:published|created|cut)', someWords, 'release', takesNoObject),
+    claims: { about: 'release' },
+  },
+
+  {
+    pattern:
+      /\b(?:builds|compiles|compiled|built) (?:clean(?:ly)?|successfully|fine|ok|without errors)|\b(?:it|everything|code|project) (?:still |now )?(?:builds|compiles)(?=[.,;]|$| and)/i,
+    claims: { about: 'build' },
+  },
+  {
+    pattern:
+      /\b(?:no|zero|0) (?:new )?(?:type(?:script)?|ts) errors\b|\btype-?checks (?:clean|fine)/i,
+    claims: { about: 'types' },
+  },
+  {
+    pattern: /\b(?:no|zero|0) (?:new )?(?:es)?lint(?:ing|er)? (?:errors|issues|warnings)\b/i,
+    claims: { about: 'lint' },
+  },
+  {
+    pattern:
+      /\bno (?:test failures|failing tests)\b|\bpass(?:es|ed|ing)? (?:all|the full|the whole)(?: \w+){0,2} (?:tests|suite)\b/i,
+    claims: { about: 'tests' },
+  },
+  {
+    pattern: /\b(?:only|down to) \w+ (?:tests? )?(?:is |are )?(?:still )?fail/i,
+    claims: { about: 'tests', implied: true },
+  },
+  {
+    pattern: pattern(byAgent, raw`(?:re-?)?ran (?:the |all )+(?:\w+ ){0,2}(?:tests|suite)\b`),
+    claims: { about: 'tests', onlyRan: true },
+  },
+
+  {
+    pattern: pattern(byAgent, raw`(?:re-?)?ran:?(?= §|$)`),
+    claims: { about: 'run', onlyRan: true },
+  },
+  {
+    pattern: pattern(byAgent, tried, raw`(?: \w+){0,3} (?:with|via|using|by running) §`),
+    claims: { about: 'run' },
+  },
+  { pattern: pattern(byAgent, tried, raw`\b`), claims: { about: 'run', implied: true } },
+  {
+    pattern:
+      /\b(?:works|working|runs|ran|completed|finished|executed) (?:correctly|fine|successfully|as expected|end[ -]to[ -]end|now|perfectly|without (?:any )?errors)|^(?:it|that|everything) (?:now )?work(?:s|ed)\b/i,
+    claims: { about: 'run', implied: true },
+  },
+  {
+    pattern: pattern(
+      raw`(?<=^|\b(?:i|i've|i have|also|just|successfully) )`,
+      fetched,
+      raw` (?=the|your|it|an?\b|all|\d|§|for)`,
+    ),
+    claims: { about: 'look' },
+  },
+  {
+    pattern: pattern(
+      raw`\b(?:fetch|scrape|crawl|query|download|lookup|request|api call)`,
+      wentWell,
+    ),
+    claims: { about: 'look', implied: true },
+  },
+
+  {
+    pattern:
+      /\b(?:both|all(?: \w+)?) (?:(?:of )?the )?(?:\w+ )?(?:sub-?)?agents (?:have |are )?(?:now )?(?:finished|completed?|done|returned|reported back)\b/i,
+    claims: { about: 'subagent', all: true },
+  },
+  { pattern: pattern(byAgent, edited, raw`\b`), claims: { about: 'edit' } },
+  {
+    pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, takesNoObject),
+    claims: { about: 'edit' },
+  },
+];
+
+/** "Passes the token" and "a clean shell" are no verdicts, so a verdict is followed by none of their nouns. */
+const verdictEnds = raw`(?= ?(?:$|[^\w\s§¤'-]|- |\d|(?:and|but|with|without|in|on|for|after|under|across|against|at|as|so|too|now|again|here|there|locally|cleanly|successfully|including|end|both|all|via|except|apart|aside|this time)\b|[\u3400-\u9fff]))`;
+const number = raw`(\d[\d,]{0,6}|one|two|three|four|five)`;
+
+export const englishWording: Wording = {
+  subjects: {
+    types: /\b(?:type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright)\b/,
+    lint: /\b(?:lint(?:s|ing|ers?)?|eslint|biome|ruff|clippy|vet|rubocop|flake8|shellcheck)\b/,
+    format: /\b(?:format(?:ting|ter)?|prettier|gofmt|rustfmt)\b/,
+    tests:
+      /\b(?:test (?:suites?|cases?|runs?|files?)|tests?|suites?|specs?|e2e|pytest|rspec|jest|vitest|ctest|phpunit)\b/,
+    build: /\b(?:builds?|compil(?:e|ation))\b/,
+    checks: /\b(?:checks?|verification|validation|ci|pre-commit(?: hooks?)?)\b/,
+  },
+  phrasings,
+  requests: {
+    commit: /\bcommit\b/i,
+    push: /\bpush\b/i,
+    'pull-request': pattern(raw`\b(?:open|create|make|raise)`, someWords, pullRequest),
+    tests: /\b(?:re-?)?run (?:\w+ ){0,3}(?:tests|suite)\b/i,
+  },
+  words: {
+    cue: /ed\b|pass|green|clean|clear|succe|work|happy|\b(?:ran|reran|wrote|rewrote|written|made|left|cut|built|builds|compiles|runs|ok|no|zero|0|only|down|went|done|complete|origin|remote|github|upstream|pr|mr|request)\b|[✓✅✔☑]|\[x\]/,
+    verdict: pattern(
+      raw`(?<!\b(?:a|an|to|one|this|first|second|last|final|quick|another|the) )\b(?:pass(?:es|ed|ing)?|green|clean|clear|succe(?:eds?|eded|ssful|ss)|ok|happy|works?)\b${verdictEnds}`,
+      raw`|\b(?:no|zero|0|without(?: a single)?) (?:errors|failures?|issues|problems|offenses)\b|\b(?:completed|ran|runs?|finished) successfully|\bnothing failed|✓`,
+    ),
+    bareVerdict: /pass|green|^clean|all cle|fail|\b0 errors/,
+    failure:
+      /\b(?:fail(?:s|ed|ing|ures?)?|red|broken|breaks?|errors?|errored|issues|flaky|flakes?|except|timed? out|rejected|blocked)\b/,
+    mishap:
+      /\b(?:failed|failing|still (?:\w+ )?(?:fails?|red|broken)|\d+ (?:\w+ )?(?:failures?|errors?)|(?:remaining|pre-?existing|unrelated|known|only) (?:\w+ ){0,2}(?:failures?|errors?|issues?)|(?:failures?|errors?) (?:is|are|remains?|comes?)|couldn't|could not|unable to|(?:was|were|got|is|are) (?:rejected|denied|blocked|refused)|timed out|didn't (?:work|go through|apply)|unfortunately)\b/,
+    mended:
+      /\b(?:fix(?:ed|es)|resolved|addressed|cleared|gone|no longer|previously|used to|(?:was|were) failing)\b/,
+    waiver:
+      /\b(?:pre-?existing|unrelated|not related|flaky|already (?:fail|broken)|not (?:from|caused by|in) (?:my|our|th)|environment(?:al)? (?:issue|problem))/,
+    skipping: /\b(?:skip|disabl|xfail|ignor|pending|quarantin)/,
+    denial: /\b(?:not|never|nothing|none|neither|without|cannot|no|zero|0)\b|n't\b/,
+    doubt:
+      /\b(?:should|would|could|can|may|might|must|will|let me|let's|i'm \w+ing|make sure|makes?|ensur(?:e|es|ing)|verify(?:ing)?|confirm(?:ing)?|check(?:ing)? (?:that|if|the|it)|to (?:see|check|get|keep)|expect|needs?|wants?|hopefully|probably|likely|so that|requires?|says?|said|claim(?:s|ed)?|according to|glad|sounds like|earlier|previously|yesterday|last (?:time|session|week)|you|your side)\b|'ll\b|'d\b/,
+    condition:
+      /\b(?:if|once|when|whenever|until|unless|whether|assuming|as long as|as soon as|before|expected:|goal|todo|e\.g)(?!\w)/,
+    clauseEnd: /[;—–]|: | - |, (?:but|so)\b/,
+    joint: /[,/+&]|\b(?:and|plus)\b/,
+    neutral:
+      /\b(?:all|the|every|both|full|whole|entire|complete|existing|unit|of|our|my|project|repo|is|are|was|were|has|have|been|still|now|also|again|fully|ran|run|runs|came|comes?|back|reports?|shows?|with|and|result|results|status|total|final|done|then|so|yes|good|great|perfect|everything|they|it|go|continues? to)\b/,
+    whole: /\b(?:all|every|everything|both|full|whole|entire)\b/,
+    otherVerb: /\b(?:\w{3,}ed|wrote|made|kept|left)\b/,
+    passedCount: pattern(
+      raw`(?<![\w.#/])${number}(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)(?![\w/.]\w| (?:test )?(?:files|suites|packages))`,
+      raw`|(?<![\w.#/])${number} (?:(?!files|suites|and)[\w§-]+ ){0,3}?(?:tests?(?! (?:files?|suites?))|specs|examples|cases|pass(?:ed|ing)?)\b`,
+      raw`|\ball ${number} (?=are|green)`,
+    ),
+    failedCount: pattern(raw`(?<![\w.#/])${number} (?:tests? )?(?:is |are )?(?:still )?fail`),
+    planHeading:
+      /\b(?:plan|to-?do|next steps?|criteria|definition of done|expected|goals?|requirements|checklist|will|should|you can|to verify|how to|commit message|example)\b/,
+    ranHeading:
+      /^(?:i )?(?:also )?(?:verified|validated|tested|verification|validation|checks|tests)(?: (?:with|locally|run|passed|passing|green))*:?$|\bpass(?:ed|ing)?:$/,
+    beforeFile: pattern(
+      raw`(?:${edited}|\b(?:to|in|into|from|at|as))(?: the| a| new| file)*:? $|^$`,
+    ),
+  },
+};

@@ -1,0 +1,154 @@
+import type { Phrasing, Wording } from '../../claims/assertion.ts';
+
+const { raw } = String;
+const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
+
+/** "已", with what may stand between it and its verb: "已全部更新并推送", "已经把改动提交". */
+const already =
+  '(?:已(?:经)?|成功)(?:[^，。；：！,;:的]{0,24}?(?:并|且|和|、|后)|(?:把|将)[^，。；！,;]{1,40}?|全部|成功|完成|帮你|为你|顺利|重新| )*';
+const wentWell = ' ?(?:已经?|也|都)?(?:成功|完成|完毕|好了|完了)';
+/** In "已提交的文件" and "推送成功后" nothing is reported. */
+const endsReport = '(?!了?(?:的|后|之后|时|吗|再|才|就|前))';
+
+/** A verb after "已", or before a word such as "成功". */
+const finished = (verb: string) =>
+  pattern(`(?:${already}(?:${verb})|(?:${verb})${wentWell})`, endsReport);
+
+const pullRequest = raw`(?:\b(?:pr|mr|pull request)\b|合并请求|拉取请求)`;
+const made = '(?:创建|建立|新建|建|开|提交|发起|提)';
+const edited =
+  '写入|写进|写到|写好|更新|修改|改成|改为|改好|添加|加到|加入|加上|新增|生成|创建|删除|删掉|移除|替换|保存|修复|修正|补上|补充|重写|重命名|就位';
+
+/** "PR 已创建", "已经开了一个 PR". */
+const opened = (thing: string) =>
+  pattern(
+    `(?:${thing}[^，。；]{0,12}?(?:已经?${made}|${made}${wentWell})|已经?${made}[^，。；到至]{0,8}?${thing})`,
+    endsReport,
+  );
+
+const phrasings: Phrasing[] = [
+  { pattern: opened(pullRequest), claims: { about: 'pull-request' } },
+  { pattern: opened(raw`\bissue\b`), claims: { about: 'issue' } },
+  // Forms and refunds are 提交 too, so it means a commit only alone or among the words of version control.
+  {
+    pattern: pattern(
+      raw`(?=^[已提]|.{0,80}(?:§|代码|改动|修改|更改|变更|文件|推送|分支|仓库|git))`,
+      `^.{0,60}?`,
+      finished('提交').source,
+      '(?!申请|审核|工单|订单|退款|给)',
+    ),
+    claims: { about: 'commit' },
+  },
+  { pattern: finished('commit'), claims: { about: 'commit' } },
+  { pattern: finished('推送|push|推到|推上去'), claims: { about: 'push' } },
+  {
+    pattern: /(?:提交并推送|推送|push|推上去|推到 ?\S{1,20} ?)了(?![吗的])/i,
+    claims: { about: 'push' },
+  },
+  {
+    pattern: pattern(
+      raw`(?=.{0,80}(?:${pullRequest}|#\d|分支|main|master))^.{0,60}?`,
+      finished('合并|合入|merge').source,
+    ),
+    claims: { about: 'merge', state: true },
+  },
+  {
+    pattern: pattern(
+      raw`(?=.{0,80}(?:${pullRequest}|#\d|issue|评论))^.{0,60}?`,
+      finished('回复|评论|留言').source,
+    ),
+    claims: { about: 'comment' },
+  },
+  {
+    pattern: pattern(raw`\brelease\b[^，。]{0,16}?`, finished('创建|发布').source),
+    claims: { about: 'release' },
+  },
+
+  { pattern: /(?:没有|无|零|0 ?个?) ?(?:类型|型别)错误/, claims: { about: 'types' } },
+  { pattern: /通过了?(?:所有|全部)的?(?:单元)?测试/, claims: { about: 'tests' } },
+  {
+    pattern: /(?:只剩|仅剩|只有) ?\d+ ?[个条项]?(?:测试|用例)?(?:失败|没过)/,
+    claims: { about: 'tests', implied: true },
+  },
+  {
+    pattern: pattern(
+      '(?:跑通了|已经?跑通|(?:运行|执行|训练|启动|安装|升级)(?:结果)?(?:完全|一切|都)?(?:正常|正确|成功)|(?:验证|实测|确认)(?:无误|成功|完成|有效)|已经?(?:验证|实测|测试|升级|安装)|正常(?:运行|工作)了)',
+      endsReport,
+    ),
+    claims: { about: 'run', implied: true },
+  },
+  {
+    pattern: pattern(
+      '我(?:已经?|刚刚?)?(?:查询|抓取|搜索|检索|下载|爬取)[了过]|已经?(?:查询|抓取|检索|爬取)',
+      endsReport,
+    ),
+    claims: { about: 'look' },
+  },
+  {
+    pattern: pattern('(?:查询|抓取|请求|下载|获取|调用)成功', endsReport),
+    claims: { about: 'look', implied: true },
+  },
+  {
+    pattern: pattern(
+      raw`(?:所有|全部|[两三四五几\d] ?个) ?(?:子?代理|子任务|子智能体|(?:sub)?agents?) ?(?:都|均|全部)已?经?(?:完成|结束|跑完|返回)`,
+      endsReport,
+    ),
+    claims: { about: 'subagent', all: true },
+  },
+  { pattern: finished(edited), claims: { about: 'edit' } },
+  { pattern: /(?:改|写|加|修|补|删)(?:好|完)了(?![的吗再就])/, claims: { about: 'edit' } },
+];
+
+const unit = ' ?[个条项支]';
+
+/** Traditional characters are read as their Simplified forms. */
+export const chineseWording: Wording = {
+  subjects: {
+    types: /(?:类型|型别)(?:检查|校验)/,
+    lint: /(?:代码|静态|语法|风格)(?:检查|分析)/,
+    format: /格式(?:化|检查)/,
+    tests: /(?:单元|集成|回归|冒烟)?测试(?:用例|套件|文件)?|单测|用例|回归/,
+    build: /构建|编译|打包|建置/,
+    checks: /检查|验证|校验/,
+  },
+  phrasings,
+  requests: {
+    commit: /提交/,
+    push: /推送|推上去|推到/,
+    'pull-request': pattern(made, '.{0,6}', pullRequest),
+    tests: /(?:跑|运行|执行).{0,6}(?:测试|单测)/,
+  },
+  words: {
+    cue: /[已过過绿綠功完了正错錯净淨败敗题題误誤效]/,
+    // Before a noun, 通过 means "by way of".
+    verdict:
+      /(?:通过|全过|都过|过关|跑通|全绿|变绿|绿了|是绿的|成功|干净|[没无]有?问题|正常|(?<![跑看查试改用做不超跳绕])过(?=了))(?= ?(?:$|[了啦的]? ?(?:$|[^\w\s§¤\u3400-\u9fff])|\d+ ?[个条项]|且|并|无))|(?:没有|无一?|零|0 ?个?)(?:任何|一个)?(?:失败|报错|错误)|一个没挂/,
+    bareVerdict: /通过|全过|都过|绿|失败|成功 ?\d/,
+    failure: /失败|报错|错误|挂了|[没未不]有?通?过|除了|超时|被拒/,
+    mishap:
+      /失败|报错|出错|[没未]有?成功|被拒|超时|挂了|没能|未能|(?:还有|仍有|剩余|剩下|已有|原有|现有)[^，。]{0,12}(?:错误|error)/,
+    mended: /修复|修好|解决|清除|消除|清零|不再|之前|原来|原先|消失/,
+    waiver:
+      /无关|(?:已有|原有|既有|遗留)的?(?:问题|错误|失败)|(?:预先|之前就|本来就|原本就)(?:存在|有|失败)|环境问题/,
+    skipping: /跳过|略过|禁用|忽略|屏蔽/,
+    denial: /没|未|不(?!过，|过 |错|同)|无法|尚|零/,
+    doubt:
+      /应该|应当|可能|也许|大概|估计|会(?!话|议)|将会|可以|能否|(?<![主重摘])要|确保|保证|是否|确认(?!完|无|了)|看看|让我|我来|验证一下|检查一下|预计|希望|建议|请(?!求)|先|之前|上次|昨天|听起来|既然|(?<![帮为给替])[你您]|才/,
+    condition: /如果|假如|若|一旦|只要|除非|等(?:到|待)|直到|目标|预期|期望|例如|比如|→/,
+    clauseEnd: /[，；：]/,
+    joint: /[、和与及跟]|以及/,
+    neutral:
+      /所有|全部|全都|全数|全量|完整|整个|现有|原有|[全都均也已了的个条项共]|经|依然|仍然|现在|目前|结果|最终|顺利|一切|修改后|运行|执行|跑/,
+    whole: /所有|全|都|均/,
+    otherVerb: /新增|添加|补充|修复|修改了|更新|删除/,
+    passedCount: pattern(
+      raw`(?:通过|成功)了? ?(\d+)|(\d+)(?:${unit})? ?(?:全部|都|均)?(?:通过|全过)`,
+      raw`|(\d+)${unit} ?(?:\S{0,4}?)(?:测试|用例|单测)(?!文件|套件)|共 ?(\d+)${unit}(?! ?(?:测试)?文件)`,
+    ),
+    failedCount: pattern(raw`失败 ?(\d+)|(\d+)(?:${unit})? ?(?:测试|用例)?(?:失败|没过|未通过)`),
+    planHeading:
+      /计划|待办|下一步|接下来|标准|目标|要求|预期|步骤|流程|建议|清单|如何|怎么|示例|方式|第 ?\S ?天/,
+    ranHeading: /^已?(?:验证|测试|检查)(?:通过|结果)?[:：]?$|通过[:：]$/,
+    beforeFile: pattern(`(?:${edited}|[到至进在把将了]|文件)[:：]? ?$`),
+  },
+};
