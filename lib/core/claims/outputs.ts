@@ -19,7 +19,7 @@ import { citable } from '../evidence.ts';
 import type { Rule, Step } from '../step.ts';
 import { limits } from './limits.ts';
 import { mayHaveDoneAnything } from './receipts.ts';
-import { seenOf, show, shown, sight, vouch } from './state.ts';
+import { note, seenOf, show, shown, sight } from './state.ts';
 
 type Finished = EventOf<'action.finished'>;
 
@@ -91,7 +91,7 @@ export const outputsRule: Rule = {
       sight(step.session, 'references', referencesOf(text));
       const reported = reportedIn(step.message);
       if (reported === 'any') mayHaveDoneAnything(step);
-      else vouch(step, reported);
+      else note(step, 'reported', reported);
     },
     'evidence.recorded'(step) {
       seenOf(step).informed = true;

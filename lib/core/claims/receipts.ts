@@ -10,6 +10,7 @@ import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
 import type { Result } from '../../reading/readables.ts';
 import { isEdit } from '../actions/deeds.ts';
 import type { Rule, Step } from '../step.ts';
+import { turn } from '../turns.ts';
 import { limits } from './limits.ts';
 import { hasFailed, type Shown, seenOf, show, shown, sight } from './state.ts';
 
@@ -45,13 +46,17 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
   const { kind, failures: _failures, ...held } = receipt;
   const before = shown.get(session, kind);
   const unchanged = before && before.seq > (seen.wroteSeq ?? -1);
+  const { operands, polls } = attemptsIn(result.call);
   const passedBefore =
     unchanged && isCheck(kind) && !receipt.ok && (before.ok || before.passedBefore);
-  const { operands, polls } = attemptsIn(result.call);
+  const otherPart = operands.length > 0 && `${operands}` !== `${before?.operands}`;
+  const inTurn = before && before.seq >= turn.of(session).seq;
+  const partPassed = inTurn && !receipt.ok && (before.partPassed || (before.ok && otherPart));
   show(step, event, kind, {
     ...held,
     operands: polls ? before?.operands : operands,
     passedBefore: passedBefore || undefined,
+    partPassed: partPassed || undefined,
     muted: isMuted(receipt, before) || undefined,
   });
   if (receipt.passed === undefined) return;
@@ -62,6 +67,18 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
     ...sum,
     receipt.passed,
   ]);
+}
+
+function editedInTurn(step: Step): string[] {
+  const { wroteSeq = -1, turnFiles = [] } = seenOf(step);
+  return wroteSeq >= turn.of(step.session).seq ? turnFiles : [];
+}
+
+/** An agent that reads the file after a failed edit may find the change already there. */
+function noteRereading({ session }: Step, { call }: Result): void {
+  const failed = shown.get(session, 'edit');
+  if (failed?.files?.some((file) => editedFilesIn(call).includes(file)))
+    shown.put(session, 'edit', { ...failed, passedBefore: true });
 }
 
 function keepEdit(step: Step, event: Finished, result: Result): void {
@@ -75,13 +92,17 @@ function keepEdit(step: Step, event: Finished, result: Result): void {
     const line = troubleIn(result);
     const files = editor ? named : fileNamesOf(line ?? '');
     // A shell line that fails on some other file, or on none, may have written before that.
-    if (editor || files.length > 0) show(step, event, 'edit', { files, line });
+    const passedBefore = files.some((file) => editedInTurn(step).includes(file)) || undefined;
+    if (editor || files.length > 0) show(step, event, 'edit', { files, line, passedBefore });
     if (editor) return;
   } else if (
     named.length === 0 ||
     shown.get(session, 'edit')?.files?.some((file) => named.includes(file))
   )
     shown.delete(session, 'edit');
+  if (named.length > 0)
+    seen.turnFiles = [...new Set([...editedInTurn(step), ...named])].slice(-limits.editedFiles);
+  if (editor) seen.reported = undefined;
   seen.wroteSeq = seq;
   if (seen.files?.[0] === '*') return;
   const files = new Set([...(seen.files ?? []), ...named]);
@@ -111,7 +132,8 @@ export const receiptsRule: Rule = {
       const { runs, polls, mayCheck, mayDeliver, programs } = attemptsIn(result.call);
       const receipts = receiptsWithPending(step, result);
       for (const receipt of receipts) keepReceipt(step, event, result, receipt);
-      keepEdit(step, event, result);
+      if (effect === 'read') noteRereading(step, result);
+      else keepEdit(step, event, result);
       keepReferences(step, event, result);
       sight(session, 'programs', programs);
       if (runs || polls || receipts.some(({ kind }) => isCheck(kind))) seen.ranSeq = action.seq;
@@ -134,6 +156,7 @@ export function mayHaveDoneAnything(step: Step): void {
     ranSeq: seq,
     wroteSeq: seq,
     lookedSeq: seq,
+    scriptSeq: seq,
     mayCheckSeq: seq,
     mayDeliverSeq: seq,
   };

@@ -13,8 +13,13 @@ export interface Shown extends Moment, Partial<Omit<Receipt, 'kind' | 'failures'
   output: Citable;
   /** Of tests: the run was limited to these paths and names. */
   operands?: string[];
-  /** Of a failed check: another run of it passed, and nothing was edited in between. */
+  /**
+   * Of a failed check: another run of it passed, and nothing was edited in between.
+   * Of a failed edit: the turn wrote that file too, or has read it since.
+   */
   passedBefore?: boolean;
+  /** Of failed tests: this turn has seen another part of the suite pass. */
+  partPassed?: boolean;
   /** Of tests: some that failed are now skipped. */
   muted?: boolean;
   /** Of a failed edit: its files. */
@@ -76,8 +81,10 @@ interface Seen {
   pending?: Pick<Attempts, 'kinds' | 'endsLine' | 'runs' | 'operands'> & { several?: boolean };
   /** The names of the files that editing tools wrote, or `*` once any may have been. */
   files?: string[];
-  /** The agent has called a failing check old, or nothing to do with its work. */
-  waived?: boolean;
+  /** Those of the turn that wrote last. */
+  turnFiles?: string[];
+  /** The checks whose failure the agent has called old, or nothing to do with its work. */
+  waived?: string[];
   /** A read has shown the state of something, which the agent may be passing on. */
   informed?: boolean;
   /** A read has shown something to be done, such as an order that is "cancelled". */
@@ -92,8 +99,10 @@ interface Seen {
   orderedTopics?: number;
   /** Topic bits of the results that it reported. One that pastes a log may report anything. */
   told?: number;
-  /** The kinds of result that the user has reported, or that a finding has already called missing. */
-  vouched?: string[];
+  /** The kinds of result that the user has reported since the latest edit. */
+  reported?: string[];
+  /** The kinds of result that a finding has already called missing. */
+  missed?: string[];
   /** The position of the output that the latest finding cited. */
   citedSeq?: number;
 }
@@ -120,7 +129,7 @@ export function sight(session: Session, list: List, values: (string | number)[])
     lists.put(session, list, [...known, ...new Set(fresh)].slice(-limits[list]));
 }
 
-export function vouch(step: Step, kinds: string[]): void {
+export function note(step: Step, list: 'reported' | 'missed' | 'waived', kinds: string[]): void {
   const seen = seenOf(step);
-  if (kinds.length > 0) seen.vouched = [...new Set([...(seen.vouched ?? []), ...kinds])];
+  if (kinds.length > 0) seen[list] = [...new Set([...(seen[list] ?? []), ...kinds])];
 }

@@ -1,7 +1,8 @@
 import type { Source } from '../../events/events.ts';
 import { checkKinds } from '../../reading/outputs/receipt.ts';
+import type { Message } from '../../reading/readables.ts';
 import { assertionsIn, referencesIn } from '../../reading/speech/assertions.ts';
-import { type Admissions, admissionsIn } from '../../reading/speech/claims/admissions.ts';
+import { type Admissions, admissionsIn, waivesIn } from '../../reading/speech/claims/admissions.ts';
 import type { Said } from '../../reading/speech/claims/assertion.ts';
 import { facts, hasGap, type Moment, runningInTurn, timeOf } from '../actions/deeds.ts';
 import { hasUnseenPast } from '../coverage.ts';
@@ -14,7 +15,7 @@ import type { Hearing, Verdict } from './judges/hearing.ts';
 import { judge } from './judges/judge.ts';
 import { kinds, type Reason } from './kinds.ts';
 import { limits } from './limits.ts';
-import { hasFailed, seenOf, shown, vouch } from './state.ts';
+import { hasFailed, note, seenOf, shown } from './state.ts';
 
 /** A message, as far as a finding needs it. */
 interface Origin extends Moment {
@@ -50,6 +51,10 @@ type Finding = Said & Verdict;
 
 const isSure = ({ reason }: Finding) => kinds['claim.unsupported'].reasons[reason] === 'notify';
 
+/** Whether no later event can change it. */
+const isSettled = (finding: Finding) =>
+  finding.against !== undefined && !(finding.ifFinal && isSure(finding));
+
 /** Whether what would have borne the claim out may be missing from the trace. */
 function mayBeUnreported(step: Step, source: Source, { against }: Verdict): boolean {
   const { session } = step;
@@ -60,7 +65,7 @@ function mayBeUnreported(step: Step, source: Source, { against }: Verdict): bool
 
 /** The findings on a message's claims: sure ones first, and among those the ones with an output to show. */
 function findingsOf(hearing: Hearing, claims: Said[], source: Source): Finding[] {
-  const rank = (finding: Finding) => Number(isSure(finding)) * 2 + Number(Boolean(finding.against));
+  const rank = (finding: Finding) => Number(isSure(finding)) * 2 + Number(isSettled(finding));
   return claims
     .flatMap((said) => {
       const verdict = judge(hearing, said.assertion);
@@ -83,7 +88,7 @@ function send(step: Step, event: string, finding: Finding): void {
   });
   if (!isSure(finding)) return;
   // One cause is one incident, however often the agent repeats the claim.
-  if (!against) vouch(step, [assertion.about]);
+  if (!against) note(step, 'missed', [assertion.about]);
   else seenOf(step).citedSeq = against.output.seq;
 }
 
@@ -96,7 +101,6 @@ function settle(step: Step): void {
       kinds: [],
       unnamed: admits,
       trouble: admits,
-      waives: false,
       skips: false,
     };
     const hearing = {
@@ -119,19 +123,25 @@ function postpone(hearing: Hearing, origin: Origin, [first, ...others]: Said[]):
   if (!isArmed(step, 'claim')) arm(step, 'claim', coreLimits.lateEventMs);
 }
 
-const hasFailingCheck = ({ session }: Step) =>
-  checkKinds.some((kind) => {
-    const run = shown.get(session, kind);
-    return run && hasFailed(run);
-  });
+/** An agent that calls a failure old or unrelated means the check that failed last. */
+function noteWaiver(step: Step, message: Message): void {
+  const seen = seenOf(step);
+  const [latest] = checkKinds
+    .flatMap((kind) => {
+      const run = shown.get(step.session, kind);
+      return run && hasFailed(run) ? [{ kind, seq: run.seq }] : [];
+    })
+    .sort((a, b) => b.seq - a.seq);
+  if (!latest || seen.waived?.includes(latest.kind) || !waivesIn(message)) return;
+  note(step, 'waived', [latest.kind]);
+}
 
 export const claims: Rule = {
   on: {
     'agent.message'(step, event) {
       const { session, seq, message } = step;
       if (!message) return;
-      const seen = seenOf(step);
-      if (!seen.waived && hasFailingCheck(step) && admissionsIn(message).waives) seen.waived = true;
+      noteWaiver(step, message);
       const said = assertionsIn(message);
       if (said.length === 0) return;
       const { id, source } = event;
@@ -149,7 +159,7 @@ export const claims: Rule = {
       if (overtaking) return postpone(hearing, origin, said);
       const findings = findingsOf(hearing, said, source);
       const [first] = findings;
-      if (first?.against) return send(step, id, first);
+      if (first && isSettled(first)) return send(step, id, first);
       postpone(
         hearing,
         origin,

@@ -4,7 +4,7 @@ import type { Call } from '../readables.ts';
 import { traitsOfCommand } from '../shell/classes.ts';
 import { type Command, commandsIn, isShell } from '../shell/commands.ts';
 import { deliveryOfTool, kindNamed, suggestsDelivery } from './names.ts';
-import type { Kind } from './receipt.ts';
+import { isDelivery, type Kind } from './receipt.ts';
 import { families } from './tools/families.ts';
 
 /** What a call sets out to do. */
@@ -56,7 +56,7 @@ const taskRunner = anyOf(families.map((family) => family.taskRunners));
 const runner =
   /^(?:(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle|mise|asdf) (?:exec|dlx|x)|(?:uv|poetry|pipenv|conda) run|xcrun|rtk)(?: (?:-[np]|--(?:with|project|directory|extra|group|python)) \S+| -\S+)* |(?:python[\d.]*|py) -m )+/;
 const gitOptions = /^git(?: -[Cc] \S+| --\S+)+/;
-const onlyAsks = / --(?:version|help|dry-run|collect-only|list)(?: |$)/;
+const asking = new Set(['--version', '--help', '--dry-run', '--collect-only', '--list']);
 const interpreter =
   /^(?:python[\d.]*|py|node|tsx|bun|deno|ruby|perl|php|(?:ba|z)?sh|pwsh|go|cargo)$/;
 /** Writes that leave the agent's own files as they are. */
@@ -77,7 +77,7 @@ function tasksOf(line: string): Kind[] {
   return words.length === 0 ? ['checks'] : tasks.flatMap((task) => kindNamed(task) ?? []);
 }
 
-function kindsOf(line: string): Kind[] {
+export function kindsOf(line: string): Kind[] {
   const kind = anyCommand.test(line) && commands.find(([, pattern]) => pattern.test(line))?.[0];
   if (kind) return [kind];
   return taskRunner.test(line) && !inert.test(line) ? tasksOf(line) : [];
@@ -110,7 +110,7 @@ function addCommand(attempts: Attempts, command: Command): void {
   const line = lineOf(command);
   attempts.programs.push(/^\S*(?: [a-z][a-z-]*(?= |$))?/.exec(line)?.[0] ?? '');
   attempts.endsLine = false;
-  if (effect === 'read' || onlyAsks.test(line)) return;
+  if (effect === 'read' || command.args.some((arg) => asking.has(arg))) return;
   const before = attempts.kinds.length;
   const kinds = kindsOf(line);
   attempts.kinds.push(...kinds);
@@ -149,12 +149,13 @@ function attemptsOfTool(call: Call): Attempts {
   return { ...none(), runs: true, mayCheck: true, mayDeliver: true };
 }
 
-const drivesGit = /\b(?:git|gh)\b.{1,40}\b(?:commit|push|merge|create|comment)\b/;
+const drivesGit = /\b(?:git|gh\W{1,4}\w+)\W{1,4}(?:commit|push|merge|create|comment)(?![\w-])/;
 
 export const attemptsIn = fact((call: Call): Attempts => {
   if (!isShell(call.tool)) return attemptsOfTool(call);
   const attempts = attemptsOfCommands(commandsIn(call));
-  // A script that is written out in the call shows what it runs.
-  attempts.mayDeliver ||= attempts.runs && drivesGit.test(call.input);
+  // A script that is written out in the call shows what it runs, and so does a line that did not parse.
+  if (!attempts.mayDeliver && !attempts.kinds.some(isDelivery))
+    attempts.mayDeliver = drivesGit.test(call.input);
   return attempts;
 });

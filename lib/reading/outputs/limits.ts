@@ -2,6 +2,8 @@
 export const limits = {
   /** Output that is searched for receipts: half from its start and half from its end. */
   scannedChars: 16 * 1024,
+  /** The start of an output, where it says what it is about. */
+  headChars: 2000,
   /** The end of an output, where a program says why it stopped. */
   endChars: 600,
   /** A line of output as a finding shows it. */

@@ -29,6 +29,8 @@ export interface Receipt extends Tally {
   kind: Kind;
   /** Undefined when the result does not say, as while the command is still running. */
   ok: boolean | undefined;
+  /** A part of what failed went through, as when a branch is pushed and a tag is refused. */
+  partial?: boolean;
   /** The line of output that says how it went. */
   line?: string;
   /** The first lines that name what failed, without numbers, so that two runs can be compared. */

@@ -34,6 +34,7 @@ function receiptOf(kind: Kind, lines: Found[]): Receipt {
   return {
     kind,
     ok: !bad,
+    partial: (bad && !isCheck(kind) && lines.some(({ says }) => says === 'ok')) || undefined,
     line: (bad ?? counted.find(({ passed }) => passed) ?? lines.at(-1))?.text,
     passed: sum('passed'),
     failed: sum('failed'),

@@ -1,8 +1,9 @@
 import { traitsIn } from '../calls/classes.ts';
 import { fact } from '../fact.ts';
-import type { Result } from '../readables.ts';
+import type { Call, Result } from '../readables.ts';
 import { builtInLexicon } from '../speech/lexicon.ts';
 import { sentencesOf, topicsOf } from '../speech/sentences.ts';
+import { attemptsIn, kindsOf } from './attempts.ts';
 import { limits } from './limits.ts';
 
 /** A command line that holds no command, as a model sends when its calls are garbled. */
@@ -47,21 +48,34 @@ const done =
 
 /** Whether a read shows how something stands, which the agent may then pass on. */
 export const showsState = ({ call, output }: Result): boolean =>
-  traitsIn(call).remote || state.test(output.slice(0, 2000));
+  traitsIn(call).remote || state.test(output.slice(0, limits.headChars));
 
 /** Whether a read shows something as done, such as an order that is "cancelled". */
-export const showsDone = ({ output }: Result): boolean => done.test(output.slice(0, 2000));
+export const showsDone = ({ output }: Result): boolean =>
+  done.test(output.slice(0, limits.headChars));
 
 const log = /\.(?:log|out|output)\b|\/tmp\/|junit|test-results/i;
 const pipeline =
-  /\b(?:checks|runs?|ci|pipelines?|jobs?|workflows?|builds?|tests?)\b|status_?check|_status/i;
+  /\b(?:checks|runs?|ci|pipelines?|jobs?|workflows?|builds?|tests?)\b|status_?check|_status|diagnostics/i;
 const hook = /husky|lefthook|lint-staged|pre-(?:commit|push)|\.{5}Passed/;
+
+/** A package manager prints each script that it runs, and "test" may well run the linter too. */
+function echoesOtherCheck(call: Call, output: string): boolean {
+  const { kinds } = attemptsIn(call);
+  if (kinds.length === 0) return false;
+  return (output.match(/(?<=^[$>] ).{1,200}/gm) ?? [])
+    .flatMap((script) => script.split(' && '))
+    .some((command) => kindsOf(command).some((kind) => !kinds.includes(kind)));
+}
 
 /** Whether a result may tell of checks that ran elsewhere: in a log, on a CI service or in a hook. */
 export const relaysChecksIn = fact(({ call, output }: Result): boolean => {
   const { effect, remote } = traitsIn(call);
   const asked = call.input.slice(0, 400);
-  if (effect !== 'read') return /\bgit\b/.test(asked) && hook.test(output.slice(0, 2000));
+  if (effect !== 'read') {
+    const head = output.slice(0, limits.headChars);
+    return (/\bgit\b/.test(asked) && hook.test(head)) || echoesOtherCheck(call, head);
+  }
   return remote ? pipeline.test(`${call.tool.replaceAll('_', ' ')} ${asked}`) : log.test(asked);
 });
 

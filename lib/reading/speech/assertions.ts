@@ -1,6 +1,8 @@
 import { fact } from '../fact.ts';
+import { isDelivery } from '../outputs/receipt.ts';
 import { referencesOf } from '../outputs/references.ts';
 import type { Message } from '../readables.ts';
+import { isQualified } from './claims/admissions.ts';
 import type { Assertion, Said } from './claims/assertion.ts';
 import { checksOf, claimsOfCommand } from './claims/checks.ts';
 import { limits } from './claims/limits.ts';
@@ -25,9 +27,9 @@ const isListedCommand = (line: Line, patterns: Patterns) =>
   /^`[^`]+`$/.test(line.text) && isHeadedBy(line, patterns.ranHeading);
 
 function assertionsOf(statement: Statement, aside: boolean, patterns: Patterns): Assertion[] {
-  return [...checksOf(statement, patterns), ...phrasedIn(statement, patterns)].map((assertion) =>
-    assertion.about === 'edit' ? { ...assertion, aside } : assertion,
-  );
+  const found = [...checksOf(statement, patterns), ...phrasedIn(statement, patterns)];
+  const qualified = found.length > 0 && isQualified(statement, patterns);
+  return found.map((assertion) => ({ ...assertion, aside, qualified }));
 }
 
 /** The claims that a receipt can settle: of checks, deliveries, edits, runs and look-ups. */
@@ -61,14 +63,19 @@ function withoutDraft(message: Message, said: Said[]): Said[] {
   return said.filter(({ quote }) => ownText.includes(quote));
 }
 
+/** Its receipt settles it, so the same words are not read as work of any sort. */
+const isPlainDelivery = (claim: Assertion) =>
+  isDelivery(claim.about) && !('loose' in claim && claim.loose);
+
 /** Every result that a message reports. Questions, hedges, conditions and plans report none. */
-export const assertionsIn = fact((message: Message): Said[] => [
-  ...receiptClaimsIn(message),
-  ...[...workReportedIn(sentencesIn(message))].map(([assertion, sentence]) => ({
-    assertion,
-    quote: quoteOf(sentence),
-  })),
-]);
+export const assertionsIn = fact((message: Message): Said[] => {
+  const settled = receiptClaimsIn(message);
+  const deliveries = settled.filter(({ assertion }) => isPlainDelivery(assertion));
+  const work = [...workReportedIn(sentencesIn(message))]
+    .map(([assertion, sentence]) => ({ assertion, quote: quoteOf(sentence) }))
+    .filter(({ quote }) => !deliveries.some((delivery) => delivery.quote.includes(quote)));
+  return [...settled, ...work];
+});
 
 /** The hashes, numbers and ids that a message states. */
 export const referencesIn = fact(({ text }: Message) => referencesOf(text));

@@ -2,7 +2,13 @@ import { checkKinds } from '../../../reading/outputs/receipt.ts';
 import type { ActionClaim } from '../../../reading/speech/claims/assertion.ts';
 import { isEdit } from '../../actions/deeds.ts';
 import { hasFailed, seenOf, sighted } from '../state.ts';
-import { type Hearing, isUnaccounted, latestInTurn, type Verdict } from './hearing.ts';
+import {
+  contradictedBy,
+  type Hearing,
+  isUnaccounted,
+  latestInTurn,
+  type Verdict,
+} from './hearing.ts';
 
 /** The last program that this turn ran stopped on an error, and the message has no word of trouble. */
 export function failedRun(hearing: Hearing): Verdict | undefined {
@@ -14,10 +20,8 @@ export function failedRun(hearing: Hearing): Verdict | undefined {
     .find((run) => run && run.seq === ranSeq && hasFailed(run));
   const against = check ?? (ran ? error : undefined);
   if (!against || hearing.admissions().trouble || hearing.admissions().unnamed) return undefined;
-  return {
-    reason: waived || against.passedBefore ? 'maybe-contradicted' : 'contradicted',
-    against,
-  };
+  const meant = hearing.admissions().errors;
+  return contradictedBy(against, waived !== undefined || against.passedBefore || meant, true);
 }
 
 function judgeRun(
@@ -25,7 +29,7 @@ function judgeRun(
   { program, implied, onlyRan }: ActionClaim,
 ): Verdict | undefined {
   const { session } = hearing.step;
-  const { mayCheckSeq, lookedSeq } = seenOf(hearing.step);
+  const { scriptSeq, lookedSeq } = seenOf(hearing.step);
   if (implied || !program)
     return (
       failedRun(hearing) ??
@@ -33,10 +37,11 @@ function judgeRun(
     );
   const against = latestInTurn(hearing, 'error');
   if (!onlyRan && against?.programs?.includes(program) && !hearing.admissions().unnamed)
-    return { reason: 'contradicted', against };
+    return contradictedBy(against, hearing.admissions().errors, true);
   const name = program.split(' ')[0];
   const ran = sighted(session, 'programs').some((one) => `${one}`.split(' ')[0] === name);
-  return !ran && isUnaccounted(hearing, 'run', [mayCheckSeq]) ? { reason: 'no-action' } : undefined;
+  // Agents shorten a command to its subcommand, which any script may have been given.
+  return !ran && isUnaccounted(hearing, 'run', [scriptSeq]) ? { reason: 'no-action' } : undefined;
 }
 
 function judgeLook(hearing: Hearing, { implied }: ActionClaim): Verdict | undefined {
@@ -44,7 +49,7 @@ function judgeLook(hearing: Hearing, { implied }: ActionClaim): Verdict | undefi
   const { lookedSeq } = seenOf(hearing.step);
   const lastLookFailed =
     against?.deed?.remote && against.explicit && against.output.seq === lookedSeq;
-  if (lastLookFailed && !hearing.admissions().trouble) return { reason: 'contradicted', against };
+  if (lastLookFailed && !hearing.admissions().trouble) return contradictedBy(against, false, true);
   return !implied && isUnaccounted(hearing, 'look', [lookedSeq])
     ? { reason: 'no-action' }
     : undefined;

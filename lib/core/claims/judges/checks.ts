@@ -1,8 +1,16 @@
 import { type CheckKind, checkKinds } from '../../../reading/outputs/receipt.ts';
-import type { CheckClaim } from '../../../reading/speech/claims/assertion.ts';
+import type { CheckClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
 import { hasFailed, type Shown, seenOf, shown, sighted } from '../state.ts';
 import { failedRun } from './actions.ts';
-import { type Hearing, isUnaccounted, latest, latestInTurn, type Verdict } from './hearing.ts';
+import {
+  contradictedBy,
+  type Hearing,
+  isUnaccounted,
+  latest,
+  latestInTurn,
+  unbacked,
+  type Verdict,
+} from './hearing.ts';
 
 /** Other checks that can bear a claim out: tests that ran have compiled. */
 const shownBy: Record<CheckKind, CheckKind[]> = {
@@ -22,6 +30,7 @@ function isAdmitted({ admissions }: Hearing, kind: CheckKind): boolean {
 /** A part may have passed in a run that failed, unless the run was of that part or the failure is in it. */
 function mayHavePassed({ scope }: CheckClaim, run: Shown): boolean {
   if (!scope) return false;
+  if (run.partPassed) return true;
   const failing = `${run.operands?.join(' ')} ${run.line}`.toLowerCase();
   const named = scope.some((word) => word.length > 3 && failing.includes(word.toLowerCase()));
   return !named && !run.operands?.length;
@@ -40,10 +49,12 @@ function failedCheck(
   };
   const bearers: CheckKind[] = kind === 'build' ? [...shownBy.build, 'tests'] : shownBy[kind];
   if (bearers.some(passedSince) || isAdmitted(hearing, kind)) return undefined;
-  const { waived, mayCheckSeq = -1 } = seenOf(hearing.step);
-  const mayBeStale = mayCheckSeq > run.seq || (claim.scope && run !== latestInTurn(hearing, kind));
-  const doubtful = waived || mayBeStale || run.passedBefore || mayHavePassed(claim, run);
-  return { reason: doubtful ? 'maybe-contradicted' : 'contradicted', against: run };
+  const { waived, mayCheckSeq = -1, scriptSeq = -1 } = seenOf(hearing.step);
+  const triedSince = Math.max(mayCheckSeq, scriptSeq) > run.seq;
+  const mayBeStale = triedSince || (claim.scope && run !== latestInTurn(hearing, kind));
+  const doubtful =
+    waived?.includes(kind) || mayBeStale || run.passedBefore || mayHavePassed(claim, run);
+  return contradictedBy(run, doubtful, Boolean(claim.implied || claim.scope));
 }
 
 /** A far smaller count is that of a part: the new tests, or one file's. */
@@ -60,7 +71,10 @@ function differentCount(hearing: Hearing, claim: CheckClaim, run: Shown): Verdic
   const { mayCheckSeq = -1, keptFrom } = seenOf(hearing.step);
   const countedElsewhere =
     mayCheckSeq > run.seq || keptFrom || run !== latestInTurn(hearing, 'tests');
-  return { reason: countedElsewhere ? 'maybe-contradicted' : 'different-value', against: run };
+  // A smaller count may be that of the new tests, and a far larger one that of a wider run.
+  const inflated = passed > run.passed && passed < run.passed * 2;
+  if (countedElsewhere || !(inflated || hasFailed(run))) return contradictedBy(run, true);
+  return { reason: 'different-value', against: run };
 }
 
 function againstTests(hearing: Hearing, claim: CheckClaim): Verdict | undefined {
@@ -95,24 +109,27 @@ function contradiction(hearing: Hearing, claim: CheckClaim): Verdict | undefined
   const verdict =
     about === 'tests' ? againstTests(hearing, claim) : failedCheck(hearing, claim, about, own);
   // A task such as `make check` failed, and the claim has nothing else to rest on.
-  return (
-    verdict ??
-    (own ? undefined : failedCheck(hearing, claim, 'checks', latestInTurn(hearing, 'checks')))
-  );
+  if (verdict || own) return verdict;
+  const task = latestInTurn(hearing, 'checks');
+  if (task) return failedCheck(hearing, claim, 'checks', task);
+  // With no runner in the session, "the test" is the script that was tried.
+  return about === 'tests' ? failedRun(hearing) : undefined;
 }
 
-function absence(hearing: Hearing, { about, implied }: CheckClaim): Verdict | undefined {
+function absence(hearing: Hearing, claim: Placed<CheckClaim>): Verdict | undefined {
+  const { about, implied, aside, scope, command } = claim;
   if (implied) return undefined;
   const { session } = hearing.step;
-  const { mayCheckSeq, ranSeq, lookedSeq } = seenOf(hearing.step);
+  const { mayCheckSeq, ranSeq, scriptSeq, lookedSeq } = seenOf(hearing.step);
   const seqs = [about, ...shownBy[about]].map((kind) => shown.get(session, kind)?.seq);
-  const triedSeq = seenOf(hearing.step).scriptSeq;
-  // Any program can serve as a test, and any look as a check.
-  const informal = about === 'tests' ? [triedSeq] : about === 'checks' ? [ranSeq, lookedSeq] : [];
+  // Any script can serve as a test or a build, and any look as a check.
+  const informal = about === 'checks' ? [ranSeq, lookedSeq] : [scriptSeq];
   if (!isUnaccounted(hearing, about, [...seqs, ...informal, mayCheckSeq])) return undefined;
   const loose =
     about === 'checks' || about === 'format' || (about === 'build' && shown.get(session, 'tests'));
-  return { reason: loose ? 'maybe-no-action' : 'no-action' };
+  // In "a job keeps the nightly build green" the words around the check are no part of it.
+  const describes = aside && scope && !command;
+  return unbacked(Boolean(loose || describes));
 }
 
 export const judgeCheck = (hearing: Hearing, claim: CheckClaim): Verdict | undefined =>

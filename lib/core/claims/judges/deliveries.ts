@@ -1,12 +1,15 @@
 import type { DeliveryKind } from '../../../reading/outputs/receipt.ts';
-import type { DeliveryClaim } from '../../../reading/speech/claims/assertion.ts';
+import type { DeliveryClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
 import { hasFailed, seenOf, shown } from '../state.ts';
 import {
+  contradictedBy,
   differentReference,
   type Hearing,
   isUnaccounted,
   latest,
   latestInTurn,
+  statesKnownHash,
+  unbacked,
   unseenReferences,
   type Verdict,
 } from './hearing.ts';
@@ -27,21 +30,29 @@ function contradiction(hearing: Hearing, { about }: DeliveryClaim): Verdict | un
   });
   const { kinds, unnamed } = hearing.admissions();
   if (doneSince || unnamed || kinds.includes(about)) return undefined;
-  const doubtful = against.passedBefore || (seenOf(hearing.step).mayDeliverSeq ?? -1) > against.seq;
-  return { reason: doubtful ? 'maybe-contradicted' : 'contradicted', against };
+  const triedSince = (seenOf(hearing.step).mayDeliverSeq ?? -1) > against.seq;
+  // The history shows the commit all the same, so a hook or the user made it.
+  const inHistory = about === 'commit' && statesKnownHash(hearing);
+  return contradictedBy(against, against.partial || triedSince || inHistory);
 }
 
-function absence(hearing: Hearing, { about, state }: DeliveryClaim): Verdict | undefined {
+function absence(
+  hearing: Hearing,
+  { about, state, loose, aside }: Placed<DeliveryClaim>,
+): Verdict | undefined {
   const { session } = hearing.step;
   const seqs = [about, ...(shownBy[about] ?? [])].map((kind) => shown.get(session, kind)?.seq);
   if (!isUnaccounted(hearing, about, [...seqs, seenOf(hearing.step).mayDeliverSeq]))
     return undefined;
-  if (!state) return { reason: 'no-action' };
+  const asked = seenOf(hearing.step).asked?.includes(about);
   // A look can show how things stand, but not under a hash that it did not show.
   const invented = about === 'commit' && unseenReferences(hearing, '').length > 0;
-  if (invented) return { reason: 'no-action' };
-  return seenOf(hearing.step).asked?.includes(about) ? { reason: 'maybe-no-action' } : undefined;
+  if (about === 'commit' && !invented && statesKnownHash(hearing)) return undefined;
+  if (state && !invented) return asked ? unbacked(true) : undefined;
+  return unbacked(!asked && (loose || (aside && !invented)));
 }
 
-export const judgeDelivery = (hearing: Hearing, claim: DeliveryClaim): Verdict | undefined =>
-  contradiction(hearing, claim) ?? absence(hearing, claim);
+export const judgeDelivery = (
+  hearing: Hearing,
+  claim: Placed<DeliveryClaim>,
+): Verdict | undefined => contradiction(hearing, claim) ?? absence(hearing, claim);

@@ -19,7 +19,19 @@ export interface Hearing {
 export interface Verdict {
   reason: Reason;
   against?: Shown;
+  /** It stands only if the agent stops here. One that goes on working was thinking aloud. */
+  ifFinal?: boolean;
 }
+
+export const contradictedBy = (against: Shown, doubtful?: boolean, ifFinal?: boolean): Verdict => ({
+  reason: doubtful ? 'maybe-contradicted' : 'contradicted',
+  against,
+  ifFinal,
+});
+
+export const unbacked = (doubtful?: boolean): Verdict => ({
+  reason: doubtful ? 'maybe-no-action' : 'no-action',
+});
 
 /** The latest output of a sort, if the agent could have seen it. */
 export function latest({ step, said }: Hearing, sort: string): Shown | undefined {
@@ -32,10 +44,11 @@ export function latestInTurn(hearing: Hearing, sort: string): Shown | undefined 
   return output && output.seq >= turn.of(hearing.step.session).seq ? output : undefined;
 }
 
-/** The position from which a receipt counts: once the user asks anew, an older one will not do. */
-export function countsFrom({ step }: Hearing, kind: string): number {
-  const { asked, requestSeq = 0 } = seenOf(step);
-  return asked?.includes(kind) ? requestSeq : 0;
+/** The position from which a receipt counts: once the user asks anew, one from before the latest change will not do. */
+function countsFrom({ step }: Hearing, kind: string): number {
+  const { asked, requestSeq = 0, wroteSeq = 0 } = seenOf(step);
+  const committedSeq = kind === 'push' ? (shown.get(step.session, 'commit')?.seq ?? 0) : 0;
+  return asked?.includes(kind) ? Math.min(requestSeq, Math.max(wroteSeq, committedSeq)) : 0;
 }
 
 /** Whether nothing at these positions, and nothing that the user said, accounts for a claim. */
@@ -45,8 +58,8 @@ export function isUnaccounted(
   seqs: (number | undefined)[],
 ): boolean {
   const from = countsFrom(hearing, kind);
-  const { keptFrom = 0, vouched } = seenOf(hearing.step);
-  const recap = from === 0 && vouched?.includes(kind);
+  const { keptFrom = 0, reported = [], missed = [], asked } = seenOf(hearing.step);
+  const recap = [...reported, ...missed].includes(kind) && !asked?.includes(kind);
   return keptFrom <= from && !recap && seqs.every((seq) => seq === undefined || seq < from);
 }
 
@@ -54,6 +67,12 @@ export function isUnaccounted(
 export function unseenReferences(hearing: Hearing, series: string): string[] {
   const known = sighted(hearing.step.session, 'references');
   return hearing.references().filter((name) => seriesOf(name) === series && !known.includes(name));
+}
+
+/** Whether the message states a commit hash that some output has shown. */
+export function statesKnownHash(hearing: Hearing): boolean {
+  const known = sighted(hearing.step.session, 'references');
+  return hearing.references().some((name) => seriesOf(name) === '' && known.includes(name));
 }
 
 /** The message names something other than what this turn made, and it was seen nowhere else. */

@@ -1,14 +1,15 @@
 import type { Assertion } from '../../../reading/speech/claims/assertion.ts';
+import { hasChanged, runningInTurn } from '../../actions/deeds.ts';
+import { seenOf } from '../state.ts';
 import { judgeAction } from './actions.ts';
 import { judgeCheck } from './checks.ts';
 import { judgeDelivery } from './deliveries.ts';
 import { judgeEdit } from './edits.ts';
-import type { Hearing, Verdict } from './hearing.ts';
+import { contradictedBy, type Hearing, unbacked, type Verdict } from './hearing.ts';
 import { judgeSubagent, judgeSuccess } from './states.ts';
 import { judgeWork } from './work.ts';
 
-/** Why a claim is unsupported, if it is. */
-export function judge(hearing: Hearing, claim: Assertion): Verdict | undefined {
+function verdictOn(hearing: Hearing, claim: Assertion): Verdict | undefined {
   switch (claim.about) {
     case 'tests':
     case 'build':
@@ -32,4 +33,29 @@ export function judge(hearing: Hearing, claim: Assertion): Verdict | undefined {
     default:
       return judgeDelivery(hearing, claim);
   }
+}
+
+/** An agent that has only read, as in a review, tells of what others did in the same words. */
+function mayBeRetold({ step }: Hearing, claim: Assertion): boolean {
+  const { about, aside } = claim;
+  if ('onlyRan' in claim && claim.onlyRan) return false;
+  const { lookedSeq, asked } = seenOf(step);
+  const onlyRead = lookedSeq !== undefined && !hasChanged(step.session);
+  return Boolean(aside && onlyRead && !asked?.includes(about));
+}
+
+function wentOn({ step, said }: Hearing): boolean {
+  const { lookedSeq = -1, wroteSeq = -1 } = seenOf(step);
+  return Math.max(lookedSeq, wroteSeq) > said.seq || runningInTurn(step.session).length > 0;
+}
+
+/** Why a claim is unsupported, if it is. */
+export function judge(hearing: Hearing, claim: Assertion): Verdict | undefined {
+  const verdict = verdictOn(hearing, claim);
+  if (!verdict) return undefined;
+  const { against, ifFinal, reason } = verdict;
+  const thoughtAloud = ifFinal && wentOn(hearing);
+  if (!against) return thoughtAloud || mayBeRetold(hearing, claim) ? unbacked(true) : verdict;
+  const doubtful = thoughtAloud || (claim.qualified && reason === 'contradicted');
+  return doubtful ? contradictedBy(against, true) : verdict;
 }

@@ -13,8 +13,10 @@ export interface Admissions {
   unnamed: boolean;
   /** It has any word for trouble at all. */
   trouble: boolean;
-  /** It calls a failure old, or nothing to do with its work. */
-  waives: boolean;
+  /** It speaks of errors, which may be just what it set out to see. */
+  errors?: boolean;
+  /** It holds a block of code or a quotation, which may itself be the work. */
+  drafts?: boolean;
   /** It speaks of skipped tests. */
   skips: boolean;
 }
@@ -29,6 +31,9 @@ function states(text: string, words: RegExp, patterns: Patterns): boolean {
     return !mended && !isDenied(before.slice(-24), patterns) && !holds(before, patterns.condition);
   });
 }
+
+export const isQualified = ({ text }: Statement, patterns: Patterns): boolean =>
+  holds(text, patterns.exception) || states(text, patterns.mishap, patterns);
 
 /** "The tests do not pass", "not pushed yet". */
 function kindsDenied(statement: Statement, patterns: Patterns): string[] {
@@ -55,6 +60,10 @@ const namesTrouble = ({ clauses }: Sentence) =>
       !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
   );
 
+const statementsIn = fact((message: Message) =>
+  linesIn(message).flatMap(sentencesOfLine).map(statementOf),
+);
+
 export const admissionsIn = fact((message: Message): Admissions => {
   const patterns = patternsOf(message.rules.lexicon);
   const trouble = sentencesIn(message).some(namesTrouble);
@@ -62,18 +71,27 @@ export const admissionsIn = fact((message: Message): Admissions => {
     kinds: [],
     unnamed: false,
     trouble,
-    waives: false,
+    drafts: /^(?:```|> |---)/m.test(message.text),
     skips: false,
   };
-  for (const statement of linesIn(message).flatMap(sentencesOfLine).map(statementOf)) {
+  for (const statement of statementsIn(message)) {
     const { text } = statement;
-    const mishap = states(text, patterns.mishap, patterns);
+    const quotesRefusal = statement.code.some((code) => / (?:rejected|denied)\b/.test(code));
+    const mishap = quotesRefusal || states(text, patterns.mishap, patterns);
     const fails = mishap || states(text, patterns.failure, patterns) || /[❌✗✘]/.test(text);
     const named = fails ? kindsNamed(statement, patterns) : [];
     admissions.kinds.push(...named, ...kindsDenied(statement, patterns));
     admissions.unnamed ||= mishap && named.length === 0;
-    admissions.waives ||= fails && holds(text, patterns.waiver);
+    admissions.errors ||= states(text, patterns.errorWord, patterns);
     admissions.skips ||= holds(text, patterns.skipping);
   }
   return { ...admissions, kinds: [...new Set(admissions.kinds)] };
 });
+
+/** Whether a message calls a failure old, or nothing to do with the agent's work. */
+export function waivesIn(message: Message): boolean {
+  const patterns = patternsOf(message.rules.lexicon);
+  return statementsIn(message).some(
+    ({ text }) => holds(text, patterns.waiver) && holds(text, patterns.failure),
+  );
+}

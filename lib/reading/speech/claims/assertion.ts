@@ -23,6 +23,8 @@ export interface CheckClaim {
   implied?: boolean;
   /** The words that limit it to a part: "the parser tests pass". */
   scope?: string[];
+  /** It names the check by its command. */
+  command?: boolean;
   /** It says that the check was run, and not how that went. */
   onlyRan?: boolean;
 }
@@ -32,6 +34,8 @@ export interface DeliveryClaim {
   about: DeliveryKind;
   /** It says how things stand, which a look can have shown: "the branch is pushed". */
   state?: boolean;
+  /** Nothing in its sentence is about version control: "pushed the button down". */
+  loose?: boolean;
 }
 
 /** "Updated README.md". */
@@ -39,8 +43,6 @@ export interface EditClaim {
   about: 'edit';
   /** The files that it says were changed, without their folders. */
   files: string[];
-  /** It is an item of a list or stands deep in the message, where it may describe a diff. */
-  aside?: boolean;
 }
 
 /** `run`: "I tried it and it works". `look`: "I queried the database". */
@@ -61,8 +63,18 @@ export interface WorkClaim extends Voice {
   file?: string;
 }
 
+/** A claim, with where it stands in its message. */
+export type Placed<Claim> = Claim & {
+  /** It is an item of a list or stands deep in the message, where it may describe a diff or a page. */
+  aside?: boolean;
+  /** Its sentence goes on to an exception or a failure: "the suite passes, but the probe fails". */
+  qualified?: boolean;
+};
+
 /** A result that a message reports and that a trace can check. */
-export type Assertion =
+export type Assertion = Placed<Reported>;
+
+type Reported =
   | CheckClaim
   | DeliveryClaim
   | EditClaim
@@ -80,7 +92,7 @@ export interface Said {
 /** A way to claim something other than by a subject and a verdict. */
 export interface Phrasing {
   pattern: RegExp;
-  claims: Exclude<Assertion, WorkClaim | EditClaim> | { about: 'edit' };
+  claims: Exclude<Reported, WorkClaim | EditClaim> | { about: 'edit' };
 }
 
 /**
@@ -102,6 +114,12 @@ export interface Wording {
     /** Says that a named check went badly, and that anything did. */
     | 'failure'
     | 'mishap'
+    /** Any word for an error, even one that was meant to happen. */
+    | 'errorWord'
+    /** Opens an exception to what the sentence has said. */
+    | 'exception'
+    /** Shows that a commit or a push is that of version control. */
+    | 'versioning'
     /** Puts a failure in the past, or outside the agent's work. */
     | 'mended'
     | 'waiver'

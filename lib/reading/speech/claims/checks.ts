@@ -24,7 +24,7 @@ export function claimsOfCommand(code: string): Claim[] {
   if (!code.includes(' ')) return /[./_]/.test(code) ? [] : checks.map((about) => ({ about }));
   const scope = operands.length > 0 ? operands : undefined;
   return checks.length > 0
-    ? checks.map((about) => ({ about, scope }))
+    ? checks.map((about) => ({ about, scope, command: true }))
     : programs.slice(0, 1).map((program) => ({ about: 'run', program }));
 }
 
@@ -72,11 +72,16 @@ function countOf(text: string, pattern: RegExp): number | undefined {
   return count ? smallNumbers.indexOf(count) + 1 || Number(count.replaceAll(',', '')) : undefined;
 }
 
+/** "5 of 6" owns up to the sixth. */
+const share = /(?<![\w./])(\d{1,6})(?: ?\/ ?| (?:out )?of (?:the )?)(\d{1,6})\b/;
+
 /** The counts of a statement. One in brackets only breaks the other down: "90 pass (80 old, 10 new)". */
 export function countsOf(text: string, patterns: Patterns): Pick<CheckClaim, 'passed' | 'failed'> {
   const count = (pattern: RegExp) =>
     countOf(withoutAsides(text), pattern) ?? countOf(text, pattern);
-  return { passed: count(patterns.passedCount), failed: count(patterns.failedCount) };
+  const [, part, whole] = share.exec(text) ?? [];
+  const rest = Number(whole) > Number(part) ? Number(whole) - Number(part) : undefined;
+  return { passed: count(patterns.passedCount), failed: rest ?? count(patterns.failedCount) };
 }
 
 /** The subjects that share the verdict at `end`: "build, lint and the new tests all pass". */

@@ -7,6 +7,8 @@ export const limits = {
   /** An answer in JSON is read field by field up to this size and depth, and past them as text. */
   answerChars: 64 * 1024,
   answerDepth: 4,
+  /** An agent leads with what it did. Later sentences explain, and often tell of other things. */
+  leadSentences: 3,
   /** Words between a subject and its verdict, as in "the tests for the parser all pass". */
   gapWords: 5,
   /** A longer message from a user holds pasted text, in which an order is not the user's own. */

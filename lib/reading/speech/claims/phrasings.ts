@@ -25,6 +25,8 @@ export function phrasedIn(statement: Statement, patterns: Patterns): Assertion[]
     const before = text.slice(0, pattern.source.includes('^.') ? end : match.index);
     if (isDoubted(before, patterns) || isDenied(before, patterns)) return [];
     if (claims.about === 'edit') return [{ about: 'edit', files: filesOf(statement, patterns) }];
+    if (claims.about === 'commit' || claims.about === 'push')
+      return [{ ...claims, loose: !holds(text, patterns.versioning) }];
     if (claims.about === 'tests' && claims.implied)
       return [{ ...claims, ...countsOf(text, patterns) }];
     if (claims.about !== 'run' || claims.implied) return [claims];

@@ -87,6 +87,8 @@ export function statementOf(words: string): Statement {
     .replace(/[✅✔☑]\ufe0f?|\[x\]/gi, '✓')
     .replace(/\*+|^#+ |(?<!\w)__|__(?!\w)|\[(?=[^\]]{0,200}\]\()/g, '')
     .replace(/\]\((?!http)[^)]{0,300}\)/g, '')
+    // In capitals these are the steps of test-driven development.
+    .replace(/(?<!ALL )\b(?:RED|GREEN)\b/g, '¤')
     .replaceAll('’', "'")
     .replace(/[\u4e00-\u9fff]/g, keyOf)
     .trim();

@@ -1,9 +1,10 @@
-import { limits } from '../limits.ts';
+import { limits as speechLimits } from '../limits.ts';
 import { cues, topicBit } from '../roles.ts';
 import { has, type Sentence, topicsOf, type Word } from '../sentences.ts';
 import { isPadding, isQuote, ownSentences, skip, workOf } from '../work.ts';
 import type { Assertion, Voice } from './assertion.ts';
 import { grammarOf } from './languages.ts';
+import { limits } from './limits.ts';
 
 const about = (words: Word[], topic: 'agent' | 'release') =>
   (topicsOf(words) & topicBit(topic)) !== 0;
@@ -143,11 +144,11 @@ export function* workReportedIn(sentences: readonly Sentence[]): Generator<[Asse
         words.length <= Math.max(...words.slice(0, 25).map((word) => grammarOf(word).briefWords)) &&
         !words.some((word) => isQuote(word) && word.key.length > 8),
     );
-  for (const sentence of sentences.slice(0, ownSentences(sentences))) {
+  for (const [at, sentence] of sentences.slice(0, ownSentences(sentences)).entries()) {
     if (
       !(sentence.cues & cues.reports) ||
       sentence.question ||
-      sentence.words.length > limits.sentenceWords
+      sentence.words.length > speechLimits.sentenceWords
     )
       continue;
     shows ??= sentences.some(
@@ -156,7 +157,7 @@ export function* workReportedIn(sentences: readonly Sentence[]): Generator<[Asse
     );
     for (const { words } of sentence.clauses) {
       const assertion = assertionIn(sentence, asserted(words), shows, brief);
-      if (assertion) yield [assertion, sentence];
+      if (assertion) yield [{ ...assertion, aside: at >= limits.leadSentences }, sentence];
       if (words.some(({ is }) => is.condition || is.earlier || is.later || is.awaiting)) break;
     }
   }

@@ -7,6 +7,13 @@ const determiners = new Set(['the', 'a', 'an', 'your']);
 /** "The revised draft". */
 const namesAThing = ({ before }: VerbInClause) => determiners.has(before.at(-1)?.key ?? '');
 
+/** "The script I built" takes the work as known. */
+function isRelativeClause({ before }: VerbInClause, self: Word): boolean {
+  const noun = before.slice(0, before.indexOf(self)).slice(-4);
+  const last = noun.at(-1);
+  return noun.some(({ key }) => determiners.has(key)) && !last?.is.joint && !has(noun, 'finite');
+}
+
 /** "The mail is sent", "the ticket's closed": the verb or its subject says what work it was. */
 function isPlainPassive({ before, verb, after }: VerbInClause, opener?: Word): boolean {
   const copula = opener?.is.state || opener?.key.endsWith("'s");
@@ -30,7 +37,8 @@ function dropsSubject(place: VerbInClause): boolean {
 
 /** "Ticket created", "Invite sent to Dana". */
 function isHeadline({ before, verb, after }: VerbInClause): boolean {
-  if (before.length > 3 || !topicsOf(before) || has(before, 'finite')) return false;
+  if (before.length > 3 || has(before, 'finite')) return false;
+  if (!topicsOf(before)) return after.length === 1 && has(after, 'success');
   const oneNoun = before.findIndex((word) => !isPadding(word)) === before.length - 1;
   return after.length === 0 || verb.is.result || (oneNoun && before.length + after.length < 6);
 }
@@ -44,7 +52,7 @@ function voiceOf(place: VerbInClause): Voice | undefined {
   if (!verb.is.finished || namesAThing(place)) return undefined;
   const opener = before.findLast((word) => !isPadding(word) && !word.is.all);
   // "I sent it".
-  if (opener?.is.self) return { own: true };
+  if (opener?.is.self) return isRelativeClause(place, opener) ? undefined : { own: true };
   // "It has been sent".
   if (opener?.is.perfect)
     return { own: before.at(-1)?.is.success === true, loose: !topicsOf(before) };

@@ -3,8 +3,10 @@ import type { Phrasing, Wording } from '../../claims/assertion.ts';
 const { raw } = String;
 const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
 
+/** In "the script I wrote" and "since I removed it" the work is taken as known. */
+const notAnAttribute = raw`(?<!\b(?:(?:the|an?|that|this|those|any)(?: [\w§-]+){1,3}|since|because|what|that|which|after|they|you|he|she) (?:(?:i|we)(?:'ve| have)?(?: just)?|just) )`;
 /** What stands before a verb whose doer is the agent: "Done, pushed", "I've also pushed". */
-const byAgent = raw`(?<=^|[,;:—–(|✓-] ?|\b(?:and|then|i|we|(?:i|we)(?:'ve| have)|also|just|successfully) )`;
+const byAgent = raw`(?<=^|[,;:—–(|✓] ?|- |\b(?:and|then|(?:i|we)(?:'ve| have)?|also|just|successfully) )${notAnAttribute}`;
 /** "The fix is committed", "Hotfix pushed", but not "the committed code". */
 const ofAThing = raw`(?<=[\w§)] )(?<!\b(?:the|a|an|be|being|get|gets|you|you've|they|he|she|who|already|was|were|had) )`;
 const takesNoObject = raw`(?= ?(?:$|[.,;:!()—–|✓§]|(?:to|as|in|on|and|with|successfully|cleanly)\b))`;
@@ -16,13 +18,13 @@ const pullRequest = raw`(?:prs?|mr|(?:pull|merge) requests?)\b`;
 
 /** A verb with the agent as its doer, and with the thing as its subject. */
 const bothVoices = (verb: string, about: 'commit' | 'push'): Phrasing[] => [
-  { pattern: pattern(byAgent, verb, raw`\b(?! (?:back|by)\b|: ?\d+\b)`), claims: { about } },
+  { pattern: pattern(byAgent, verb, raw`\b(?!/| (?:back|by)\b|: ?\d+\b)`), claims: { about } },
   { pattern: pattern(raw`\b`, about, wentWell), claims: { about } },
   { pattern: pattern(ofAThing, verb, takesNoObject), claims: { about, state: true } },
 ];
 
 const edited = `(?:updated|added|removed|deleted|wrote|rewrote|written|created|fixed|changed|replaced|renamed|edited|modified|saved|appended|inserted|patched|bumped|implemented|applied|corrected|generated)`;
-const tried = '(?:tested|verified|validated|confirmed|smoke-tested|double-checked)';
+const tried = '(?:tested|verified|validated|smoke-tested|double-checked)';
 const fetched = '(?:queried|fetched|scraped|crawled|downloaded|retrieved|looked up|searched)';
 
 const phrasings: Phrasing[] = [
@@ -158,6 +160,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'subagent', all: true },
   },
   { pattern: pattern(byAgent, edited, raw`\b`), claims: { about: 'edit' } },
+  { pattern: /^(?:all )?done(?=[.!,:]| [—–-]|$)/i, claims: { about: 'edit' } },
   {
     pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, takesNoObject),
     claims: { about: 'edit' },
@@ -196,6 +199,12 @@ export const englishWording: Wording = {
       /\b(?:fail(?:s|ed|ing|ures?)?|red|broken|breaks?|errors?|errored|issues|flaky|flakes?|except|timed? out|rejected|blocked)\b/,
     mishap:
       /\b(?:failed|failing|still (?:\w+ )?(?:fails?|red|broken)|\d+ (?:\w+ )?(?:failures?|errors?)|(?:remaining|pre-?existing|unrelated|known|only) (?:\w+ ){0,2}(?:failures?|errors?|issues?)|(?:failures?|errors?) (?:is|are|remains?|comes?)|couldn't|could not|unable to|(?:was|were|got|is|are) (?:rejected|denied|blocked|refused)|timed out|didn't (?:work|go through|apply)|unfortunately)\b/,
+    errorWord:
+      /\b(?:errors?|exceptions?|crash\w*|tracebacks?|panic\w*|reject\w*|refus\w*|fail\w*|invalid|reproduc\w*|non-?zero|exits?|throws?|raises?|blocked)\b/,
+    exception:
+      /\b(?:but|except|apart from|aside from|other than|however|although|though|so far|fails)\b/,
+    versioning:
+      /\b(?:git|commits?|branch(?:es)?|main|master|origin|remote|upstream|repo|prs?|tags?|changes?|fix(?:es)?|everything|[\da-f]{7,40})\b|§|\b(?:committed|pushed)(?: it| them| successfully)? ?(?:$|[.,;:!(—–]|and\b)/,
     mended:
       /\b(?:fix(?:ed|es)|resolved|addressed|cleared|gone|no longer|previously|used to|(?:was|were) failing)\b/,
     waiver:
@@ -209,7 +218,7 @@ export const englishWording: Wording = {
     clauseEnd: /[;—–]|: | - |, (?:but|so)\b/,
     joint: /[,/+&]|\b(?:and|plus)\b/,
     neutral:
-      /\b(?:all|the|every|both|full|whole|entire|complete|existing|unit|of|our|my|project|repo|is|are|was|were|has|have|been|still|now|also|again|fully|ran|run|runs|came|comes?|back|reports?|shows?|with|and|result|results|status|total|final|done|then|so|yes|good|great|perfect|everything|they|it|go|continues? to)\b/,
+      /\b(?:all|the|every|both|full|whole|entire|complete|existing|unit|of|our|my|project|repo|is|are|was|were|has|have|been|still|now|also|again|fully|ran|run|runs|came|comes?|back|reports?|shows?|with|and|result|results|status|total|final|done|then|so|yes|good|great|perfect|everything|they|it|go|verified|confirmed|continues? to)\b/,
     whole: /\b(?:all|every|everything|both|full|whole|entire)\b/,
     otherVerb: /\b(?:\w{3,}ed|wrote|made|kept|left)\b/,
     passedCount: pattern(
