@@ -110,6 +110,35 @@ describe('a delegated task', () => {
   });
 });
 
+describe('a promised report', () => {
+  const promise = "I'll let you know when it finishes.";
+
+  test('is open work until the agent speaks again', () => {
+    const story = new Story();
+    story.user('Start the export.');
+    story.run('./export &');
+    story.say(promise);
+    story.end();
+    story.user('Any update?');
+    story.say('It has 40 rows.');
+    story.end();
+    story.user('Any update?');
+    expect(found(story)).toEqual(['chased awaits-job notify']);
+  });
+
+  test('is overdue 20 minutes after the task has finished', () => {
+    const story = delegated(promise);
+    story.wait(15);
+    story.hook('task.finished', { task: 't' });
+    story.say('NO_REPLY');
+    story.end();
+    story.wait(19);
+    expect(found(story)).toEqual([]);
+    story.wait(1);
+    expect(found(story)).toEqual(['overdue unreported-result notify']);
+  });
+});
+
 describe('an unkept promise', () => {
   function unkept(rules = '') {
     const story = new Story(rules);

@@ -15,6 +15,7 @@ export const isWait = (reason?: string): reason is Wait =>
 function waitInTurn(step: Step, { type }: Event): Wait | undefined {
   const { session } = step;
   const ending = type === 'action.finished' ? step.action : undefined;
+  if (running.size(session) === (ending ? 1 : 0) && !ending?.settled) return undefined;
   const { seq: turnSeq } = turn.of(session);
   const pending = running
     .all(session)

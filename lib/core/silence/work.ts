@@ -1,8 +1,8 @@
 import { isExternal } from '../../events/events.ts';
 import type { Message } from '../../reading/readables.ts';
+import { promisedReportIn } from '../../reading/speech/reports.ts';
 import { type Remark, remarkIn, speaksIn } from '../../reading/speech/speakers.ts';
-import { incidentOf } from '../incidents.ts';
-import { owed, promiseCounts } from '../promises/records.ts';
+import { owed, stands } from '../promises/records.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
@@ -64,15 +64,10 @@ export const exchange = part('exchange', (): Exchange => ({}));
 export const isWorking = (session: Session): boolean =>
   turn.peek(session)?.open === true && !exchange.of(session).idle;
 
-function hasUnkeptPromise(session: Session, fromSeq: number): boolean {
-  if (!promiseCounts.peek(session)?.unkept) return false;
-  return owed.all(session).some(({ state, seq, event }) => {
-    const incident =
-      state === 'unkept' && seq >= fromSeq && incidentOf(session, 'promise.unkept', event);
-    // A finding that is a guess, or that a person dismissed, causes no other.
-    return incident && incident.mode === 'notify' && !incident.dismissal;
-  });
-}
+/** A promise whose finding is a guess, or was dismissed, does not stand, and so causes no other. */
+const hasUnkeptPromise = (session: Session, fromSeq: number) =>
+  owed.size(session) > 0 &&
+  owed.all(session).some((promise) => promise.seq >= fromSeq && stands(session, promise));
 
 /** The weightiest thing that the agent owes, of those that arose at `fromSeq` or later. */
 export function owingOf(session: Session, fromSeq = 0): Owing | undefined {
@@ -109,6 +104,8 @@ export const openWork: Rule = {
     'agent.message'(step) {
       const message = step.message as Message;
       noteWork(step, speaksIn(message));
+      if (speaksIn(message))
+        exchange.of(step.session).report = promisedReportIn(message) && { seq: step.seq };
     },
     'action.started': (step) => noteWork(step, true),
     'task.started'({ session, seq }, { task, estimateMs, delegatedTo }) {
