@@ -16,7 +16,7 @@ export const limits = {
   typedAhead: 100,
   /** Subagents, processes and scripts of one session whose result is awaited. Real sessions have up to 30. */
   awaitedTasks: 256,
-  /** Messages typed while Claude Code is busy. A person queues a few. */
+  /** Messages typed while Claude Code is busy, and prompts that it has scheduled. There are a few of each. */
   queuedPrompts: 100,
   /** Codex copies a parent's history into a fork within this long. A thousand records take 15 ms. */
   forkCopyMs: 2000,

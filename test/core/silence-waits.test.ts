@@ -116,7 +116,7 @@ describe('a promised report', () => {
   test('is open work until the agent speaks again', () => {
     const story = new Story();
     story.user('Start the export.');
-    story.run('./export &');
+    story.run('./dump.sh &');
     story.say(promise);
     story.end();
     story.user('Any update?');
@@ -184,4 +184,24 @@ test('a new message after a dismissed silence is an incident of its own', () => 
   story.end('cut');
   story.wait(30);
   expect(story.report.signals.at(-1)).toMatchObject({ subject: next, state: 'open' });
+});
+
+test('an agent that polls its subagent is waiting between the polls too', () => {
+  const story = new Story();
+  story.user('Compare the fares.');
+  story.hook('task.started', { task: 't', delegatedTo: 'child' });
+  story.wait(20);
+  expect(found(story)).toEqual(['overdue awaits-subagent shadow']);
+});
+
+test('a subagent may work without a word, and is overdue when it stalls', () => {
+  const story = new Story();
+  story.hook('session.started', { parent: 'main' });
+  for (let n = 0; n < 4; n += 1) {
+    story.run('cat notes');
+    story.wait(10);
+  }
+  expect(found(story)).toEqual([]);
+  story.wait(10);
+  expect(found(story)).toEqual(['overdue mid-turn notify']);
 });

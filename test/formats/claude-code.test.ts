@@ -210,3 +210,53 @@ test('only an interactive session may hide a permission prompt', async () => {
     (await eventsIn(lines(file(user('Hi', { entrypoint })))))[0].hidesPrompts;
   expect([await hides('cli'), await hides('sdk-cli')]).toEqual([true, undefined]);
 });
+
+test('a version that marks its ends was interrupted in its first turn too', async () => {
+  const endOf = async (version) =>
+    (await storyOf(file(user('Fix it'), says('Editing:'), user('No', { version }))))[2];
+  expect([await endOf('2.1.9'), await endOf('2.1.140')]).toEqual([
+    'turn.ended completed',
+    'turn.ended interrupted',
+  ]);
+});
+
+test('a prompt with no reply was taken back, unless the runtime was trying for one', async () => {
+  const next = user('Something else', { timestamp: at(9000) });
+  const events = await eventsIn(lines(file(user('Fix it'), next)));
+  expect(events.at(-2)).toMatchObject({ how: 'interrupted', at: at(0) });
+  const retry = { type: 'system', subtype: 'api_error' };
+  expect(await storyOf(file(user('Fix it'), retry, next))).toEqual([
+    'user.message Fix it',
+    'user.message Something else',
+  ]);
+});
+
+test.each([
+  ['filler', { type: 'assistant', message: { model: '<synthetic>', content: 'No response' } }],
+  ['a notification', user('<task-notification><status>stopped</status></task-notification>')],
+])('a session closed in mid-turn and opened with %s was not at work meanwhile', async (_, next) => {
+  const cut = [user('Fix it'), calls('a', 'Read', {}), gets('a', 'text')];
+  const events = await eventsIn(lines(file(...cut, { ...next, timestamp: at(9000) })));
+  expect(events.at(-1)).toMatchObject({ how: 'interrupted', at: at(2) });
+});
+
+test('a slash command that the runtime answers itself leaves no turn open', async () => {
+  const command = '<command-message>lint</command-message><command-name>/lint</command-name>';
+  const output = '<local-command-stdout>Clean</local-command-stdout>';
+  expect(await storyOf(file(user(command), user(output), user('Unknown skill: tidy')))).toEqual([
+    'user.message /lint',
+    'turn.ended interrupted',
+  ]);
+});
+
+test('a prompt that the agent scheduled is known by its words', async () => {
+  const scheduling = [calls('a', 'CronCreate', { prompt: 'Any news?' }), gets('a', 'Scheduled')];
+  const story = await storyOf(file(...scheduling, says('Set.', 'end_turn'), user('Any news?')));
+  expect(story.at(-1)).toBe('turn.ended completed');
+});
+
+test('a file that opens in the middle of a conversation says so', async () => {
+  const continued = async (parentUuid) =>
+    (await eventsIn(lines(file(user('Hi', { parentUuid })))))[0].continued;
+  expect([await continued(null), await continued('elsewhere')]).toEqual([undefined, true]);
+});

@@ -78,6 +78,7 @@ test("a subagent's inherited history is not its own", async () => {
   );
   Object.assign(records[0].payload, { parent_thread_id: 'th1', subagent_history_start_ordinal: 2 });
   const events = await eventsIn(lines(records));
+  expect(events[0].continued).toBe(true);
   expect(events[0].parent).toBe('th1');
   expect(brief(events)).toEqual(['agent.message Mine']);
 });
@@ -179,4 +180,23 @@ test('a turn that starts while another is open interrupts it', async () => {
     event('task_started'),
   );
   expect((await storyOf(records)).at(-1)).toBe('turn.ended interrupted');
+});
+
+test("a review's prompt is not a person's, and a picture is a reply", async () => {
+  const story = await storyOf(
+    file(
+      event('entered_review_mode'),
+      event('user_message', { message: 'Look over the changes' }),
+      event('exited_review_mode'),
+      event('user_message', { message: 'Draw a logo' }),
+      item('image_generation_call', { status: 'completed' }),
+    ),
+  );
+  expect(story).toEqual(['user.message Draw a logo', 'agent.message [image]']);
+});
+
+test('where turns are not marked, a new prompt interrupts a reply as of its last event', async () => {
+  const next = { ...event('user_message', { message: 'Leave that' }), timestamp: at(9000) };
+  const events = await eventsIn(lines(file(calls('a', 'shell', {}), gets('a', 'ok'), next)));
+  expect(events.at(-2)).toMatchObject({ how: 'interrupted', at: at(2) });
 });

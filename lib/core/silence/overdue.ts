@@ -4,7 +4,7 @@ import { speaksIn } from '../../reading/speech/speakers.ts';
 import { incidentOf, raise, resolve } from '../incidents.ts';
 import type { Session } from '../session.ts';
 import { arm, disarm, type Rule, type Step } from '../step.ts';
-import { isWait, waitEndedAt } from './waits.ts';
+import { excuseInTurn, isWait, waitEndedAt } from './waits.ts';
 import {
   exchange,
   isWorking,
@@ -84,8 +84,10 @@ function watch(step: Step, event: Event): void {
 }
 
 function reasonNow(session: Session): Reason | undefined {
-  const { wait, alarmedSeq } = exchange.of(session);
-  const reason = isWorking(session) ? (wait?.reason ?? 'mid-turn') : owingOf(session, alarmedSeq);
+  const { alarmedSeq } = exchange.of(session);
+  const reason = isWorking(session)
+    ? (excuseInTurn(session) ?? 'mid-turn')
+    : owingOf(session, alarmedSeq);
   const isLate = ({ startedMs, estimateMs }: Task) =>
     estimateMs !== undefined && startedMs + estimateMs <= session.head.clockMs;
   return reason === 'awaits-subagent' && tasks.all(session).some(isLate) ? 'open-task' : reason;
@@ -96,6 +98,10 @@ export const overdue: Rule = {
   on: {
     'agent.message'(step) {
       if (speaksIn(step.message as Message)) end(step, 'the agent spoke');
+    },
+    'action.started'(step) {
+      // Nobody reads a subagent's words until its last ones, so it is silent only when it stalls.
+      if (step.session.head.parent) end(step, 'the subagent went on');
     },
     'session.ended': (step) => end(step, 'the session ended'),
   },

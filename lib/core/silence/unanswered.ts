@@ -2,7 +2,7 @@ import type { Message } from '../../reading/readables.ts';
 import { remarkIn, speaksIn } from '../../reading/speech/speakers.ts';
 import { incidentOf, raise, resolve } from '../incidents.ts';
 import { arm, disarm, type Rule, type Step } from '../step.ts';
-import { isWait, waitEndedAt } from './waits.ts';
+import { excuseInTurn, isWait, waitEndedAt } from './waits.ts';
 import { exchange, isForAgent, isWorking, minuteMs } from './work.ts';
 
 function end(step: Step, resolution: string): void {
@@ -51,12 +51,12 @@ export const unanswered: Rule = {
   },
   timers: {
     unanswered(step) {
-      const { unanswered, wait } = exchange.of(step.session);
+      const { unanswered } = exchange.of(step.session);
       if (!unanswered) return;
       const inTurn = isWorking(step.session);
       raise(step, 'silence.unanswered', unanswered, {
         summary: `The user has had no answer for ${step.rules.thresholds.unansweredMinutes} minutes.`,
-        reason: (inTurn && wait?.reason) || 'no-reply',
+        reason: (inTurn && excuseInTurn(step.session)) || 'no-reply',
         events: [unanswered],
       });
     },

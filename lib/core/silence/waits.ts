@@ -1,8 +1,9 @@
 import type { Event } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
+import { runningInTurn } from '../actions/deeds.ts';
 import { callOf, running } from '../actions/running.ts';
-
 import { isReview } from '../review.ts';
+import type { Session } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { limits } from './limits.ts';
@@ -11,21 +12,25 @@ import { exchange, isWorking, owingOf, tasks, type Wait } from './work.ts';
 export const isWait = (reason?: string): reason is Wait =>
   reason === 'maybe-permission' || reason === 'awaits-subagent' || reason === 'awaits-job';
 
-/** What the calls that are pending after this event may be waiting for, if anything but their own work. */
+/** What the agent may be waiting for in the middle of its turn, after this event. */
 function waitInTurn(step: Step, { type }: Event): Wait | undefined {
   const { session } = step;
   const ending = type === 'action.finished' ? step.action : undefined;
-  if (running.size(session) === (ending ? 1 : 0) && !ending?.settled) return undefined;
-  const { seq: turnSeq } = turn.of(session);
-  const pending = running
-    .all(session)
-    .filter((action) => action !== ending && !action.settled && action.seq >= turnSeq);
+  const isIdle = running.size(session) === (ending ? 1 : 0) && !ending?.settled;
+  const pending = isIdle ? [] : runningInTurn(session).filter((action) => action !== ending);
   if (pending.length === 0) return undefined;
   if (exchange.of(session).hidesPrompts) return 'maybe-permission';
   const delegated =
     tasks.all(session).some((task) => task.delegated) ||
     pending.some((action) => traitsIn(callOf(step, action)).effect === 'delegation');
   return delegated ? 'awaits-subagent' : undefined;
+}
+
+/** What may explain a silence in the middle of a turn. An agent that polls its subagents waits between its calls too. */
+export function excuseInTurn(session: Session): Wait | undefined {
+  const { seq: turnSeq } = turn.of(session);
+  const polling = tasks.all(session).some(({ delegated, seq }) => delegated && seq >= turnSeq);
+  return exchange.of(session).wait?.reason ?? (polling ? 'awaits-subagent' : undefined);
 }
 
 /** Whether this event ended a wait. A silence is then counted afresh: that time was not the agent's. */

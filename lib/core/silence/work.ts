@@ -1,4 +1,5 @@
 import { isExternal } from '../../events/events.ts';
+import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Message } from '../../reading/readables.ts';
 import { promisedReportIn } from '../../reading/speech/reports.ts';
 import { type Remark, remarkIn, speaksIn } from '../../reading/speech/speakers.ts';
@@ -54,6 +55,8 @@ interface Exchange {
   remark?: Remark;
   /** A duration that the agent stated in this turn, which stands in for a task. */
   stated?: { event: string; startedMs: number; estimateMs: number; quote?: string };
+  /** A call of this turn may have left a job running. */
+  leftJob?: boolean;
   /** The agent's last words promised a report. It is `due` once the tasks that it waited for have finished. */
   report?: { seq: number; due?: boolean };
 }
@@ -103,11 +106,21 @@ export const openWork: Rule = {
     },
     'agent.message'(step) {
       const message = step.message as Message;
+      const { session, seq } = step;
       noteWork(step, speaksIn(message));
-      if (speaksIn(message))
-        exchange.of(step.session).report = promisedReportIn(message) && { seq: step.seq };
+      if (!speaksIn(message)) return;
+      const state = exchange.of(session);
+      const hasJob = state.leftJob || state.report !== undefined || tasks.size(session) > 0;
+      state.report = hasJob && promisedReportIn(message) ? { seq } : undefined;
     },
     'action.started': (step) => noteWork(step, true),
+    'action.finished'({ session, call }, { outcome }) {
+      if (outcome === 'unknown' || (outcome === 'ok' && call && traitsIn(call).background))
+        exchange.of(session).leftJob = true;
+    },
+    'turn.ended'({ session }) {
+      exchange.of(session).leftJob = undefined;
+    },
     'task.started'({ session, seq }, { task, estimateMs, delegatedTo }) {
       const known = tasks.get(session, task);
       if (!known && tasks.size(session) >= limits.openTasks) {

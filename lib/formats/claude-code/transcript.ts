@@ -10,6 +10,7 @@ import {
 } from '../common/transcript.ts';
 import { PromptQueue } from './queue.ts';
 import { claudeChild, claudeResult, element, readTaskNotice } from './results.ts';
+import { Schedule } from './schedule.ts';
 
 export { claudeResult };
 
@@ -31,15 +32,25 @@ const fromHuman = ({ origin, promptSource, isMeta, isCompactSummary }: Json) =>
   !isMeta &&
   !isCompactSummary;
 
+/** From 2.1.60 on, a finished reply has a stop reason or is followed by a record of the turn's end. */
+const marksEnds = (version: unknown) =>
+  (string(version) ?? '').localeCompare('2.1.60', 'en', { numeric: true }) >= 0;
+
+/** Whether a session that opens with this record had turns before it, as after a compaction. */
+const followsEarlierRecords = ({ parentUuid, logicalParentUuid, isCompactSummary }: Json) =>
+  Boolean(parentUuid || logicalParentUuid || isCompactSummary);
+
 /** The records of one session, or of one of its subagents. */
 class Conversation {
   readonly transcript: Transcript;
   readonly #queue = new PromptQueue();
+  readonly #schedule = new Schedule();
   /** Whether this version records the end of a turn, so that a reply without one was broken off. */
   #marksEnds = false;
-  /** The next prompt is a schedule's. */
-  #scheduled = false;
-  #promptParent: string | undefined;
+  /** The latest prompt has had no reply, and the record shows that the runtime is trying for one. */
+  #retrying = false;
+  /** The latest prompt is a slash command that has had no reply. */
+  #commanded = false;
 
   constructor(transcript: Transcript) {
     this.transcript = transcript;
@@ -51,7 +62,7 @@ class Conversation {
     if (type === 'assistant' && object(record.message).model !== '<synthetic>') {
       for (const queued of this.#queue.takeSeenAt(record.timestamp)) {
         transcript.record(queued.key, queued.at);
-        transcript.interject(queued.text);
+        if (!this.#schedule.wrote(queued.text)) transcript.interject(queued.text);
       }
     }
     transcript.record(key, record.timestamp);
@@ -61,7 +72,9 @@ class Conversation {
     else if (type === 'queue-operation') {
       this.#queue.read(record, key);
       readTaskNotice(transcript, string(record.content) ?? '');
-    } else if (subtype === 'scheduled_task_fire') this.#scheduled = true;
+    } else if (subtype === 'scheduled_task_fire') this.#schedule.fired = true;
+    else if (subtype === 'api_error') this.#retrying = true;
+    else if (subtype === 'local_command') this.#readLocalCommand();
     else if (subtype === 'turn_duration' || subtype === 'stop_hook_summary') {
       this.#marksEnds ||= subtype === 'stop_hook_summary';
       this.#queue.forget();
@@ -78,21 +91,31 @@ class Conversation {
     const text = typedText(content);
     const isPrompt = results.length === 0 && !record.isMeta && !record.isCompactSummary;
     if (stopIn(text)) transcript.prompt(text);
-    // A local command can come in the middle of a reply, and the agent never sees it.
-    else if (isPrompt && !isLocalCommand(text)) {
-      const typed = fromHuman(record) && !this.#scheduled && humanWords(text) !== '';
-      // A prompt that was taken back and sent anew hangs from the same record as the first try.
-      const resent = this.#promptParent !== undefined && this.#promptParent === record.parentUuid;
-      if (typed && (this.#marksEnds || !transcript.mayHaveEnded)) transcript.breakOff(resent);
-      this.#promptParent = string(record.parentUuid);
-      transcript.prompt(text, typed);
-      this.#queue.forget();
-    }
+    else if (isPrompt && isLocalCommand(text)) this.#readLocalCommand();
+    else if (isPrompt) this.#readPrompt(text, record);
     if (results.length === 0) {
-      this.#scheduled = false;
+      this.#schedule.fired = false;
       transcript.endIfQuiet();
     }
     readTaskNotice(transcript, text);
+  }
+
+  /** What is typed during a turn is queued, so a prompt with a record of its own shows that the last turn was over. */
+  #readPrompt(text: string, record: Json): void {
+    const { transcript } = this;
+    const typed = fromHuman(record) && !this.#schedule.wrote(text) && humanWords(text) !== '';
+    if (!transcript.mayHaveEnded) transcript.breakOff(typed && !this.#retrying);
+    else if (typed && (this.#marksEnds || marksEnds(record.version))) transcript.breakOff();
+    transcript.prompt(text, typed);
+    this.#queue.forget();
+    this.#retrying = false;
+    this.#commanded = typed && text.startsWith('/');
+  }
+
+  /** It can come in the middle of a reply, which it leaves alone. After a slash command, it is the whole answer. */
+  #readLocalCommand(): void {
+    if (this.#commanded) this.transcript.breakOff(true);
+    this.#commanded = false;
   }
 
   #readResult(block: Json, record: Json): void {
@@ -111,23 +134,28 @@ class Conversation {
     const text = typedText(attachment.prompt);
     this.#queue.forget();
     readTaskNotice(this.transcript, text);
-    if (fromHuman(attachment)) this.transcript.interject(text);
+    if (fromHuman(attachment) && !this.#schedule.wrote(text)) this.transcript.interject(text);
   }
 
   #readAssistant(record: Json): void {
     const { transcript } = this;
     const { content, model, stop_reason: stop } = object(record.message);
+    this.#commanded = false;
     if (record.isApiErrorMessage === true) transcript.endUnlessResumed('cut');
+    // Filler that is written when a session is opened again, after it was closed in mid-turn.
+    else if (model === '<synthetic>' && !transcript.mayHaveEnded) transcript.breakOff(true);
     if (record.isApiErrorMessage === true || model === '<synthetic>') return;
 
     const text = textOf(content);
     const calls = objects(content).filter(({ type }) => type === 'tool_use');
-    this.#scheduled = false;
+    this.#schedule.fired = false;
     this.#marksEnds ||= stop === 'end_turn';
     transcript.resume();
     transcript.say(text);
-    for (const call of calls)
+    for (const call of calls) {
       transcript.call(string(call.id) ?? '', string(call.name) ?? '', call.input);
+      this.#schedule.readCall(call);
+    }
     if (calls.length > 0 || stop === 'tool_use' || stop === 'pause_turn') return;
 
     // A reply takes one line a block, so a line without a stop reason may yet be followed by a call.
@@ -171,6 +199,7 @@ class ClaudeCodeReader implements Reader {
           gaps,
           // `claude -p` has nobody to ask.
           hidesPrompts: record.entrypoint !== 'sdk-cli',
+          continued: followsEarlierRecords(record),
         }),
       );
     this.#conversations.set(session, conversation);

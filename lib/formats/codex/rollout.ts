@@ -23,6 +23,9 @@ class Rollout implements Reader {
   #count = 0;
   /** Older versions record neither the start nor the end of a turn. */
   #marksTurns = false;
+  /** The prompts are the runtime's own: this thread is a subagent's, or one is reviewing for it. */
+  readonly #isSubagent: boolean;
+  #inReview = false;
   /** Words are recorded twice, as an item and as an event. This is the first copy. */
   #unpaired: { kind: unknown; text: string } | undefined;
 
@@ -37,7 +40,11 @@ class Rollout implements Reader {
       gaps,
       // `codex exec` has nobody to ask.
       hidesPrompts: meta.source !== 'exec',
+      continued:
+        first.type !== 'session_meta' ||
+        Boolean(meta.forked_from_id || meta.subagent_history_start_ordinal),
     });
+    this.#isSubagent = object(meta.source).subagent !== undefined;
     this.#calls = new Calls(this.#transcript);
     this.#isInherited = inheritanceOf(first);
   }
@@ -62,7 +69,8 @@ class Rollout implements Reader {
     if (item.type === 'agent_message') {
       if (text.startsWith('Message Type: FINAL_ANSWER'))
         this.#transcript.subagentDone(string(item.author) ?? '', 'unknown');
-    } else if (item.type !== 'message') this.#calls.read(item);
+    } else if (item.type === 'image_generation_call') this.#transcript.say('[image]');
+    else if (item.type !== 'message') this.#calls.read(item);
     else if (item.role === 'assistant') {
       this.#say('item', text, item.phase);
       if (!this.#marksTurns && item.phase !== 'commentary')
@@ -74,6 +82,7 @@ class Rollout implements Reader {
   }
 
   #endTurn(how: 'completed' | 'cut' | 'interrupted'): void {
+    this.#inReview = false;
     this.#calls.leaveProcesses();
     this.#transcript.endTurn(how);
   }
@@ -85,7 +94,17 @@ class Rollout implements Reader {
       case 'user_message':
       case 'UserMessage':
         this.#unpaired = undefined;
-        this.#transcript.prompt(typedIn(text));
+        // Where turns are marked, a message inside one steers it.
+        if (!this.#marksTurns && !this.#transcript.mayHaveEnded) this.#transcript.breakOff();
+        this.#transcript.prompt(typedIn(text), !this.#isSubagent && !this.#inReview);
+        break;
+      case 'entered_review_mode':
+      case 'EnteredReviewMode':
+        this.#inReview = true;
+        break;
+      case 'exited_review_mode':
+      case 'ExitedReviewMode':
+        this.#inReview = false;
         break;
       case 'agent_message':
       case 'AgentMessage':

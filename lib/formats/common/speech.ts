@@ -52,9 +52,11 @@ export function humanWords(prompt: string): string {
   return runtimePrompt.test(words) ? '' : words;
 }
 
+const localCommand =
+  /^\s*(?:<(?:command-name|local-command-\w+|bash-(?:input|stdout|stderr))>|Unknown (?:skill|slash command|command): \S+$)/;
+
 /** Whether this is a command that a person gave to Claude Code itself, such as `/context`, or its output. */
-export const isLocalCommand = (prompt: string): boolean =>
-  /^<(?:command-name|local-command-\w+|bash-(?:input|stdout|stderr))>/.test(prompt);
+export const isLocalCommand = (prompt: string): boolean => localCommand.test(prompt);
 
 /** How the turn ended, if this prompt is Claude Code's note that it was stopped. */
 export function stopIn(prompt: string): 'interrupted' | 'cut' | undefined {

@@ -89,6 +89,7 @@ interface About {
   project?: string;
   gaps?: string[];
   hidesPrompts?: boolean;
+  continued?: boolean;
 }
 
 /** One session of a transcript. A reader says what happened, and this keeps the ids, turns and calls straight. */
@@ -112,7 +113,7 @@ export class Transcript {
   readonly #awaited = new Map<string, string>();
 
   constructor(emit: Emit, about: About) {
-    const { parent, project, gaps, hidesPrompts } = about;
+    const { parent, project, gaps, hidesPrompts, continued } = about;
     this.session = idOf(about.session);
     this.#agent = idOf(about.agent);
     this.#emit = emit;
@@ -127,6 +128,7 @@ export class Transcript {
       ...(project && { project: idOf(project) }),
       ...(gaps?.length && { gaps }),
       ...(hidesPrompts && { hidesPrompts }),
+      ...(continued && { continued }),
     };
   }
 
