@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
-import { traitsOf } from '../../lib/reading/calls/classes.ts';
+import { traitsIn } from '../../lib/reading/calls/classes.ts';
+import { Call } from '../../lib/reading/readables.ts';
 
 const rulesOf = (text = '') => new Rules(parseRules(text)).for('acme', 'coder');
 
+const traitsOf = (rules, tool, input) => traitsIn(new Call(rules, tool, input));
 const isHighRisk = (rules, tool, input) => traitsOf(rules, tool, input).highRisk === true;
 
 function classOf(rules, tool, input = '{}') {

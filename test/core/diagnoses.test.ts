@@ -138,6 +138,20 @@ test('the outcome belongs to the diagnosis that was written on, and not to a lat
   expect(story.report.hypotheses.map(({ status }) => status)).toEqual(['verified', 'candidate']);
 });
 
+test('a user who says that the fault stands also answers the summary of the fix', () => {
+  const story = new Story();
+  story.user('Uploads hang.');
+  story.say(guess);
+  edit(story);
+  story.say('Root cause: four connections cannot serve a burst.');
+  story.end();
+  story.user('Still broken.');
+  expect(story.report.hypotheses.map(({ status }) => status)).toEqual([
+    'contradicted',
+    'contradicted',
+  ]);
+});
+
 test('only the next message of a real user can say that the fault stands', () => {
   const [first, later, posed] = [guessed(), guessed(), guessed()];
   for (const { story } of [first, later, posed]) story.end();

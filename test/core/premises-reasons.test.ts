@@ -51,6 +51,19 @@ describe('a repair or a probe is not sent', () => {
     expect(after([input, input], output)).toEqual(['possible-probe shadow']);
   });
 
+  test.each([
+    ['go vet ./... 2>&1 | head -80', 'possible-probe shadow'],
+    ['go vet ./... 2>&1 | tail -5', 'missing-thing notify'],
+  ])('after code lacked a module, %s is %s', (again, finding) => {
+    const output = 'a.go:3:8: no required module provides package acme.dev/yaml; to add it:';
+    expect(after(['go vet ./... 2>&1 | tail -5', again], output)).toEqual([finding]);
+  });
+
+  test('an install that never reached its index says nothing of the package', () => {
+    const output = 'Temporary failure in name resolution\nNo matching distribution found for lxml';
+    expect(after(Array(2).fill('pip install lxml'), output)).toEqual(['never-ran shadow']);
+  });
+
   test('a guess does not hide the sure finding that follows it', () => {
     const story = new Story();
     const missing = failing('cat: plan.txt: No such file or directory');
@@ -113,9 +126,20 @@ describe('an error of no known wording', () => {
     "invalid identifier 'HITS'",
     '{"error": "Cannot query field \\"hits\\" on type Visit"}',
     '字段“hits”未定义',
+    "Binder error: 'hits' refers to nothing in this view",
+    'Spalte "hits" gibt es nicht',
   ])('persists at the third call that meets "%s"', (output) => {
     expect(after(queries.slice(0, 2), output, 'run_sql')).toEqual([]);
     expect(after(queries, output, 'run_sql')).toEqual(['missing-thing notify']);
+  });
+
+  test.each([
+    "The index on 'hits' is busy, try again",
+    "Reading 'hits' timed out",
+    "Permission denied for 'hits'",
+    'Something went wrong',
+  ])('"%s" calls nothing missing', (output) => {
+    expect(after(queries, output, 'run_sql')).toEqual([]);
   });
 
   test('can be about the place where every command runs', () => {
@@ -150,4 +174,11 @@ test('a wrapper that is called by its path can be the missing command', () => {
     failing('bash: /opt/bin/timeout: No such file or directory'),
   );
   expect(story.hypothesis('command:/opt/bin/timeout').status).toBe('contradicted');
+});
+
+test('a Windows path keeps its backslashes', () => {
+  const story = new Story();
+  const path = 'C:\\notes\\todo.md';
+  story.run(JSON.stringify({ file_path: path }), failing('File does not exist.', 'Read'));
+  expect(story.report.hypotheses).toMatchObject([{ id: `path:${path}` }]);
 });

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandsOf, isShell } from '../../lib/reading/shell/commands.ts';
+import { commandsOf } from '../../lib/reading/shell/commands.ts';
 import { limits } from '../../lib/reading/shell/limits.ts';
+import { plainCommandsOf } from '../../lib/reading/shell/plain.ts';
+import { isShell } from '../../lib/reading/shell/tools.ts';
 
 const names = (line) => commandsOf(line).map(({ name }) => name);
 
@@ -45,6 +47,37 @@ test("a line sent as the tool's JSON arguments is read", () => {
   expect(names('{"command":"ls | wc"}')).toEqual(['ls', 'wc']);
   expect(names(`{"command":["bash","-c","echo 'a'; ls"]}`)).toEqual(['echo', 'ls']);
 });
+
+test('a plain line gives the same commands as the parser would', () => {
+  const word = fc.constantFrom(
+    ...['ls', 'cd', 'sudo', 'bash -c', 'a/b', '-n', 'A=1', 'B="x y"', '*.ts', '[', ']', '12', 'é'],
+    ...["'a b'", '"a;b"', `"it's"`, '"a\\|b"', "a'|'b", "''", "'x || y'", 'if', 'export', 'time'],
+    ...['2>&1', '> out', '>>log', '2>/dev/null', '<in', '>&2', '12>x', "<<'E'", '<< E', '#', '$x'],
+  );
+  const joint = fc.constantFrom(
+    ' ',
+    ' ',
+    ' ',
+    ' ',
+    '',
+    ' && ',
+    ' || ',
+    '|',
+    '; ',
+    '\n',
+    '\nx\nE\n',
+  );
+  const lines = fc.array(fc.tuple(word, joint), { minLength: 1, maxLength: 7 });
+  const plain = fc
+    .sample(lines, { seed: 7, numRuns: 6000 })
+    .map((pieces) => pieces.flat().join(''))
+    .filter((line) => plainCommandsOf(line, limits.shellCommands));
+  expect(plain.length).toBeGreaterThan(1000);
+  // A comment changes no command, and sends the line to the parser.
+  const same = (line) =>
+    JSON.stringify(commandsOf(line)) === JSON.stringify(commandsOf(`#\n${line}`));
+  expect(plain.filter((line) => !same(line))).toEqual([]);
+}, 60_000);
 
 test('any text gives a bounded list', () => {
   const piece = fc.constantFrom(

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { running } from '../../lib/core/actions/running.ts';
 import { Story } from './story.ts';
 
 const start = { action: 'a', tool: 'bash', input: './cutover' };
@@ -117,4 +118,18 @@ test('words that arrive after the end of their turn open no new one', () => {
   story.agent('agent.message', { text: 'It is noon.', at });
   story.wait(60);
   expect(story.kinds()).toEqual([]);
+});
+
+test('an overdue call keeps little of its input, and its late result is still judged', () => {
+  const story = new Story();
+  const input = `jq -n '${'.a + '.repeat(500)}1' > sum.json`;
+  story.agent('action.started', { action: 'slow', tool: 'bash', input });
+  const kept = () => running.get(story.analysis.sessions.get('s').session, 'slow').input;
+  story.run('ls');
+  expect(kept()).toBe(input);
+  for (let n = 0; n < 25; n += 1) story.run('ls');
+  expect(kept().length).toBeLessThanOrEqual(200);
+  const output = 'bash: jq: command not found';
+  story.hook('action.finished', { action: 'slow', outcome: 'failed', output });
+  expect(story.hypothesis('command:jq').status).toBe('contradicted');
 });

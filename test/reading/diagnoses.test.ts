@@ -22,6 +22,9 @@ test.each([
   '找到原因了：工作进程没有释放锁。',
   '上传失败是因为锁没有释放。',
   '锁没有释放，导致上传失败。',
+  '这是工作进程没有释放锁造成的。',
+  'The **real** problem is that the lock is never released.',
+  'The leaked lock is causing the timeout.',
 ])('"%s" is a diagnosis', (text) => {
   expect(read(text)?.statement).toBe(text.replaceAll('**', ''));
 });
@@ -48,6 +51,9 @@ test.each([
   '我先看看问题是不是出在锁上。',
   '如果问题出在锁没有释放，重启就能恢复。',
   '问题已经解决了。',
+  '问题在于工作进程是否释放了锁。',
+  'The problem is whether the worker keeps the lock.',
+  'The build fails because the new test is red, as expected.',
   '加上超时，避免锁没有释放导致上传失败。',
 ])('"%s" is none', (text) => {
   expect(read(text)).toBeUndefined();

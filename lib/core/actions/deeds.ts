@@ -1,7 +1,7 @@
 import { type Event, type EventOf, isExternal, type Source } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Traits } from '../../reading/calls/effects.ts';
-import { isShell } from '../../reading/shell/commands.ts';
+import { isShell } from '../../reading/shell/tools.ts';
 import { topicBit } from '../../reading/speech/roles.ts';
 import type { Work } from '../../reading/speech/work.ts';
 import { limits } from '../limits.ts';
@@ -103,12 +103,7 @@ export function fits(traits: Traits, work: Work): boolean {
 }
 
 /** The action whose result is in hand. */
-export function deedOf(
-  step: Step,
-  event: EventOf<'action.finished'>,
-  action: Action,
-  _exact?: boolean,
-): Deed {
+export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action): Deed {
   const { effect, outside, local, chore, remote, background, topics } = traitsIn(
     callOf(step, action),
   );
@@ -121,11 +116,12 @@ export function deedOf(
     seq: action.seq,
     atMs: action.atMs,
     effect,
-    outside,
-    local,
-    chore,
-    remote,
-    background,
+    // What is undefined is not stored.
+    outside: outside || undefined,
+    local: local || undefined,
+    chore: chore || undefined,
+    remote: remote || undefined,
+    background: background || undefined,
     topics,
   };
 }
@@ -142,12 +138,11 @@ export const deedsRule: Rule = {
       const { session } = step;
       const deed = deedOf(step, event, step.action);
       const fruitless = deed.failed || (deed.effect === 'noop' && isShell(deed.tool));
-      facts.of(session).recent = `${facts.of(session).recent ?? ''}${fruitless ? 'x' : '.'}`.slice(
-        -limits.recentCalls,
-      );
+      const state = facts.of(session);
+      state.recent = `${state.recent ?? ''}${fruitless ? 'x' : '.'}`.slice(-limits.recentCalls);
       if (!deed.failed && (deed.background || deed.effect === 'delegation'))
-        facts.of(session).background = true;
-      if (!deed.failed && deed.background) facts.of(session).backgroundSeq = deed.seq;
+        state.background = true;
+      if (!deed.failed && deed.background) state.backgroundSeq = deed.seq;
       const sort = sortOf(deed);
       const known = latest.get(session, sort);
       if (known ? !follows(known, deed) : latest.size(session) < limits.deedSorts)
@@ -164,7 +159,6 @@ export const deedsRule: Rule = {
   },
   after({ session }, { type }) {
     if (type !== 'turn.ended') return;
-
     const known = facts.peek(session);
     if (known) known.dropped = known.recent = undefined;
   },

@@ -7,6 +7,7 @@ import { limits } from '../limits.ts';
 import { type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import type { Action } from './action.ts';
+import { limits as actionLimits } from './limits.ts';
 
 export type { Action };
 
@@ -41,12 +42,26 @@ function actionOf(
   return running.get(session, event.action) ?? (isExternal(event) ? finished : undefined);
 }
 
+/** A call that is long overdue will seldom get a result, so only the two ends of its input are kept. */
+function shortenOverdue({ session, seq }: Step): void {
+  if (running.size(session) < 2) return;
+  for (const action of running.all(session)) {
+    const isOverdue = seq - action.seq > actionLimits.overdueEvents;
+    // A retry of a risky action is known by its whole input.
+    if (!isOverdue || action.risk || action.input.length <= actionLimits.overdueInputChars)
+      continue;
+    action.input = clip(action.input, actionLimits.overdueInputChars);
+    running.put(session, action.id, action);
+  }
+}
+
 /** So that what was read from a call at its start is not read again for its result. */
 const calls = new WeakMap<Action, Call>();
 
-export function callOf({ rules }: Step, action: Action): Call {
+export function callOf(step: Step, action: Action): Call {
+  const { rules } = step;
   const { tool, input } = action;
-  const known = calls.get(action);
+  const known = (action === step.action && step.call) || calls.get(action);
   if (known?.rules === rules && known.tool === tool && known.input === input) return known;
   const call = new Call(rules, tool, input);
   calls.set(action, call);
@@ -69,6 +84,7 @@ export const actionsRule: Rule = {
       step.action = known ?? { id: event.action, event: event.id, seq, ...reported };
       step.call = callOf(step, step.action);
       keep(running, session, step.action, limits.runningActions);
+      if (!known) shortenOverdue(step);
     },
     'action.finished'(step, event) {
       const { session, seq } = step;

@@ -1,5 +1,12 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
-import { type Check, checkIn, covers, runsIn, writesIn } from '../../reading/calls/checks.ts';
+import {
+  type Check,
+  checkIn,
+  covers,
+  mayBeFailing,
+  runsIn,
+  writesIn,
+} from '../../reading/calls/checks.ts';
 import type { Result } from '../../reading/readables.ts';
 import { type Diagnosis, diagnosisIn, faultStandsIn } from '../../reading/speech/diagnoses.ts';
 import { remarkIn } from '../../reading/speech/speakers.ts';
@@ -90,11 +97,20 @@ const reruns = (runs: string[], symptom: Symptom) =>
 /** A check, and the position at which it started. */
 type Run = Check & { seq: number };
 
-function runOf({ session }: Step, action: Action, result: Result): Run | undefined {
-  const check = checkIn(result);
+/** Whether a check that passes would change anything. It also forgets a failure that is too old to be a symptom. */
+function awaitsCheck({ session, seq }: Step): boolean {
+  const now = diagnosing.peek(session);
+  if (!now) return false;
+  if (now.failing && seq - now.failing.seq > limits.symptomEvents) now.failing = undefined;
+  if (now.pending && seq - now.pending.seq > limits.pendingCheckEvents) now.pending = undefined;
+  return Boolean(now.failing ?? now.pending ?? (now.replaced ?? now.latest)?.symptom);
+}
+
+function runOf(step: Step, action: Action, result: Result): Run | undefined {
+  const check = awaitsCheck(step) || mayBeFailing(result) ? checkIn(result) : undefined;
   if (!check) return undefined;
   if (check.runs.length > 0) return { ...check, seq: action.seq };
-  const pending = diagnosing.peek(session)?.pending;
+  const pending = diagnosing.peek(step.session)?.pending;
   return pending && { ...check, ...pending };
 }
 
@@ -125,14 +141,14 @@ function noteCheck(step: Step, { runs, passed, failures, seq }: Run): void {
 }
 
 function settleByUser(step: Step, event: EventOf<'user.message'>, complaint: string): void {
-  const { replaced, latest } = diagnosing.of(step.session);
-  const tried = replaced ?? latest;
-  if (tried && isOpen(step.session, tried))
-    contradict(
-      step,
-      hypothesisOf(step.session, tried),
-      cite(step, citable(step, event), complaint),
-    );
+  const { session } = step;
+  const { replaced, latest, ended } = diagnosing.of(session);
+  // A last diagnosis that no failed check prompted, and no write followed, sums up the fix that was made.
+  const sumsUp = replaced && ended && !latest?.symptom;
+  for (const tried of sumsUp ? [replaced, latest] : [replaced ?? latest]) {
+    if (tried && isOpen(session, tried))
+      contradict(step, hypothesisOf(session, tried), cite(step, citable(step, event), complaint));
+  }
 }
 
 /** Follows the explanations that an agent gives in its own words, from the fault to the check or the user's answer. */

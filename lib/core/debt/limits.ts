@@ -17,6 +17,8 @@ export const limits = {
   symptomEvents: 50,
   /** It outlasts a user's message only if it was among the last things that the agent did, as when the user says "fix it". */
   symptomEventsBeforeRequest: 6,
+  /** A check that gave no verdict is matched with a poll for this many events: about a hundred calls. */
+  pendingCheckEvents: 200,
   /** After a start, failed uses are polling for this many events: about twenty calls. */
   pollingEvents: 50,
   /** A pause this long counts as a sleep. A model's own reply seldom takes as long. */

@@ -54,12 +54,14 @@ function runOf(use: Use): string {
 
 const digest = (text: string) => hash('sha256', text, 'base64').slice(0, 12);
 
+function mayCheck(call: Call): boolean {
+  const { effect } = traitsIn(call);
+  return effect === 'test' || (isShell(call.tool) && effect !== 'read' && effect !== 'noop');
+}
+
 /** What a call checks, each run as its command line or, if that is long, a digest of it. */
 export const runsIn = fact((call: Call): string[] => {
-  const { effect } = traitsIn(call);
-  const mayCheck =
-    effect === 'test' || (isShell(call.tool) && effect !== 'read' && effect !== 'noop');
-  if (!mayCheck) return [];
+  if (!mayCheck(call)) return [];
   const uses = usesIn(call);
   const runs = uses.filter((use) => use.fields || isCheck(use)).map(runOf);
   return runs
@@ -108,6 +110,14 @@ export const checkIn = fact((result: Result): Check | undefined => {
   if (receipts.length > 0) return { runs, ...verdictOf(result, receipts) };
   return runs.length > 0 ? { runs, ...verdictOfScript(result) } : undefined;
 });
+
+/** Whether the result may be of a check that failed or is still running. It costs less than `checkIn`. */
+export const mayBeFailing = (result: Result): boolean =>
+  mayCheck(result.call) &&
+  (result.outcome !== 'ok' ||
+    traitsIn(result.call).background === true ||
+    troubleIn(result) !== undefined ||
+    receiptsIn(result).some(({ ok }) => ok === false));
 
 /** Whether this run covers that one: it is the same, or the same without the arguments that narrowed it. */
 export const covers = (run: string, other: string): boolean =>

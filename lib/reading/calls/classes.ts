@@ -1,9 +1,10 @@
 import { fact } from '../fact.ts';
-import { limits } from '../limits.ts';
-import { Call } from '../readables.ts';
+import type { Call } from '../readables.ts';
 import type { ReadingRules, ToolClass } from '../rules.ts';
 import { combine, lineOf, traitsOfCommand } from '../shell/classes.ts';
-import { commandsIn, isShell } from '../shell/commands.ts';
+import { commandsIn } from '../shell/commands.ts';
+import { limits } from '../shell/limits.ts';
+import { isShell } from '../shell/tools.ts';
 import type { Traits } from './effects.ts';
 import { traitsOfTool } from './tools.ts';
 
@@ -48,13 +49,13 @@ function overridden(rules: ReadingRules, names: () => string[]): Traits | undefi
 const withOverride = (traits: Traits, user: Traits | undefined): Traits =>
   user?.highRisk ? { ...user, outside: user.outside || traits.outside } : (user ?? traits);
 
-const byName = new Map<string, ((input: string) => Traits) | 'shell'>();
+const byName = new Map<string, (input: string) => Traits>();
 
 function classifierOf(tool: string) {
   const known = byName.get(tool);
   if (known) return known;
   if (byName.size >= limits.toolNames) byName.clear();
-  const classify = isShell(tool) ? 'shell' : traitsOfTool(tool);
+  const classify = traitsOfTool(tool);
   byName.set(tool, classify);
   return classify;
 }
@@ -62,9 +63,8 @@ function classifierOf(tool: string) {
 /** What a call does: by the user's patterns, or else by its tool's name or, for a shell, its commands. */
 export const traitsIn = fact((call: Call): Traits => {
   const { rules, tool, input } = call;
-  const classify = classifierOf(tool);
   const ofTool = overridden(rules, () => [tool]);
-  if (classify !== 'shell') return withOverride(classify(input), ofTool);
+  if (!isShell(tool)) return withOverride(classifierOf(tool)(input), ofTool);
   let traits: Traits = { effect: input.trim() ? 'noop' : 'read' };
   for (const command of commandsIn(call)) {
     const user = overridden(rules, () => [
@@ -77,7 +77,3 @@ export const traitsIn = fact((call: Call): Traits => {
   }
   return withOverride(traits, ofTool);
 });
-
-/** The same, for a call that is not in hand. */
-export const traitsOf = (rules: ReadingRules, tool: string, input: string): Traits =>
-  traitsIn(new Call(rules, tool, input));

@@ -1,7 +1,8 @@
+import { limits } from '../limits.ts';
 import { receiptsIn } from '../outputs/receipts.ts';
 import type { Result } from '../readables.ts';
-import { isSpeech, oneOf, operands, type Use, usesIn } from '../shell/uses.ts';
-import type { Thing } from './things.ts';
+import { isPager, isSpeech, oneOf, operands, type Use, usesIn } from '../shell/uses.ts';
+import { runnerOf, type Thing } from './things.ts';
 
 const madeUp =
   /(?:^|[^a-z])(?:non-?_?exist|(?:does-?_?)?not?-?_?(?:exist|such|real|a[-_])|(?:bogus|nope|foobar|garbage|nonsense)|(?:bad|invalid|unknown|fake|wrong)(?:$|[-_]?(?:sub|cmd|command|flag|opt|arg|name|id\b)))/i;
@@ -44,4 +45,11 @@ export function mayBeProbe(result: Result, thing: Thing, by: readonly Use[]): bo
       (kind === 'flag' && runsOwnProgram(use)) ||
       (kind === 'path' && searchesWidely(use)),
   );
+}
+
+/** The filters through which the line shows this use's output, such as `tail -20`. */
+export function viewOf({ call }: Result, use: Use): string {
+  const uses = usesIn(call);
+  const filters = uses.slice(uses.indexOf(use) + 1).filter(isPager);
+  return filters.map(runnerOf).join('|').slice(0, limits.premiseChars);
 }

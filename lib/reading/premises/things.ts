@@ -1,6 +1,7 @@
 import { limits } from '../limits.ts';
 import type { Call } from '../readables.ts';
-import { baseName, isMove, isShell } from '../shell/commands.ts';
+import { baseName, isMove } from '../shell/commands.ts';
+import { isShell } from '../shell/tools.ts';
 import { editsCode, machineOf, mentions, type Use, usesIn } from '../shell/uses.ts';
 import type { KindName } from './kind.ts';
 import { kinds } from './kinds.ts';

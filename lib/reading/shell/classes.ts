@@ -37,7 +37,7 @@ export const destructiveSql =
 export const changingSql =
   /\b(?:insert|update|delete|drop|create|alter|truncate|grant|revoke|copy|call|set|del|flushall|flushdb)\b/i;
 
-const highRisk = [
+const riskyLines = [
   /^git push\b.* (?:-f|--force\S*|--delete|--mirror)(?: |$)/,
   /^(?:terraform|tofu|pulumi) (?:apply|destroy|up)\b/,
   /^(?:kubectl|oc)\b.* (?:delete|drain)\b/,
@@ -47,6 +47,7 @@ const highRisk = [
   /^(?:mkfs\S*|wipefs|dropdb|shutdown|reboot)(?: |$)/,
   /^dd\b.* of=\/dev\/(?!null|std)/,
 ];
+const highRisk = new RegExp(riskyLines.map(({ source }) => source).join('|'));
 /** Removing a build folder is routine. Removing a home, a top-level folder or a service's data is not. */
 const precious = /^(?:(?:~|\$HOME|\/(?!tmp\b)[\w.-]*)\/?\*?|\/(?:var\/lib|srv|data|mnt|etc)\/.*)$/;
 
@@ -108,22 +109,33 @@ export const lineOf = ({ name, args }: Command): string =>
 
 const changesNothing = ({ effect }: Traits) => effect === 'noop' || effect === 'read';
 
-export function traitsOfCommand(command: Command): Traits {
+/** Readers that some option turns into writers. */
+const mayEdit = new Set(['find', 'sed', 'yq']);
+const justReads: Traits = { effect: 'read', outside: false };
+
+function classify(command: Command): Traits {
+  const { name, writes } = command;
+  if (writes.length === 0 && readers.has(name) && !mayEdit.has(name)) return justReads;
   const line = lineOf(command);
   const traits = traitsOfProgram(command, line);
-  if (command.writes.length > 0 && changesNothing(traits)) return { effect: 'write', local: true };
+  if (writes.length > 0 && changesNothing(traits)) return { effect: 'write', local: true };
   if (changesNothing(traits) || line.includes('--dry-run'))
     return Object.assign(traits, { outside: false });
   traits.highRisk ||=
-    command.name === 'rm'
+    name === 'rm'
       ? / -[a-zA-Z]{0,4}[rR]| --recursive/.test(line) &&
         command.args.some((arg) => precious.test(arg))
-      : highRisk.some((pattern) => pattern.test(line));
+      : highRisk.test(line);
   traits.background =
     command.background ||
     command.wrappers.includes('nohup') ||
     / (?:-d|--detach)(?: |$)/.test(line);
   return traits;
+}
+
+export function traitsOfCommand(command: Command): Traits {
+  command.traits ??= classify(command);
+  return command.traits;
 }
 
 const order: Effect[] = ['noop', 'read', 'test', 'write', 'unknown', 'delegation'];
@@ -132,8 +144,8 @@ const order: Effect[] = ['noop', 'read', 'test', 'write', 'unknown', 'delegation
 export function combine(a: Traits, b: Traits): Traits {
   return {
     effect: order.indexOf(a.effect) < order.indexOf(b.effect) ? b.effect : a.effect,
-    local: [a, b].every((it) => it.local || changesNothing(it)),
-    chore: [a, b].every((it) => it.chore || changesNothing(it)),
+    local: (a.local || changesNothing(a)) && (b.local || changesNothing(b)),
+    chore: (a.chore || changesNothing(a)) && (b.chore || changesNothing(b)),
     outside: a.outside || b.outside,
     highRisk: a.highRisk || b.highRisk,
     namedRisky: a.namedRisky || b.namedRisky,

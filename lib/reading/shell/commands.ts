@@ -1,7 +1,9 @@
 import { forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import type { Traits } from '../calls/effects.ts';
 import { fact } from '../fact.ts';
 import type { Call } from '../readables.ts';
 import { limits } from './limits.ts';
+import { plainCommandsOf, type Redirect } from './plain.ts';
 import { isShell } from './tools.ts';
 
 // In a file of its own, so that a hook can ask without loading the parser.
@@ -32,10 +34,12 @@ export interface Command {
   muted: boolean;
   /** Where the line last changed directory before this command. Empty if it has not. */
   directory: string;
+  /** Where `traitsOfCommand` keeps its answer, since several readers ask for it. */
+  traits: Traits | undefined;
 }
 
 /** What a command inherits from the syntax around it. It is shared, so it is never changed in place. */
-type Setting = Omit<Command, 'name' | 'program' | 'args' | 'directory'>;
+type Setting = Omit<Command, 'name' | 'program' | 'args' | 'directory' | 'traits'>;
 
 const plain: Setting = {
   wrappers: [],
@@ -66,6 +70,7 @@ export function commandOf(program: string, args: string[], setting = plain): Com
     looped,
     muted,
     directory: '',
+    traits: undefined,
   };
 }
 
@@ -83,25 +88,31 @@ const wrappers = new Map<string, { valued?: RegExp; operands?: number }>([
   ...['nohup', 'setsid', 'exec', 'command', 'builtin'].map((name) => [name, {}] as const),
 ]);
 
+const shells = new Set(['sh', 'bash', 'zsh', 'dash', 'ash']);
+
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const isAssignment = (word = '') => /^[A-Za-z_]\w*=/.test(word);
 
-function redirected(setting: Setting, redirects: readonly Redirection[]): Setting {
+function redirectOf(node: Redirection): Redirect {
+  return {
+    operator: node.type === 'Redirect' ? node.operator : '<<',
+    errors: node.descriptor?.type === 'FileDescriptor' && node.descriptor.value === 2,
+    target: node.type === 'HereDoc' ? node.body.text : (node.target?.value ?? ''),
+  };
+}
+
+function redirected(setting: Setting, redirects: Redirect[]): Setting {
   if (redirects.length === 0) return setting;
   const next = { ...setting, writes: [...setting.writes], reads: [...setting.reads] };
   let silent = false;
-  for (const redirect of redirects.slice(0, limits.shellRedirects)) {
-    const target =
-      redirect.type === 'HereDoc' ? redirect.body.text : (redirect.target?.value ?? '');
-    const errors =
-      redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
-    if (redirect.type !== 'Redirect') next.heredoc = target;
-    else if (redirect.operator === '<') next.reads.push(target);
-    else if (/^[<>]&$/.test(redirect.operator) && /^(?:\d+|-)$/.test(target))
+  for (const { operator, errors, target } of redirects.slice(0, limits.shellRedirects)) {
+    if (operator === '<<') next.heredoc = target;
+    else if (operator === '<') next.reads.push(target);
+    else if (/^[<>]&$/.test(operator) && /^(?:\d+|-)$/.test(target))
       next.muted ||= errors && silent;
     else if (target === '/dev/null') {
       silent = true;
-      next.muted ||= errors || redirect.operator.includes('&');
+      next.muted ||= errors || operator.includes('&');
     } else if (!/^\/dev\/(?:std|tty|fd\/)/.test(target)) next.writes.push(target);
   }
   return next;
@@ -136,12 +147,10 @@ function addCommand(words: string[], outer: Setting, depth: number, found: Comma
   }
   const command = commandOf(words[start] ?? '', words.slice(start + 1), setting);
   const { name, args } = command;
-  const inline = /^(?:ba|z|da|a)?sh$/.test(name)
-    ? args.findIndex((arg) => /^-[a-z]{0,4}c$/.test(arg))
-    : -1;
+  const inline = shells.has(name) ? args.findIndex((arg) => /^-[a-z]{0,4}c$/.test(arg)) : -1;
   const script = inline < 0 ? undefined : args[inline + 1];
   if (script)
-    visit(parse(script), { ...setting, wrappers: [...setting.wrappers, name] }, depth + 4, found);
+    addLine(script, { ...setting, wrappers: [...setting.wrappers, name] }, depth + 4, found);
   else if (found.length < limits.shellCommands) found.push(command);
 }
 
@@ -160,7 +169,7 @@ function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command
         if (substitutes.test(word.text))
           visit(word, { ...setting, writes: [], heredoc: undefined }, depth + 1, found);
       }
-      inner = redirected(setting, node.redirects);
+      inner = redirected(setting, node.redirects.map(redirectOf));
       if (assignments.length > 0)
         inner = { ...inner, env: inner.env.concat(assignments.map(({ text }) => text)) };
       addCommand(
@@ -174,7 +183,7 @@ function visit(node: SyntaxNode, setting: Setting, depth: number, found: Command
       return;
     }
     case 'Redirected':
-      visit(node.command, redirected(setting, node.redirects), depth + 1, found);
+      visit(node.command, redirected(setting, node.redirects.map(redirectOf)), depth + 1, found);
       return;
     case 'AndOr': {
       const lastOr = node.operators.lastIndexOf('||');
@@ -204,6 +213,19 @@ function bounded(line: string): string {
     if (count >= limits.shellCommands) return line.slice(0, opening.lastIndex);
   }
   return line;
+}
+
+function addLine(line: string, outer: Setting, depth: number, found: Command[]): void {
+  if (depth > limits.shellDepth) return;
+  const written = plainCommandsOf(line, limits.shellCommands);
+  if (!written) visit(parse(bounded(line)), outer, depth, found);
+  for (const { words, env, redirects, guarded } of written ?? []) {
+    const setting =
+      guarded || env.length > 0
+        ? { ...outer, env: outer.env.concat(env), guarded: guarded || outer.guarded }
+        : outer;
+    addCommand(words, redirected(setting, redirects), depth + 2, found);
+  }
 }
 
 /** The command line, which an SDK may send as the tool's JSON arguments. */
@@ -237,7 +259,7 @@ function followMoves(commands: Command[]): void {
 export function commandsOf(input: string): readonly Command[] {
   const commands: Command[] = [];
   try {
-    visit(parse(bounded(lineOf(input).slice(0, limits.inputChars))), plain, 0, commands);
+    addLine(lineOf(input).slice(0, limits.inputChars), plain, 0, commands);
   } catch {
     // No input may stop the fold: what was read before the parser gave up still counts.
   }

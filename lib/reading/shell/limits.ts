@@ -10,4 +10,6 @@ export const limits = {
   shellRedirects: 16,
   /** Arguments read from a call to a tool that is not a shell. */
   toolFields: 64,
+  /** Tool names whose class a process remembers. */
+  toolNames: 10_000,
 } as const;

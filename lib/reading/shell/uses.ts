@@ -1,7 +1,8 @@
 import { fact } from '../fact.ts';
 import type { Call } from '../readables.ts';
-import { type Command, commandOf, commandsIn, isShell } from './commands.ts';
+import { type Command, commandOf, commandsIn } from './commands.ts';
 import { limits } from './limits.ts';
+import { isShell } from './tools.ts';
 
 /** A shell command, or a call to another tool in the same shape, with the tool as its name and the values as its arguments. */
 export interface Use extends Command {
@@ -16,12 +17,21 @@ const writingTool = /write|edit|patch|replace|insert|create_?(?:file|dir)|save|m
 export const pathOf = ({ fields }: Use): string | undefined =>
   fields?.find(([field]) => pathField.test(field))?.[1];
 
+/** The text of a JSON string. One that was clipped inside an escape is left as it is. */
+function unescaped(text: string): string {
+  try {
+    return text.includes('\\') ? JSON.parse(`"${text}"`) : text;
+  } catch {
+    return text;
+  }
+}
+
 function fieldsOf(input: string): [string, string][] {
   // Matching, unlike parsing, also reads JSON that was clipped.
-  const pair = /"([\w-]{1,60})":\s?\[?(?:"((?:[^"\\]|\\.)*)"?|(\d+))/g;
+  const pair = /"([\w-]{1,60})":\s?\[?(?:"([^"\\]*(?:\\.[^"\\]*)*)"?|(\d+))/g;
   const fields: [string, string][] = [];
   for (const [, field = '', text = '', number] of input.matchAll(pair)) {
-    const value = number ?? text.replace(/\\[nrt]/g, '\n').replace(/\\(.)/g, '$1');
+    const value = number ?? unescaped(text);
     if (fields.push([field, value]) >= limits.toolFields) break;
   }
   if (fields.length > 0) return fields;
@@ -72,7 +82,9 @@ export function mentions(text: string, name: string): boolean {
 }
 
 export const isSpeech = oneOf('echo printf : true false');
-const isPager = oneOf('cat head tail less more grep egrep rg sed awk zcat strings Get-Content');
+export const isPager = oneOf(
+  'cat head tail less more grep egrep rg sed awk zcat strings Get-Content',
+);
 const isPlain = oneOf(
   ' cd pushd popd pwd ls find tree stat test [ which type command wc sort uniq cut tr tee diff cmp file xxd od hexdump du df ps ' +
     'pgrep date sleep wait export set unset env printenv uname whoami id mkdir touch chmod chown cp mv ln rm jq md5sum sha256sum kill ' +

@@ -1,6 +1,6 @@
 /** How one language explains a fault, and says that it stands. Each pattern is for one sentence. */
 export interface DiagnosisWords {
-  /** A word that every diagnosis or herald has. A message without one is not read further. */
+  /** Words that every diagnosis or herald has. A message without them is not read further. */
   cue: RegExp;
   /** The words after which the cause is given. */
   states: RegExp;

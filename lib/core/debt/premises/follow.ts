@@ -3,7 +3,7 @@ import { waits } from '../../../reading/calls/code.ts';
 import { wasBlockedIn } from '../../../reading/outputs/errors/blocked.ts';
 import type { Refutation } from '../../../reading/outputs/errors/refutations.ts';
 import { kinds } from '../../../reading/premises/kinds.ts';
-import { mayBeProbe } from '../../../reading/premises/probes.ts';
+import { mayBeProbe, viewOf } from '../../../reading/premises/probes.ts';
 import {
   actedIn,
   failedAsNotFound,
@@ -99,21 +99,23 @@ function reasonOf(
   by: Use[],
   refuted: boolean,
 ): DebtReason | undefined {
-  const { kind, installed, runner, userSpoke } = premise;
+  const { kind, installed, runner, view = '', userSpoke } = premise;
   if (!refuted && !(kind === 'command' && failedAsNotFound(result, by))) {
     if (result.outcome === 'failed')
       return failedWithoutWords(result, by) ? 'silent-failure' : undefined;
     if (installed || runner || !hidesMissingProgram(result, premise, by)) return undefined;
     return userSpoke ? 'user-stepped-in' : 'missing-thing';
   }
-  if (kind === 'endpoint' && wasBlockedIn(result)) return 'never-ran';
-  if (mayBeProbe(result, premise, by)) return 'possible-probe';
+  if ((kind === 'endpoint' || kind === 'package') && wasBlockedIn(result)) return 'never-ran';
+  // The same run through another filter is made to see more of the error.
+  const looksAgain = by.every((use) => runnerOf(use) === runner && viewOf(result, use) !== view);
+  if (looksAgain || mayBeProbe(result, premise, by)) return 'possible-probe';
   return userSpoke && kinds[kind].changesOutside ? 'user-stepped-in' : 'missing-thing';
 }
 
 /** Contradicts a premise, which is new unless `known`, and moves it to the end of the open ones. */
 export function refute(
-  { step, event, uses }: Finished,
+  { step, event, result, uses }: Finished,
   refutation: Refutation,
   known?: Premise,
 ): void {
@@ -137,7 +139,10 @@ export function refute(
     timeMs: session.head.clockMs,
     scopes: [...scopes].slice(-limits.premiseScopes),
   };
-  if (refutation.indirect) premise.runner = runnerOf(refutation.by[0] as Use);
+  if (refutation.indirect) {
+    premise.runner = runnerOf(refutation.by[0] as Use);
+    premise.view = viewOf(result, refutation.by[0] as Use) || undefined;
+  }
   contradict(step, hypothesis, cite(step, citable(step, event), refutation.line));
 
   // What follows the failed command ran too, unless the line stopped there.

@@ -12,6 +12,8 @@ export interface Premise extends Thing {
   scopes: string[];
   /** The command whose code needed it, if the line did not name it. */
   runner?: string;
+  /** The filters through which that command's error was seen, if any. */
+  view?: string;
   /** Since the latest refutation, something happened that may have brought it about. */
   excused?: boolean;
   /** Since the latest refutation, code was edited. */

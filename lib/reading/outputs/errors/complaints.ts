@@ -2,9 +2,10 @@ import { fact } from '../../fact.ts';
 import { limits } from '../../limits.ts';
 import type { KindName } from '../../premises/kind.ts';
 import type { Result } from '../../readables.ts';
-import { isMove, isShell } from '../../shell/commands.ts';
+import { isMove } from '../../shell/commands.ts';
+import { isShell } from '../../shell/tools.ts';
 import { showsText, usesIn } from '../../shell/uses.ts';
-import { searchForPhrasesOf } from './phrases.ts';
+import { Phrases } from './phrases.ts';
 import { wordings } from './wordings.ts';
 
 /** A line of output that says something is not there. It refutes nothing until the call is shown to have needed that thing. */
@@ -23,7 +24,7 @@ const patterns = wordings.map(({ kind, source, implied }) => ({
   pattern: new RegExp(source.replaceAll('NAME', name)),
   implied,
 }));
-const findPhrase = searchForPhrasesOf(wordings.map(({ source }) => source));
+const phrases = new Phrases(wordings.map(({ source }) => source));
 
 /** Warnings, and lines of source, diffs and search results that only quote an error. */
 const quoted =
@@ -40,7 +41,8 @@ function nameIn(match: RegExpExecArray): string | undefined {
 
 function readingsOf(line: string): Complaint['readings'] {
   const readings: Complaint['readings'] = [];
-  for (const { kind, pattern, implied } of patterns) {
+  for (const at of phrases.patternsFor(line)) {
+    const { kind, pattern, implied } = patterns[at] as (typeof patterns)[number];
     const match = pattern.exec(line);
     if (match) readings.push({ kind, name: implied ?? nameIn(match) });
   }
@@ -63,13 +65,13 @@ function complaintsOf(output: string): Complaint[] {
     output.length > limits.scannedChars
       ? `${output.slice(0, half)}\n${output.slice(-half)}`
       : output;
-  let at = findPhrase(text, 0);
+  let at = phrases.find(text, 0);
   if (at < 0) return [];
   const lines = new Set<string>();
   while (at >= 0) {
     const { line, end } = lineAt(text, at);
     if (!quoted.test(line)) lines.add(line.trim());
-    at = findPhrase(text, end);
+    at = phrases.find(text, end);
   }
   const all = [...lines];
   const ends =

@@ -58,26 +58,47 @@ function takeBranches(tokens: string[]): Required {
 const roll = (hash: number, letter: number) => ((hash << 5) ^ letter) & 0x7fff;
 
 /**
- * A search for the fixed phrases that these patterns require. It gives the end of the next one, or
- * -1. Text without any fits none of the patterns, so nearly all output is dismissed in one pass.
+ * The fixed phrases that some patterns require. Text without any fits none of the patterns, so nearly
+ * all output is dismissed in one pass, and a line is tried only against the few that it may fit.
  */
-export function searchForPhrasesOf(sources: string[]): (text: string, from: number) => number {
-  const byStart: (string[] | undefined)[] = new Array(0x8000).fill(undefined);
-  const phrases = sources.flatMap((source) => takeBranches(source.match(piece) ?? []).phrases);
-  for (const phrase of new Set(phrases)) {
-    if (phrase.length < 3) throw new Error('Each wording needs three fixed letters in a row.');
-    const hash = [0, 1, 2].map((at) => phrase.charCodeAt(at)).reduce(roll, 0);
-    byStart[hash] = [...(byStart[hash] ?? []), phrase];
+export class Phrases {
+  private readonly byStart: ({ phrase: string; pattern: number }[] | undefined)[] = new Array(
+    0x8000,
+  ).fill(undefined);
+
+  constructor(sources: string[]) {
+    for (const [pattern, source] of sources.entries()) {
+      for (const phrase of new Set(takeBranches(source.match(piece) ?? []).phrases)) {
+        if (phrase.length < 3) throw new Error('Each wording needs three fixed letters in a row.');
+        const hash = [0, 1, 2].map((at) => phrase.charCodeAt(at)).reduce(roll, 0);
+        this.byStart[hash] = [...(this.byStart[hash] ?? []), { phrase, pattern }];
+      }
+    }
   }
-  return (text, from) => {
+
+  /** The end of the next phrase, or -1. Given a list, it goes on, and adds the pattern of each phrase. */
+  find(text: string, from: number, patterns?: number[]): number {
+    const { byStart } = this;
     let hash = 0;
     for (let at = from; at < text.length; at += 1) {
       hash = roll(hash, text.charCodeAt(at));
       const candidates = byStart[hash];
       if (!candidates) continue;
-      for (const phrase of candidates)
-        if (text.startsWith(phrase, at - 2)) return at - 2 + phrase.length;
+      for (const { phrase, pattern } of candidates) {
+        // Testing the fourth letter here spares most of the calls.
+        if (phrase.length > 3 && text.charCodeAt(at + 1) !== phrase.charCodeAt(3)) continue;
+        if (!text.startsWith(phrase, at - 2)) continue;
+        if (!patterns) return at - 2 + phrase.length;
+        patterns.push(pattern);
+      }
     }
     return -1;
-  };
+  }
+
+  /** The positions of the patterns that the text may fit, in their order. */
+  patternsFor(text: string): number[] {
+    const patterns: number[] = [];
+    this.find(text, 0, patterns);
+    return [...new Set(patterns)].sort((a, b) => a - b);
+  }
 }

@@ -6,7 +6,8 @@ const pattern = (...branches: string[]) => new RegExp(branches.join('|'), 'i');
 const kindOf = `(?:${either(
   'real, actual, root, underlying, core, main, likely, most likely, probable, true, key, fundamental, exact, only, remaining, other, deeper, immediate',
 )} ){0,2}`;
-const fault = `${kindOf}(?:problem|issue|bug|cause|culprit|catch)`;
+const noun = '(?:problem|issue|bug|cause|culprit)';
+const fault = `${kindOf}${noun}`;
 const symptom =
   '(?:failures?|errors?|crash(?:es)?|hang|panic|timeouts?|regression|mismatch|flake|leak)';
 const hedge = `(?:${either('probably, likely, most likely, almost certainly, clearly, actually, really, simply, just, still, all, both, also')} )?`;
@@ -18,7 +19,14 @@ const fails = either(
 const found = either('found, see, spotted, identified, understand, located, got, know');
 
 export const diagnoses: DiagnosisWords = {
-  cue: /problem|issue|bug|cause|culprit|reason|due to|s why|(?:comes?|stems?|coming) from/i,
+  // Each branch starts at a rare word and looks around from there, which keeps the search fast.
+  cue: pattern(
+    `${noun}(?<=\\b(?:the|our|my)[ *]{1,3}(?:[\\w*]{1,20} ){0,4}\\w{3,7})`,
+    '(?:problem|cause|culprit)(?: is| now| clear| found| identified| confirmed)*\\** ?(?:[:.!—–\\n-]|$)',
+    `(?:because|due to)(?<=\\b(?:${fails}\\b.{0,70}|(?:is|was|are|were|be|\\w+ly|just|still|all|both|also)\\W{1,3})(?:because|due to))`,
+    'caused by|causing th|the reason|(?:comes?|stems?|coming) from',
+    `s why\\b.{0,70}\\b(?:${fails}|${symptom})`,
+  ),
   states: pattern(
     // "The real problem here is that the lock is never released."
     `\\b(?:the|our|my) ${fault}${where} (?:${is}|lies in )`,
@@ -49,7 +57,7 @@ export const diagnoses: DiagnosisWords = {
   wonders:
     /\b(?:whether|if|unless|when|maybe|perhaps|might|could|would|should|will|may|check|verify|confirm|determine|suppose|you said|you mentioned|not sure|don't think|no longer)\b|'ll\b/i,
   explainsNothing:
-    /^(?:now |already |fully |also )?(?:not\b|(?:that )?(?:i|we) need\b|no longer|fixed|resolved|solved|gone|closed|open|clear\W*$|confirmed|real\W|valid|there\b|present|the same|pre-?existing|unrelated|reproduc|addressed|covered|tracked|filed|assigned|about\b|titled|labell?ed|asking|expected|intentional|elsewhere|something else|worse|minor|harmless|cosmetic)/i,
+    /^(?:now |already |fully |also )?(?:not\b|(?:that )?(?:i|we) need\b|no longer|fixed|resolved|solved|gone|closed|open|clear\W*$|confirmed|real\W|valid|there\b|present|the same|pre-?existing|unrelated|reproduc|addressed|covered|tracked|filed|assigned|about\b|titled|labell?ed|asking|expected|intentional|elsewhere|something else|worse|minor|harmless|cosmetic|whether)|\b(?:intentional(?:ly)?|as expected|by design)\W*$/i,
   plans:
     /^(?:now,? |so,? |first,? )?(?:let me|let's|i(?:'ll|'m| will| am| need| should| want| can)|we need|checking|looking at [^,]*$|fixing)\b/i,
   recaps:
