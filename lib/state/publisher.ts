@@ -29,10 +29,15 @@ export class Publisher {
     return this.signed(events.map((event) => ({ tenant, by, body: redact(event) })));
   }
 
-  /** Resolves once the log has them. Publishes none if one is too large, or if the log is not keeping up. */
-  async publish(tenant: string, events: Event[], by?: string): Promise<void> {
+  /** Throws while the log is not keeping up. */
+  checkRoom(): void {
     if (this.waitingBytes > limits.waitingBytes)
       throw new HttpError(503, 'too many events are waiting for the log; try again');
+  }
+
+  /** Resolves once the log has them. Publishes none if one is too large, or if the log is not keeping up. */
+  async publish(tenant: string, events: Event[], by?: string): Promise<void> {
+    this.checkRoom();
     const records = await this.records(tenant, events, by);
     let total = 0;
     for (const [index, record] of records.entries()) {

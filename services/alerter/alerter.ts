@@ -2,7 +2,7 @@ import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { deadLettersTotal, Owner, type Worker } from '../../lib/platform/commit/owner.ts';
 import type { Runtime, Service } from '../../lib/state/runtime.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
-import { Courier } from './courier.ts';
+import { Courier, type Round } from './courier.ts';
 import { alerterFormat, forgettingOf, forgotten, sift } from './incidents.ts';
 import { alerterShards, readAlerts } from './log.ts';
 import { enqueue } from './queue.ts';
@@ -38,27 +38,19 @@ async function couriersOf(runtime: Runtime, routes: RoutesFile): Promise<Courier
  * Every replica queues the alerts of the partitions that it owns. The owner of partition 0 alone delivers, from all the queues,
  * which is what lets a sink's rate and a chat's bursts be judged in one place.
  */
-export async function startAlerter(runtime: Runtime): Promise<Service> {
-  const { metrics, logger, settings } = runtime;
-  const routes = await readRoutes(settings.routesFile);
-  const couriers = await couriersOf(runtime, routes);
-  if (couriers.length === 0)
-    logger.info('no sinks are set, so the alerter tells nobody; see DEBTWATCH_ROUTES_FILE');
-  else if (!settings.publicUrl)
-    logger.warn('alerts will have no link to the console until DEBTWATCH_PUBLIC_URL is set');
+export function alerterOf(
+  runtime: Runtime,
+  rounds: Pick<Round, 'name' | 'routed' | 'sink'>[],
+  deliver: (untilReleased: AbortSignal) => void,
+): Owner<Worker> {
+  const { metrics, settings } = runtime;
   const codec = new Codec(runtime.registry, 'signals');
   const deadLetters = deadLettersTotal(metrics);
-  const runs = new Map<Courier, Promise<void>>();
 
   async function open(shard: FencedShard, partition: number): Promise<Worker> {
     const forgetting = forgettingOf(shard);
     const term = new AbortController();
-    for (const courier of partition === 0 ? couriers : []) {
-      runs.set(
-        courier,
-        Promise.resolve(runs.get(courier)).then(() => courier.run(term.signal)),
-      );
-    }
+    if (partition === 0) deliver(term.signal);
     return {
       async handle(records) {
         const { alerts, unreadable } = await readAlerts(codec, partition, records);
@@ -72,7 +64,7 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
           settings.retentionMs,
           writes,
         )) {
-          for (const { round } of couriers) {
+          for (const round of rounds) {
             if (round.routed(alert.signal) && round.sink.wants(turn))
               writes.push(enqueue(round.name, alert.offset, alert));
           }
@@ -85,11 +77,26 @@ export async function startAlerter(runtime: Runtime): Promise<Service> {
     };
   }
 
-  const owner = new Owner(runtime, {
-    service: 'alerter',
-    topic: 'signals',
-    format: alerterFormat,
-    open,
+  return new Owner(runtime, { service: 'alerter', topic: 'signals', format: alerterFormat, open });
+}
+
+export async function startAlerter(runtime: Runtime): Promise<Service> {
+  const { metrics, logger, settings } = runtime;
+  const couriers = await couriersOf(runtime, await readRoutes(settings.routesFile));
+  if (couriers.length === 0)
+    logger.info('no sinks are set, so the alerter tells nobody; see DEBTWATCH_ROUTES_FILE');
+  else if (!settings.publicUrl)
+    logger.warn('alerts will have no link to the console until DEBTWATCH_PUBLIC_URL is set');
+  const runs = new Map<Courier, Promise<void>>();
+  const rounds = couriers.map(({ round }) => round);
+  const owner = alerterOf(runtime, rounds, (untilReleased) => {
+    for (const courier of couriers) {
+      const before = Promise.resolve(runs.get(courier));
+      runs.set(
+        courier,
+        before.then(() => courier.run(untilReleased)),
+      );
+    }
   });
   const gauge = (name: string, help: string, read: (courier: Courier) => number) =>
     metrics.gauge(name, help, ['sink'], () =>

@@ -53,12 +53,16 @@ function eventOf(value: unknown, index: number): Event {
 const refusalOf = ({ statusCode, details: { field } }: HttpError) =>
   `requests refused with ${statusCode}${field ? ` over the field "${field}"` : ''}`;
 
-export function eventRoutes({ tokens, intake, sources }: Runtime, app: FastifyInstance): void {
+export function eventRoutes(
+  { tokens, intake, sources, publisher }: Runtime,
+  app: FastifyInstance,
+): void {
   app.post('/v1/events', async (request, reply) => {
     const caller = await callerOf(tokens, request, ...senders);
     const tenant = tenantOf(caller, request);
     try {
-      // A tenant that is over its rate is turned away before its body is parsed.
+      // Before the body is parsed, so that turning a request away costs little.
+      publisher.checkRoom();
       intake.throttle(tenant, 0);
       const values = valuesOf(await textOf(request));
       if (values.length > limits.requestEvents) throw tooMany();

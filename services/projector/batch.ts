@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import { seqsOf } from '../../lib/core/evidence.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Entry } from '../../lib/core/timeline.ts';
 import type { Outgoing } from '../../lib/platform/commit/fenced-shard.ts';
+import { inTurn } from '../../lib/platform/commit/turns.ts';
 import type { Wakes } from '../../lib/platform/commit/wakes.ts';
 import { deadLetter } from '../../lib/platform/log/dead-letters.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
@@ -64,16 +66,27 @@ export class Batch {
   }
 
   private async foldRecords(arrivals: Arrived[]): Promise<number> {
-    const { cache, wakes } = this.around;
-    const found = await cache.take(
-      new Set(arrivals.flatMap(({ reading }) => ('key' in reading ? reading.key : []))),
-      this.stubs.found,
-    );
+    const { cache } = this.around;
+    const sessionKeys = new Set<string>();
+    for (const { reading } of arrivals) if ('key' in reading) sessionKeys.add(reading.key);
+    const found = await cache.take(sessionKeys, this.stubs.found);
     const cited = await this.citedEntries(found, arrivals);
+    const feed = () => this.feed(arrivals, found, cited);
+    const folded = await (arrivals.length > limits.unbrokenRecords ? inTurn(feed) : feed());
+    for (const [key, stored] of found) if (!this.runs.has(key)) cache.put(key, stored);
+    return folded;
+  }
+
+  private async feed(
+    arrivals: Arrived[],
+    found: Map<string, Stored>,
+    cited: Map<string, Map<number, Entry>>,
+  ): Promise<number> {
+    const { wakes } = this.around;
     let folded = 0;
     for (const arrived of arrivals) {
       if (this.full) break;
-      folded += 1;
+      if (++folded % limits.unbrokenRecords === 0) await setImmediate();
       const { reading, logMs } = arrived;
       wakes.passTo(logMs);
       if (reading.kind === 'unreadable') this.reject(arrived, reading.reason);
@@ -90,7 +103,6 @@ export class Batch {
       if (mending) await mending;
       this.outputs += run.outputs - before;
     }
-    for (const [key, stored] of found) if (!this.runs.has(key)) cache.put(key, stored);
     return folded;
   }
 

@@ -7,6 +7,11 @@ export const limits = {
   /** The heap at which a full collection is due, and the least that it may grow between two once the cache has filled it. */
   heapBytes: 200 * 1024 * 1024,
   heapGrowthPercent: 25,
+  /**
+   * Records that are folded before the event loop gets a turn: a few milliseconds. Without the pause, a replica
+   * that is short of processor time misses heartbeats and replies, and folds the same backlog again and again.
+   */
+  unbrokenRecords: 100,
   /** Sessions whose timers fire in one commit. */
   wakeSessions: 1000,
   /** A signed command that reaches the log later than this is taken for a copy of an old one. */

@@ -9,12 +9,14 @@ export class MemoryLog {
     this.records = Object.fromEntries(
       topics.map((topic) => [topic, Array.from({ length: count }, () => [])]),
     );
-    this.offsets = Array.from({ length: count });
+    this.offsets = Object.fromEntries(
+      topics.map((topic) => [topic, Array.from({ length: count })]),
+    );
   }
 
   partitions = async (topic) => this.records[topic].length;
   bounds = async (topic) => this.records[topic].map(({ length }) => ({ first: 0, end: length }));
-  committed = async () => [...this.offsets];
+  committed = async (topic) => [...this.offsets[topic]];
 
   append = async (topic, records) => {
     for (const [partition, group] of byPartition(records, this.records[topic].length)) {

@@ -16,6 +16,7 @@ export class MemoryShard {
   count = async (key) => this.data.get(key)?.size ?? 0;
   write = async (writes) => this.change(this.revision, writes);
   claim = async (revision) => this.change(revision, []);
+  clear = async () => this.rollBack(0);
 
   ranking = async (
     key,

@@ -82,9 +82,9 @@ export async function publishedOn(
   return published;
 }
 
-/** Has one projector fold each partition in a single batch. */
-export async function foldAll(owner, log) {
-  for (const [partition, records] of log.records.events.entries()) {
+/** Has one replica fold each partition in a single batch. */
+export async function foldAll(owner, log, topic = 'events') {
+  for (const [partition, records] of log.records[topic].entries()) {
     await owner.claim(partition);
     if (records.length > 0) await owner.handle(partition, records, records.length);
     owner.release(partition);

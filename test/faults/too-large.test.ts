@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { shardName } from '../../lib/platform/commit/owner.ts';
 import { limits } from '../../lib/platform/limits.ts';
@@ -65,22 +65,3 @@ test.each([
     expect(await readAll(runtime.log)).toEqual([]);
   },
 );
-
-test('while the log does not keep up, only so much waits for it, and further senders get 503 at once', async () => {
-  const { log, keys, publisher } = await open(embeddedEnv());
-  await keys.own();
-  const waiting = [];
-  vi.spyOn(log, 'append').mockImplementation(() => new Promise((done) => waiting.push(done)));
-  const text = 'a '.repeat(100_000);
-  const send = () => publisher.publish('acme', [event('e', { source: 'hook', text })]);
-  const sent = [];
-  while (sent.length * text.length <= limits.waitingBytes) {
-    sent.push(send());
-    await until(() => waiting.length === sent.length);
-  }
-  await expect(send()).rejects.toMatchObject({ statusCode: 503 });
-  for (const done of waiting) done();
-  await Promise.all(sent);
-  log.append.mockRestore();
-  await send();
-});

@@ -98,6 +98,22 @@ test('a batch that causes much is committed in parts, with the same result', asy
   expect(parts.outcome).toEqual(whole.outcome);
 });
 
+test('a long batch lets timers and replies through while it is folded, with the same result', async () => {
+  const traffic = async (_, send) => {
+    for (let n = 0; n < 100; n++) await send(`s${n % 10}`, question);
+  };
+  const unbroken = await project(traffic, 1000);
+  Object.assign(limits, { unbrokenRecords: 10 });
+  let turns = 0;
+  let next = setImmediate(function count() {
+    turns += 1;
+    next = setImmediate(count);
+  });
+  const paused = await project(traffic, 1000).finally(() => clearImmediate(next));
+  expect(turns).toBeGreaterThanOrEqual(10);
+  expect(paused.outcome).toEqual(unbroken.outcome);
+});
+
 test('agents past the limit on series are summed as they change, not at each scrape', async () => {
   const traffic = async (_, send) => {
     for (let n = 0; n < 50; n++) await send(`s${n}`, { type: 'turn.waiting', agent: `a${n}` });

@@ -137,5 +137,3 @@ export class KafkaConnection {
     this.#current?.abort();
   }
 }
-
-export { KafkaConnection as Link };

@@ -1,1 +1,0 @@
-export { FencedShard as Ledger, type Outgoing } from './fenced-shard.ts';
