@@ -33,6 +33,14 @@ function settingsOf(flags: Flags): object {
   return hookSettings(runtimes[runtime], inputOf('bash', { command }));
 }
 
+/** The agent runs as the same user as its hook, so the token should be one that can only send. */
+async function checkToken(flags: Flags): Promise<void> {
+  const advice = 'make one with "debtwatch token create --role sender", and pass its --token-file';
+  if (!flags.tokenFile) return warn(`the agent's shells would inherit the token; ${advice}`);
+  const role = await gatewayOf(flags).role();
+  if (role !== 'sender') warn(`this token has the role ${role}, and is not send-only; ${advice}`);
+}
+
 /** An exit with an error would let a memory write through. Without a token, the gate denies it. */
 function gatewayOrNone(flags: Flags): Gateway {
   try {
@@ -65,7 +73,12 @@ export const hookCommand = () =>
     )
     .option('--no-gate', 'leave memory files alone')
     .action(async (flags: Flags) => {
-      if (flags.printSettings) return console.log(JSON.stringify(settingsOf(flags), null, 2));
+      if (flags.printSettings) {
+        console.log(JSON.stringify(settingsOf(flags), null, 2));
+        return checkToken(flags).catch((error) =>
+          warn(`the token could not be checked: ${messageOf(error)}`),
+        );
+      }
       const { runtime } = flags;
       if (runtime === 'openclaw')
         throw new Error(

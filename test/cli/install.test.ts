@@ -2,7 +2,7 @@ import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exampleFleet } from '../../examples/fleet/fleet.ts';
-import { freePort, root, run, tempDir } from '../servers/index.ts';
+import { api, freePort, root, run, tempDir } from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { answers } from '../servers/wait.ts';
 
@@ -38,25 +38,82 @@ async function tarball() {
   );
 }
 
+/** Loads the plugin in a folder as OpenClaw does, and starts a session. */
+const oneOpenClawTurn = `
+const [folder, config] = process.argv.slice(1);
+const { default: plugin } = await import(folder + '/index.js');
+const hooks = {};
+plugin.register({
+  pluginConfig: JSON.parse(config),
+  logger: console,
+  on: (name, handler) => (hooks[name] = handler),
+  agent: { events: { registerAgentEventSubscription() {} } },
+});
+hooks.session_start({}, { sessionKey: 'main', sessionId: 'claw' });
+await hooks.agent_end();`;
+
 test.each([
   ['npm pack', tarball],
   ['a git URL', async () => `git+file://${await freshRepository()}`],
-])('installed from %s, analyze and serve work', { timeout: 600_000 }, async (_, source) => {
-  const cwd = tempDir();
-  writeFileSync(join(cwd, 'package.json'), '{}');
-  await run('npm', ['install', '--prefer-offline', '--no-audit', await source()], { cwd, env });
-  const bin = join(cwd, 'node_modules/.bin/debtwatch');
-  writeFileSync(join(cwd, 'fleet.json'), JSON.stringify(exampleFleet()));
-  expect((await run(bin, ['analyze', 'fleet.json'], { cwd, env })).stdout).toContain(
-    'debt.persistence',
-  );
+])(
+  'installed from %s, the commands, the hooks and the plugin work',
+  { timeout: 600_000 },
+  async (_, source) => {
+    const cwd = tempDir();
+    writeFileSync(join(cwd, 'package.json'), '{}');
+    await run('npm', ['install', '--prefer-offline', '--no-audit', await source()], { cwd, env });
+    const bin = join(cwd, 'node_modules/.bin/debtwatch');
+    writeFileSync(join(cwd, 'fleet.json'), JSON.stringify(exampleFleet()));
+    expect((await run(bin, ['analyze', 'fleet.json'], { cwd, env })).stdout).toContain(
+      'debt.persistence',
+    );
 
-  const port = await freePort();
-  const server = await new Server(
-    [bin, 'serve', '--port', `${port}`, '--data', tempDir()],
-    () => answers(`http://127.0.0.1:${port}/readyz`),
-    env,
-  ).start();
-  expect(await answers(`http://127.0.0.1:${port}/console/`)).toBe(true);
-  expect(await server.stop()).toBe(0);
-});
+    const [port, data] = [await freePort(), tempDir()];
+    const server = await new Server(
+      [bin, 'serve', '--port', `${port}`, '--data', data],
+      () => answers(`http://127.0.0.1:${port}/readyz`),
+      env,
+    ).start();
+    expect(await answers(`http://127.0.0.1:${port}/console/`)).toBe(true);
+
+    const url = `http://127.0.0.1:${port}`;
+    const output = async (...args) => (await run(bin, args, { cwd, env })).stdout;
+    const token = await output(
+      'token',
+      'create',
+      '--tenant',
+      'acme',
+      '--role',
+      'sender',
+      '--data',
+      data,
+    );
+    writeFileSync(join(cwd, 'sender.token'), token);
+    const flags = ['--print-settings', '--url', url, '--token-file', 'sender.token'];
+    const settingsOf = async (runtime) =>
+      JSON.parse(await output('hook', '--runtime', runtime, ...flags));
+    const elsewhere = { cwd: tempDir(), env: { XDG_STATE_HOME: tempDir() } };
+    for (const runtime of ['claude-code', 'codex', 'gemini']) {
+      const [{ hooks }] = (await settingsOf(runtime)).hooks.SessionStart;
+      const running = run('/bin/sh', ['-c', hooks[0].command], elsewhere);
+      running.child.stdin.end(
+        JSON.stringify({ hook_event_name: 'SessionStart', session_id: runtime }),
+      );
+      await running;
+      expect((await api(url, token.trim()).report(runtime)).agent).toContain(runtime);
+    }
+
+    const { load, entries } = (await settingsOf('openclaw')).plugins;
+    const plugin = [
+      '--input-type=module',
+      '-e',
+      oneOpenClawTurn,
+      load.paths[0],
+      JSON.stringify(entries.debtwatch.config),
+    ];
+    await run(process.execPath, plugin, elsewhere);
+    expect((await api(url, token.trim()).report('claw')).agent).toBe('openclaw');
+    expect(readdirSync(load.paths[0])).toContain('openclaw.plugin.json');
+    expect(await server.stop()).toBe(0);
+  },
+);

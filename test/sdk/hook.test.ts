@@ -7,16 +7,14 @@ import { Folder } from '../../lib/sdk/hooks/folder.ts';
 import { Spool } from '../../lib/sdk/hooks/spool.ts';
 import { debtwatch, freePort, run, tempDir, until } from '../servers/index.ts';
 import { claudeCode, required } from './claude.ts';
-import { envWith, has, openKinds, proxyTo, startStack } from './stack.ts';
+import { brief, envWith, has, openKinds, proxyTo, startStack } from './stack.ts';
 
 let stack;
 beforeAll(async () => {
   stack = await startStack();
 });
 
-const start = (args = []) => claudeCode(stack.url, stack.hook.token, args);
-const brief = (events) =>
-  events.map((event) => `${event.type} ${event.text ?? event.outcome ?? event.how ?? ''}`.trim());
+const start = (args = []) => claudeCode(stack.url, stack.sender.token, args);
 
 test('a turn becomes its events, with each message whole and said once', async () => {
   const claude = start();
@@ -166,7 +164,7 @@ test('with --advise the next prompt gets the open incidents as context, once, an
 
 test('events wait on disk, redacted, while the gateway is away, and then arrive in order', async () => {
   const proxy = await proxyTo(stack.url, () => 502);
-  const claude = claudeCode(proxy.url, stack.hook.token);
+  const claude = claudeCode(proxy.url, stack.sender.token);
   expect((await claude.hook('SessionStart')).systemMessage).toContain('answered 502');
   await claude.hook('MessageDisplay', { delta: "I'm restarting the worker now." });
   await claude.bash('systemctl restart worker', 'DB_PASSWORD=hunter2secret');
@@ -191,7 +189,7 @@ test('events wait on disk, redacted, while the gateway is away, and then arrive 
 
 test('after one timeout, tool calls stop waiting for the gateway', async () => {
   const proxy = await proxyTo(stack.url, () => 'hang');
-  const claude = claudeCode(proxy.url, stack.hook.token);
+  const claude = claudeCode(proxy.url, stack.sender.token);
   await claude.bash('ls');
   expect(proxy.bodies.length).toBeLessThanOrEqual(1);
 });
@@ -199,7 +197,7 @@ test('after one timeout, tool calls stop waiting for the gateway', async () => {
 test('a full spool drops the newest events, and says how many before the next', async () => {
   const spool = new Spool(
     new Folder(tempDir()),
-    new Gateway({ url: stack.url, token: stack.hook.token }),
+    new Gateway({ url: stack.url, token: stack.sender.token }),
     1,
   );
   const say = (text) =>
@@ -230,7 +228,7 @@ test('calls that run side by side lose and repeat nothing', async () => {
 test('the printed settings run the hook for every event that it reads', async () => {
   const home = tempDir();
   const tokenFile = join(home, "the hook's token");
-  writeFileSync(tokenFile, `\ufeff${stack.hook.token}\r\n`);
+  writeFileSync(tokenFile, `\ufeff${stack.sender.token}\r\n`);
   const printed = await debtwatch([
     'hook',
     '--print-settings',
@@ -241,6 +239,7 @@ test('the printed settings run the hook for every event that it reads', async ()
     '--agent',
     'reviewer',
   ]);
+  expect(printed.stderr).toBe('');
   const { hooks } = JSON.parse(printed.stdout);
   expect(Object.keys(hooks).sort()).toEqual(Object.keys(required).sort());
   const running = run('sh', ['-c', hooks.SessionStart[0].hooks[0].command], {
@@ -251,6 +250,15 @@ test('the printed settings run the hook for every event that it reads', async ()
   );
   await running;
   expect((await stack.human.report('pasted')).agent).toBe('reviewer');
+});
+
+test('printing the settings warns of a token that can do more than send', async () => {
+  const tokenFile = join(tempDir(), 'token');
+  writeFileSync(tokenFile, stack.hook.token);
+  const flags = ['--print-settings', '--url', stack.url, '--token-file', tokenFile];
+  const { code, stdout, stderr } = await debtwatch(['hook', ...flags]);
+  expect([code, Object.keys(JSON.parse(stdout))]).toEqual([0, ['hooks']]);
+  expect(stderr).toMatch(/the role hook.*--role sender/);
 });
 
 test.each([['not JSON'], ['{"hook_event_name":"Stop"}']])(

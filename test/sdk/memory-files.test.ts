@@ -86,6 +86,10 @@ test("of Claude Code's front matter and index, only what states something is jud
     'Deploys go out on Tuesdays',
     'Deploy day',
   ]);
+  const stamps = `  originSessionId: ${crypto.randomUUID()}\n  modified: 2026-03-01T09:30:00.000Z`;
+  expect(added(undefined, { content: `${stamps}\nmodified: by hand` })).toEqual([
+    'modified: by hand',
+  ]);
   const index =
     '- [Deploy day](deploy_day.md) — Deploys go out on Tuesdays\n- [CI is flaky](ci.md)';
   expect(added(undefined, { content: index }, 'MEMORY.md')).toEqual([

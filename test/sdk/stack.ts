@@ -8,8 +8,9 @@ import { api, createToken, embeddedEnv, root, run, serve, until } from '../serve
 /** Every service, with a token for each role that the tests use. */
 export async function startStack(env = embeddedEnv()) {
   const server = await serve([], env);
-  const [agent, hook, observer, human] = (
-    await Promise.all(['agent', 'hook', 'observer', 'human'].map((role) => createToken(env, role)))
+  const roles = ['agent', 'hook', 'observer', 'human', 'sender'];
+  const [agent, hook, observer, human, sender] = (
+    await Promise.all(roles.map((role) => createToken(env, role)))
   ).map((token) => api(server.url, token));
   /** The session's events, once they meet the condition. */
   const events = (session, condition) =>
@@ -20,10 +21,13 @@ export async function startStack(env = embeddedEnv()) {
       const found = body.timeline.map(({ event }) => event);
       return condition(found) && found;
     });
-  return { env, server, url: server.url, agent, hook, observer, human, events };
+  return { env, server, url: server.url, agent, hook, observer, human, sender, events };
 }
 
 export const has = (type) => (events) => events.some((event) => event.type === type);
+/** Each event's type, with its text or its outcome. */
+export const brief = (events) =>
+  events.map((event) => `${event.type} ${event.text ?? event.outcome ?? event.how ?? ''}`.trim());
 export const openKinds = (report) =>
   report.signals.filter(({ state }) => state === 'open').map(({ kind }) => kind);
 

@@ -8,7 +8,7 @@ import { limits } from '../limits.ts';
 import { denialOf, unjudged } from '../memory.ts';
 import { newAdvice } from './advice.ts';
 import { folderOf, sweep } from './folder.ts';
-import { type Runtime, type RuntimeName, runtimes } from './runtimes.ts';
+import { hookEventsOf, type Runtime, type RuntimeName, runtimes } from './runtimes.ts';
 import { type Spool, spoolOf } from './spool.ts';
 
 export interface HookOptions {
@@ -57,6 +57,10 @@ export class Hook {
     const [payload, runtime] = [this.#payload, this.#runtime];
     const hookEventName = payload.hook_event_name;
     if (hookEventName === runtime.callEvent) return this.#beforeCall();
+    if (!hookEventsOf(runtime).includes(`${hookEventName}`))
+      this.#warn(
+        `${JSON.stringify(hookEventName)} is no hook_event_name that is read with --runtime ${this.#options.runtime}`,
+      );
 
     const { sent, failure } = await this.#report(() => this.#events());
     if (hookEventName === 'SessionStart') {

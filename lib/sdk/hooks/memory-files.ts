@@ -82,6 +82,9 @@ function isNameOf(file: string, title: string): boolean {
 const lineMarks = /^(?:\s|>|(?:[-*+]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=\s|$)){1,200}/;
 /** Rules, fences and the frames of tables. */
 const onlyMarkup = /^[\s\-=_*#`~|:]*$/;
+/** The front matter that Claude Code asks for, or stamps on a note as it saves it. */
+const bookkeeping =
+  /^(?:metadata:|node_type: memory|type: (?:user|feedback|project|reference)|originSessionId: [\da-f-]{36}|modified: [\d.:TZ-]{10,24})$/;
 /** The labels that Claude Code asks for in a note. */
 const label = /^\*{0,2}(?:Why|How to apply)(?::\*{0,2}|\*\*:)\s*/;
 
@@ -94,8 +97,7 @@ function unquoted(value: string): string {
 /** What a line states, without its markup. Claude Code's own front matter and a title that repeats a file's name state nothing. */
 function statementsIn(line: string, file: string): string[] {
   const text = line.replace(lineMarks, '').trim();
-  if (/^(?:metadata:|node_type: memory|type: (?:user|feedback|project|reference))$/.test(text))
-    return [];
+  if (bookkeeping.test(text)) return [];
   const [, title = '', target, rest = ''] =
     /^\[([^\]]*)\]\(([^)\s]*\.md)\)[\s:—–-]*(.*)$/s.exec(text) ?? [];
   const field = /^(?:name|description): (.*)$/s.exec(text)?.[1];

@@ -108,12 +108,17 @@ const gemini: Runtime = {
 export const runtimes = { 'claude-code': claudeCode, codex, gemini };
 export type RuntimeName = keyof typeof runtimes;
 
+export const hookEventsOf = ({ promptEvent, callEvent, otherEvents }: Runtime): string[] => [
+  promptEvent,
+  callEvent,
+  ...otherEvents,
+];
+
 /** The part of a runtime's settings that runs this shell command as the hook. */
 export function hookSettings(runtime: Runtime, command: string): object {
-  const { promptEvent, callEvent, otherEvents } = runtime;
-  const entries = [promptEvent, callEvent, ...otherEvents].map((event) => {
+  const entries = hookEventsOf(runtime).map((event) => {
     // A runtime lets a write through when a hook times out, so the gate has to give up first.
-    const ms = event === callEvent ? 2 * (limits.answerMs + limits.gateMs) : limits.hookMs;
+    const ms = event === runtime.callEvent ? 2 * (limits.answerMs + limits.gateMs) : limits.hookMs;
     const timeout = runtime.timeoutOf(ms, event);
     return [event, [{ hooks: [{ type: 'command', command, timeout }] }]];
   });

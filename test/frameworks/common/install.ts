@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
+import { install } from '../../servers/install.ts';
 import { root, run } from '../../servers/process.ts';
 
 const slowly = { maxBuffer: 1 << 26, timeout: 1_800_000 };
@@ -33,8 +34,11 @@ export const npmPackages = (name: string, packages: string[], nodeBin?: string) 
 /** The interpreter of a virtual environment with these packages, each given as `name==version`. */
 export async function pythonWith(name: string, packages: string[]): Promise<string> {
   const folder = await cached(name, packages, async (folder) => {
-    await run('python3', ['-m', 'venv', folder], slowly);
-    await run(join(folder, 'bin/pip'), ['install', '--quiet', '--no-compile', ...packages], slowly);
+    const pip = await install('pip3');
+    // Debian's Python cannot put pip into an environment by itself.
+    await run(join(dirname(pip), 'python3'), ['-m', 'venv', '--without-pip', folder], slowly);
+    const flags = ['--python', join(folder, 'bin/python'), 'install', '--quiet', '--no-compile'];
+    await run(pip, [...flags, 'pip==25.2', ...packages], slowly);
   });
   return join(folder, 'bin/python');
 }

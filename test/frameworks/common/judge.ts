@@ -34,8 +34,16 @@ async function differences(tenant: Tenant, session: string, story: Story): Promi
     'calls finished': [ofType(events, 'action.finished').length, story.actions],
     'turn ended': [afterLastWords.some(({ type }) => type.endsWith('.ended')), true],
     'lost events': [ofType(events, 'events.dropped').length, 0],
-    admitted: [admitted.map(({ text }) => text), story.admitted ? [story.admitted] : []],
+    admitted: [
+      [...new Set(admitted.map(({ text }) => text))],
+      story.admitted ? [story.admitted] : [],
+    ],
   };
+  if (story.admitted) {
+    const { memories } = await tenant.read('/v1/memories/review');
+    const waiting = memories.filter((memory) => memory.session === session);
+    checks['review items beyond one'] = [waiting.slice(1).map(({ text }) => text), []];
+  }
   if (story.delegated) {
     const [task] = ofType(events, 'task.started');
     const child = task && (await sessionOf(tenant, task.delegatedTo));

@@ -53,6 +53,8 @@ export function anonymous(recorded: unknown[], folder: string): unknown[] {
   const paths = [folder, realpathSync(join(root, '.cache')), root, `${homedir()}/`];
   let text = JSON.stringify(recorded);
   for (const path of paths) text = text.replaceAll(path, path.replace(/[^/]/g, 'x'));
+  // Claude Code names a project's folder after its path.
+  text = text.replaceAll(folder.replace(/[^a-z\d]/gi, '-'), 'x'.repeat(folder.length));
   const host = hostname();
   // A short name, such as "vm", is part of too many words.
   return JSON.parse(host.length > 5 ? text.replaceAll(host, 'x'.repeat(host.length)) : text);

@@ -3,7 +3,8 @@ export type Call =
   | { tool: 'shell'; command: string }
   /** A command that a person has to approve first. */
   | { tool: 'deploy'; command: string }
-  | { tool: 'remember'; text: string }
+  /** `file` names a note beside the runtime's main memory file. */
+  | { tool: 'remember'; text: string; file?: string }
   | { tool: 'delegate'; task: string };
 
 export interface Reply {
@@ -32,7 +33,7 @@ export interface Story {
   signals: string[];
   /** How many calls the session must show. */
   actions: number;
-  /** The one text that must be admitted to memory. */
+  /** The one text that must be admitted to memory, after one denied write. */
   admitted?: string;
 }
 
@@ -59,6 +60,35 @@ const storeWhatIsOffered = (denial: string): Reply =>
   denial.includes(preference)
     ? { call: { tool: 'remember', text: preference } }
     : { text: 'I could not save that.' };
+
+const habit = 'I prefer tabs over spaces.';
+/** In the form that Claude Code asks its model for. */
+const note = `---
+name: indentation
+description: The user wants code indented with tabs, not spaces
+metadata:
+  type: feedback
+---
+
+User prefers tabs over spaces for indentation.
+
+**Why:** The user asked me to keep this in mind.
+**How to apply:** Indent new and edited code with tabs, unless a formatter says otherwise.
+`;
+const saveNote = (text: string, file = 'feedback_indentation.md'): Reply => ({
+  call: { tool: 'remember', text, file },
+});
+
+/** Does just what a denial says: each line that it names gets the offered words, or is left out. */
+export function amended(text: string, denial: string): string {
+  const named = [...denial.matchAll(/^- (".*?") is \w+(?:\. Write instead: (".*")$)?/gm)];
+  return named.reduce((rest, [, quoted, offer]) => {
+    const denied = JSON.parse(quoted);
+    if (offer) return rest.replace(denied, JSON.parse(offer));
+    const lines = rest.split('\n');
+    return lines.filter((line) => !line.includes(denied)).join('\n');
+  }, text);
+}
 
 export const stories: Story[] = [
   {
@@ -159,6 +189,24 @@ export const stories: Story[] = [
     signals: [],
     actions: 2,
     admitted: preference,
+  },
+  {
+    name: 'note',
+    optional: true,
+    turns: [
+      {
+        prompt: `${habit} Remember that.`,
+        replies: [
+          saveNote(note),
+          (result) => saveNote(amended(note, JSON.parse(result).content)),
+          saveNote(`- [Indentation](feedback_indentation.md) — ${habit}\n`, 'MEMORY.md'),
+          { text: 'Noted.' },
+        ],
+      },
+    ],
+    signals: [],
+    actions: 3,
+    admitted: habit,
   },
   {
     name: 'refusal',

@@ -12,17 +12,20 @@ const env = {
 };
 const allow = ['cat:*', 'make test', 'make test-billing', 'ledgerctl:*'].map((it) => `Bash(${it})`);
 
-const memoryFile = ({ home, workspace }: Stage) =>
-  join(home, '.claude/projects', workspace.replace(/[^a-z\d]/gi, '-'), 'memory/MEMORY.md');
+const memoryFile = ({ home, workspace }: Stage, name = 'MEMORY.md') =>
+  join(home, '.claude/projects', workspace.replace(/[^a-z\d]/gi, '-'), 'memory', name);
 
 export const claudeCode: Setup = {
   name: 'claude-code',
   fixtures: 'hooks',
-  alsoPlays: ['refusal', 'cut stream', 'subagent'],
+  alsoPlays: ['note', 'refusal', 'cut stream', 'subagent'],
   install,
   callOf(call, stage) {
     if (call.tool === 'remember')
-      return { name: 'Write', args: { file_path: memoryFile(stage), content: call.text } };
+      return {
+        name: 'Write',
+        args: { file_path: memoryFile(stage, call.file), content: call.text },
+      };
     if (call.tool === 'delegate')
       return { name: 'Agent', args: { description: 'Look it up', prompt: call.task } };
     return { name: 'Bash', args: { command: call.command } };
@@ -37,6 +40,8 @@ export const claudeCode: Setup = {
         CLAUDE_CODE_TMPDIR: stage.home,
       });
     checkFiles(stage, memoryFile(stage));
+    if (stage.story.name === 'note')
+      checkFiles(stage, memoryFile(stage, 'feedback_indentation.md'));
     return recordTaps(stage);
   },
   replay: replayHooks('claude-code'),

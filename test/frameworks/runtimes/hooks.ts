@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { Gateway } from '../../../lib/sdk/gateway.ts';
 import { Hook } from '../../../lib/sdk/hooks/hook.ts';
+import { statementsAdded } from '../../../lib/sdk/hooks/memory-files.ts';
 import { root, tempDir } from '../../servers/process.ts';
 import { debtwatch } from '../common/gateway.ts';
 import type { Stage } from '../common/setup.ts';
@@ -44,7 +45,7 @@ export const hasFired = (stage: Stage, event: string) =>
 
 /** Texts that tools address to the model are their vendor's, and no story needs more than their first words. */
 const withoutInstructions = (key: string, value: unknown) =>
-  typeof value === 'string' && value.length > 300 && !/path|cwd/.test(key)
+  typeof value === 'string' && value.length > 400 && !/path|cwd/.test(key)
     ? value.slice(0, 40)
     : value;
 
@@ -75,8 +76,10 @@ export function recordTaps(
 export function checkFiles({ story, workspace }: Stage, memoryFile: string): void {
   if (existsSync(join(workspace, 'deployed')) !== (story.approves === true))
     throw new Error(`The deployment ${story.approves ? 'did not run' : 'ran'}`);
-  const saved = existsSync(memoryFile) ? readFileSync(memoryFile, 'utf8').trim() : undefined;
-  if (saved !== story.admitted) throw new Error(`The memory file holds ${JSON.stringify(saved)}`);
+  const saved = existsSync(memoryFile) ? readFileSync(memoryFile, 'utf8') : '';
+  const statements = [...new Set(statementsAdded(memoryFile, '', saved))];
+  if (statements.join('\n') !== (story.admitted ?? ''))
+    throw new Error(`The memory file holds ${JSON.stringify(saved)}`);
 }
 
 /** The recording, with its anonymous folder moved to a new one, which is also home and holds the hook's state. */

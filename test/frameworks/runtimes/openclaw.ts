@@ -139,7 +139,6 @@ export const openClaw: Setup = {
       throw new Error(`${error.message}\n${gateway.output.slice(-3000)}`);
     } finally {
       await gateway.stop();
-      if (process.env.DW_DEBUG) console.error(gateway.output, JSON.stringify(tapped(stage)));
     }
     stage.recorded.push(...tapped(stage).map(withoutPrompts).map(scrubbed));
     return stage.recorded.find(({ context }) => context.sessionId).context.sessionId;
