@@ -66,7 +66,8 @@ export type RulesFile = z.output<typeof rulesFile>;
 export function parseRules(text: string): RulesFile {
   if (text.length > limits.rulesChars)
     throw new Error(`a rules file has at most ${limits.rulesChars} characters`);
-  const result = rulesFile.safeParse(parse(text) ?? {});
+  // The parser takes no lone CR for a line end, so a first comment would swallow the whole file.
+  const result = rulesFile.safeParse(parse(text.replace(/\r\n?/g, '\n')) ?? {});
   if (result.success) return result.data;
   throw new Error(
     result.error.issues
