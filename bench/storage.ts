@@ -79,4 +79,5 @@ export const storage: Figure = () =>
       ],
       costs: { liveBytes, stubBytes, archiveBytes },
     };
-  });
+    // With one partition the indexes are past the size that Redis packs, as a real fleet's are.
+  }, 1);

@@ -5,7 +5,14 @@ import type { Ranked, ShardReader, Write } from '../../lib/platform/store/store.
 import { type ArchivedSessions, partEntries } from '../../lib/state/sessions/archived.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
 import { fieldsOf, load } from '../../lib/state/sessions/state.ts';
-import { type Stub, stubIn, stubOf } from '../../lib/state/sessions/stub.ts';
+import {
+  evidenceListing,
+  type Stub,
+  storedStub,
+  stubIn,
+  stubOf,
+  vaultErasure,
+} from '../../lib/state/sessions/stub.ts';
 import { paged, readTimeline, timelineErasure } from '../../lib/state/sessions/timeline.ts';
 import { limits } from './limits.ts';
 import { unparked } from './parking.ts';
@@ -134,7 +141,6 @@ export class Archivist {
     const { unfenced, archived } = this.needs;
     const session = load(key, await stateOf(unfenced, key));
     const stub = session?.head.phase === 'expired' ? stubOf(session) : undefined;
-    const vaults = stub?.cited.map((hash) => keys.vault(`${session?.tenant}`, hash)) ?? [];
     if (session && stub) {
       for (let from = 0; from < stub.events; from += partEntries) {
         const count = Math.min(partEntries, stub.events - from);
@@ -142,9 +148,11 @@ export class Archivist {
         if (lines.length < count) throw new Error(`the timeline of ${key} changed as it was read`);
         await archived.putPart(key, stub, from, lines);
       }
-      const copies = await Promise.all(vaults.map((vault) => unfenced.fields(vault, [session.id])));
-      const evidence = cited.all(session).map((hash, i) => [hash, copies[i]?.[0] ?? '']);
-      await archived.putState(key, session, Object.fromEntries(evidence));
+      const copies = cited.all(session).map(async (hash) => {
+        const [copy = ''] = await unfenced.fields(keys.vault(session.tenant, hash), [session.id]);
+        return [hash, copy];
+      });
+      await archived.putState(key, session, Object.fromEntries(await Promise.all(copies)));
     }
     await this.inTurn(async ({ shard, commit }) => {
       const current = load(key, await stateOf(shard, key));
@@ -156,9 +164,10 @@ export class Archivist {
       await commit(
         [
           ['drop', keys.state(key)],
-          ['set', keys.state(key), 'stub', JSON.stringify(stubOf(current))],
+          ['set', keys.state(key), 'stub', storedStub(current)],
           ...timelineErasure(key),
-          ...vaults.map((vault): Write => ['set', vault, current.id, '']),
+          ...vaultErasure(current),
+          ...evidenceListing(key, stubOf(current)),
           done,
         ],
         [key],
@@ -176,6 +185,7 @@ export class Archivist {
     const state: Write[] = [
       ['drop', keys.state(key)],
       ['set', keys.state(key), ...fieldsOf(session), 'tally', JSON.stringify(stub.tally)],
+      ...evidenceListing(key, stub, false),
       ...Object.entries(evidence).map(
         ([hash, copy]): Write => ['set', keys.vault(session.tenant, hash), session.id, copy],
       ),

@@ -27,7 +27,7 @@ import {
   titleListing,
 } from '../../lib/state/sessions/listings.ts';
 import { isDueForPacking, pack, save } from '../../lib/state/sessions/state.ts';
-import { discarding, erasure, stubOf } from '../../lib/state/sessions/stub.ts';
+import { discarding, erasure } from '../../lib/state/sessions/stub.ts';
 import { appended, fillsPage, sealed } from '../../lib/state/sessions/timeline.ts';
 import type { Stored } from './cache.ts';
 import { type Share, shareOf } from './gauges.ts';
@@ -132,7 +132,7 @@ export class SessionUpdate {
     const { session } = stored;
     const { writes, wakes } = into;
     if (this.gone) {
-      for (const write of erasure(key, stubOf(session))) writes.push(write);
+      for (const write of erasure(key, session)) writes.push(write);
       if (into.archives && deservesAudit(session)) writes.push(discarding(key, session.head));
       return;
     }

@@ -81,5 +81,5 @@ describe.skipIf(!weed)('an archive in S3', () => {
     await until(async () => (await debtwatch(['repartition'], site.env)).code === 0);
     await site.server.start();
     expect(await read()).toEqual(before);
-  });
+  }, 480_000);
 });

@@ -16,8 +16,10 @@ export const keys = {
   oldTimeline: (key: string) => `t:${key}`,
   /** A list of records for an archived session, which wait until it has been brought back. */
   parked: (key: string) => `parked:${key}`,
-  /** A map from each session that cites this evidence to its copy, which is empty once it is archived. */
+  /** A map from each session in the Store that cites this evidence to its copy. */
   vault: (tenant: string, hash: string) => `vault:${tenant}/${hash}`,
+  /** A ranking of archived sessions by the `citationScore` of what they cite. */
+  archivedEvidence: 'archived-evidence',
   /** Rankings of `Listed`. `listings.ts` says by what. */
   index: (name: IndexName, scope: string) => `${name}:${scope}`,
   /** A ranking of sessions' titles by the log time at which each was given. Search follows it. */

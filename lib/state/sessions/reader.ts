@@ -13,12 +13,15 @@ import { keys } from './layout.ts';
 import { limits } from './limits.ts';
 import { noIncidents, type Tally } from './listings.ts';
 import { SessionSearch } from './search.ts';
-import { load } from './state.ts';
-import { type Stub, stubIn } from './stub.ts';
+import { load, sessionAt } from './state.ts';
+import { type Citing, citationScore, readStub, type Stub, stubIn } from './stub.ts';
 import { readTimeline } from './timeline.ts';
 
 const parsed = <T>(text: string | undefined): T | undefined =>
   text === undefined ? undefined : JSON.parse(text);
+
+const stubAt = async (shard: Shard, key: string) =>
+  readStub((await shard.fields(keys.state(key), ['stub']))[0]);
 
 /** Reads what the projectors have stored, from the Store or else from the archive. */
 export class SessionReader {
@@ -53,7 +56,7 @@ export class SessionReader {
   async summary(tenant: string, id: string): Promise<{ head: Head; tally: Tally } | undefined> {
     const { shard, key } = await this.locate(tenant, id);
     const [head, tally, stub] = await shard.fields(keys.state(key), ['head', 'tally', 'stub']);
-    if (head === undefined) return parsed<Stub>(stub);
+    if (head === undefined) return readStub(stub);
     return { head: JSON.parse(head), tally: parsed(tally) ?? noIncidents };
   }
 
@@ -73,34 +76,48 @@ export class SessionReader {
     const field = `${incidents.name}:${kind} ${subject}`;
     const [row, stub] = await shard.fields(keys.state(key), [field, 'stub']);
     if (stub === undefined) return parsed(row);
-    const { session } = await this.archived.state(key, JSON.parse(stub), patienceMs);
+    const { session } = await this.archived.state(key, readStub(stub) as Stub, patienceMs);
     return incidentOf(session, kind, subject);
   }
 
   async timeline(tenant: string, id: string, fromSeq: number, count: number): Promise<Entry[]> {
     const { shard, key } = await this.locate(tenant, id);
-    const stubNow = async () => parsed<Stub>((await shard.fields(keys.state(key), ['stub']))[0]);
     // The session may be archived, or brought back, between any two reads.
-    let stub = await stubNow();
+    let stub = await stubAt(shard, key);
     let lines = stub ? [] : await readTimeline(shard, key, fromSeq, count);
-    if (lines.length < count) stub ??= await stubNow();
+    if (lines.length < count) stub ??= await stubAt(shard, key);
     if (stub) lines = await this.archived.timeline(key, stub, fromSeq, count);
     return lines.map((line) => JSON.parse(line));
   }
 
   /** Copies of a piece of evidence that sessions of the tenant cite: all in the Store, and the first few in the archive. */
   async evidence(tenant: string, hash: string): Promise<(Evidence & { session: string })[]> {
-    const found = await Promise.all(
-      (await this.shards()).map((shard) => shard.maps([keys.vault(tenant, hash)])),
+    const shards = await this.shards();
+    const inStore = async () =>
+      (await Promise.all(shards.map((shard) => shard.maps([keys.vault(tenant, hash)])))).flatMap(
+        ([copies]) => [...(copies ?? [])],
+      );
+    const stored = await inStore();
+    const score = citationScore(tenant, hash);
+    const query = { min: score, max: score, limit: limits.archivedCopies };
+    const citing = await Promise.all(
+      shards.map((shard) => shard.ranking(keys.archivedEvidence, query)),
     );
-    const all = found.flatMap(([copies]) => [...(copies ?? [])]);
-    const archived = all.filter(([, copy]) => !copy).slice(0, limits.archivedCopies);
+    const archived = citing
+      .flat()
+      .map(({ member }) => sessionAt((JSON.parse(member) as Citing)[0]))
+      .filter((session) => session.tenant === tenant)
+      .slice(0, limits.archivedCopies);
     const fetched = await Promise.allSettled(
-      archived.map(async ([id]) => [id, await this.archivedCopy(tenant, id, hash)] as const),
+      archived.map(async ({ id }) => [id, await this.archivedCopy(tenant, id, hash)] as const),
     );
+    // A session that was brought back between the two reads was in neither.
+    if (stored.length + archived.length === 0) stored.push(...(await inStore()));
     const copies = [
-      ...all,
-      ...fetched.flatMap((it) => (it.status === 'fulfilled' ? [it.value] : [])),
+      ...new Map([
+        ...stored,
+        ...fetched.flatMap((it) => (it.status === 'fulfilled' ? [it.value] : [])),
+      ]),
     ].flatMap(([session, copy]) => (copy ? { session, ...JSON.parse(copy) } : []));
     const failure = fetched.find((it) => it.status === 'rejected');
     if (copies.length === 0 && failure) throw failure.reason;
@@ -116,7 +133,7 @@ export class SessionReader {
 
   private async archivedCopy(tenant: string, id: string, hash: string) {
     const { shard, key } = await this.locate(tenant, id);
-    const stub = parsed<Stub>((await shard.fields(keys.state(key), ['stub']))[0]);
+    const stub = await stubAt(shard, key);
     if (stub) return (await this.archived.state(key, stub)).evidence[hash];
     return (await shard.fields(keys.vault(tenant, hash), [id]))[0];
   }

@@ -1,9 +1,10 @@
+import { cited } from '../../core/evidence.ts';
 import type { Shard, Write } from '../../platform/store/store.ts';
 import { partEntries } from './archived.ts';
 import { keys } from './layout.ts';
 import { allListings } from './listings.ts';
 import { load } from './state.ts';
-import { erasure, headed, stubIn, stubOf } from './stub.ts';
+import { erasure, evidenceListing, headed, stubIn, stubOf } from './stub.ts';
 import { paged, readTimeline, timelineErasure } from './timeline.ts';
 
 async function copyParked(key: string, from: Shard, to: Shard): Promise<void> {
@@ -36,7 +37,7 @@ export async function moveSession(
   await copyParked(key, from, to);
   for (let seq = 0; whole && seq < stub.events; seq += partEntries)
     await to.write(await paged(key, await readTimeline(from, key, seq, partEntries)));
-  for (const hash of stub.cited) {
+  for (const hash of cited.all(session)) {
     const vault = keys.vault(session.tenant, hash);
     const [copy] = await from.fields(vault, [session.id]);
     if (copy !== undefined) await to.write([['set', vault, session.id, copy]]);
@@ -46,10 +47,11 @@ export async function moveSession(
     ['set', keys.state(key), ...[...fields].flat()],
     ['rank', keys.wakes, Number(fields.get('wake') ?? lastLogMs), key],
     ...allListings(session, stub, firstLogMs),
+    ...(whole ? [] : evidenceListing(key, stub)),
   ];
   if (whole && phase === 'expired') writes.push(['rank', keys.toArchive, lastLogMs, key]);
   await to.write(writes);
-  await from.write(erasure(key, stub));
+  await from.write(erasure(key, whole ?? stub));
 }
 
 /** Hands on the folders that a shard which is about to go has yet to remove from the archive. */
