@@ -5,6 +5,9 @@ x-settings: &settings
   DEBTWATCH_KAFKA_BROKERS: kafka:9094
   DEBTWATCH_REDIS_URL: redis://redis:6379
   DEBTWATCH_SCHEMA_REGISTRY_URL: http://registry:8081
+  DEBTWATCH_ARCHIVE_URL: http://archive:8333/debtwatch
+  DEBTWATCH_ARCHIVE_ACCESS_KEY: &archive-account debtwatch
+  DEBTWATCH_ARCHIVE_SECRET_KEY: &archive-secret ${DEBTWATCH_ARCHIVE_SECRET_KEY:-not-a-secret}
   DEBTWATCH_PUBLIC_URL: ${DEBTWATCH_PUBLIC_URL:-http://127.0.0.1:7440}
 
 x-image: &image
@@ -80,6 +83,17 @@ services:
       <<: *probe
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
 
+  # S3-compatible storage, where sessions go once they have expired.
+  archive:
+    image: chrislusf/seaweedfs:4.18
+    restart: unless-stopped
+    command:
+      [server, -dir=/data, -ip=archive, -ip.bind=0.0.0.0, -s3, -master.volumeSizeLimitMB=1024]
+    volumes: ["archive:/data"]
+    environment:
+      AWS_ACCESS_KEY_ID: *archive-account
+      AWS_SECRET_ACCESS_KEY: *archive-secret
+
   setup:
     <<: *image
     command: [setup]
@@ -87,6 +101,7 @@ services:
     depends_on:
       registry: { condition: service_healthy }
       redis: { condition: service_healthy }
+      archive: { condition: service_started }
 
   # The console calls the routes of the gateway and of the memory service on its own origin, so the three share a port.
   gateway:
@@ -139,5 +154,6 @@ services:
 volumes:
   kafka:
   redis:
+  archive:
   prometheus:
   alertmanager:

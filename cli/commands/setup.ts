@@ -1,4 +1,6 @@
 import { Command, Option } from 'commander';
+import type { Archive } from '../../lib/platform/archive/archive.ts';
+import { archiveOf } from '../../lib/platform/archive/open.ts';
 import { plannedAcls, plannedTopics } from '../../lib/platform/kafka/plan.ts';
 import { Fatal } from '../../lib/platform/log/log.ts';
 import { createLogger } from '../../lib/platform/logger.ts';
@@ -66,12 +68,21 @@ async function checkSchemas(settings: Settings): Promise<string[]> {
   return faults;
 }
 
-/** Reports on all three servers, so that one run shows everything there is to mend. */
+async function checkArchive(archive: Archive): Promise<string[]> {
+  await archive.put('setup-check/probe', Buffer.from('probe'));
+  const found = await archive.get('setup-check/probe');
+  await archive.removeFolder('setup-check');
+  return found ? [] : ['What was just written to the archive cannot be read.'];
+}
+
+/** Reports on all the servers, so that one run shows everything there is to mend. */
 async function check(settings: Settings): Promise<void> {
+  const archive = archiveOf(settings);
   const checks = {
     Kafka: (await admin()).checkKafka,
     Redis: checkRedis,
     'Schema registry': checkSchemas,
+    ...(archive && { Archive: () => checkArchive(archive) }),
   };
   for (const [server, run] of Object.entries(checks)) {
     const faults = await run(settings).catch((error: Error) => [error.message]);
@@ -88,11 +99,13 @@ async function create(settings: Settings): Promise<void> {
     console.log(`${name}: ${created.includes(name) ? 'created' : 'exists'}`);
   await registerSchemas(await registryOf(settings));
   for (const subject of subjectsOf(settings)) console.log(`${subject}: registered`);
+  const made = await archiveOf(settings)?.create?.();
+  if (made !== undefined) console.log(`${settings.archiveUrl}: ${made ? 'created' : 'exists'}`);
 }
 
 export const setupCommand = () =>
   new Command('setup')
-    .description('create the Kafka topics and register the schemas')
+    .description('create the Kafka topics and the bucket of the archive, and register the schemas')
     .addOption(new Option('--print', 'only list the topics and ACLs to ask for').conflicts('check'))
     .option('--check', 'only verify them, which needs no admin rights')
     .action(async (flags: { print?: boolean; check?: boolean }) => {

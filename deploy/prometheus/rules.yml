@@ -117,6 +117,14 @@ groups:
           summary: Records could not be read or folded.
           runbook: docs/runbook.md#debtwatchdeadletters
 
+      - alert: DebtwatchArchiveFailing
+        expr: sum(rate(debtwatch_archive_jobs_total{result="failed"}[5m])) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: The archive keeps failing, so expired sessions stay in Redis.
+          runbook: docs/runbook.md#debtwatcharchivefailing
+
       - alert: DebtwatchTenantThrottled
         expr: sum by (tenant) (rate(debtwatch_events_throttled_total[2m])) > 0
         for: 10m

@@ -17,6 +17,7 @@ import {
   startKafka,
   startPrometheus,
   startRedis,
+  startS3,
   until,
 } from '../servers/index.ts';
 import { textOf, yamlOf } from './files.ts';
@@ -24,12 +25,13 @@ import { textOf, yamlOf } from './files.ts';
 const compose = await program('docker-compose');
 const native =
   (await canStartServers()) &&
+  (await program('weed')) &&
   (await program('prometheus')) &&
   (await program('prometheus-alertmanager'));
 
 /** The file as Compose reads it, with anchors and variables resolved. It needs no engine. */
 async function project() {
-  const env = { ...process.env, DEBTWATCH_PUBLIC_URL: '' };
+  const env = { ...process.env, DEBTWATCH_PUBLIC_URL: '', DEBTWATCH_ARCHIVE_SECRET_KEY: '' };
   const { stdout } = await run(
     compose,
     ['-f', join(root, 'docker-compose.yml'), 'config', '--format', 'json'],
@@ -68,10 +70,11 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
             (_, port) => `127.0.0.1:${ports[port]}`,
           ),
         ]);
-      const [, redis, alertmanager] = await Promise.all([
+      const [, redis, alertmanager, s3] = await Promise.all([
         startKafka({ port: outside, properties: Object.fromEntries(properties) }),
         startRedis({ forgetful: true, args: services.redis.command.slice(1) }),
         startAlertmanager(textOf('deploy/alertmanager.yml')),
+        startS3(),
       ]);
       expect(await redis.cli('config', 'get', 'appendonly')).toContain('yes');
 
@@ -82,6 +85,9 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
         ['redis://redis:6379', redis.url],
         ['http://registry:8081', registry],
         ['http://alertmanager:9093', alertmanager.url],
+        ['http://archive:8333/debtwatch', new URL('/debtwatch', s3.env.DEBTWATCH_ARCHIVE_URL).href],
+        [services.archive.environment.AWS_ACCESS_KEY_ID, s3.env.DEBTWATCH_ARCHIVE_ACCESS_KEY],
+        [services.archive.environment.AWS_SECRET_ACCESS_KEY, s3.env.DEBTWATCH_ARCHIVE_SECRET_KEY],
         ['alertmanager:9093', alertmanager.address],
         ['http://127.0.0.1:7440', 'http://127.0.0.1:7440'],
       ]);
@@ -98,7 +104,10 @@ describe.skipIf(!compose)('docker-compose.yml', () => {
 
       expect(await debtwatch(services.setup.command, envOf(services.setup))).toMatchObject({
         code: 0,
+        stdout: expect.stringContaining('/debtwatch: created'),
       });
+      const checked = await debtwatch(['setup', '--check'], envOf(services.setup));
+      expect(checked.stdout).toContain('Archive: ok');
       const replicas = {};
       for (const [name, service] of Object.entries(services).filter(
         ([, { command }]) => command?.[0] === 'serve',

@@ -278,6 +278,21 @@ tests:
               summary: Events of t are being turned away for their rate.
               runbook: docs/runbook.md#debtwatchtenantthrottled
 
+  - name: the archive has to keep failing
+    interval: 1m
+    input_series:
+      - series: debtwatch_archive_jobs_total{result="failed"}
+        values: 0+6x40
+    alert_rule_test:
+      - { eval_time: 20m, alertname: DebtwatchArchiveFailing }
+      - eval_time: 35m
+        alertname: DebtwatchArchiveFailing
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: The archive keeps failing, so expired sessions stay in Redis.
+              runbook: docs/runbook.md#debtwatcharchivefailing
+
   - name: a sink has to keep failing
     interval: 1m
     input_series:

@@ -9,4 +9,6 @@ export interface Archive {
   get(name: string, patienceMs?: number): Promise<Buffer | undefined>;
   /** Removes every object directly in a folder. One that is not there is no error. */
   removeFolder(folder: string): Promise<void>;
+  /** Makes the bucket, unless it exists. True if it was made. A folder needs no making. */
+  create?(): Promise<boolean>;
 }

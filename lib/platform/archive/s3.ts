@@ -38,7 +38,8 @@ export function s3Archive({ url, ...credentials }: Bucket): Archive {
     if (response.ok) return answer;
     const code = /<Code>(\w+)</.exec(answer.toString())?.[1] ?? '';
     if (code === 'NoSuchKey' && method !== 'PUT') return undefined;
-    throw new Error(`the archive answered ${method} with ${response.status} ${code}`.trim());
+    const message = `the archive answered ${method} with ${response.status} ${code}`.trim();
+    throw Object.assign(new Error(message), { code });
   }
 
   return {
@@ -52,6 +53,19 @@ export function s3Archive({ url, ...credentials }: Bucket): Archive {
         for (const [, name] of listing.matchAll(/<Key>([^<]+)</g)) await send('DELETE', `${name}`);
         more = listing.includes('<IsTruncated>true<');
       }
+    },
+    async create() {
+      const failure = await send('GET', '?list-type=2&max-keys=1').then(
+        () => {},
+        (error) => error,
+      );
+      if (!failure) return false;
+      if (failure.code !== 'NoSuchBucket') throw failure;
+      // S3 refuses to be told of its default region, and has to be told of any other.
+      const { region } = credentials;
+      const place = `<CreateBucketConfiguration><LocationConstraint>${region}</LocationConstraint></CreateBucketConfiguration>`;
+      await send('PUT', '', region === 'us-east-1' ? undefined : Buffer.from(place));
+      return true;
     },
   };
 }
