@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const onServers = 'test/**/*.kafka.test.ts';
+const onServers = ['test/**/*.kafka.test.ts'];
+if (process.env.CONSOLE_ON_KAFKA) onServers.push('test/console/*.test.ts');
 const shared = {
   setupFiles: 'test/servers/setup-file.ts',
   testTimeout: 120_000,
@@ -14,12 +15,12 @@ export default defineConfig({
     // Most tests wait on a server, so even two cores keep two files going.
     maxWorkers: Math.max(availableParallelism() - 1, 2),
     projects: [
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: [onServers] } },
+      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: onServers } },
       {
         test: {
           ...shared,
           name: 'kafka',
-          include: [onServers],
+          include: onServers,
           globalSetup: 'test/servers/setup-servers.ts',
           runner: 'test/servers/runner.ts',
         },

@@ -1,9 +1,22 @@
 import { readFile } from 'node:fs/promises';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { api, createToken, embeddedEnv, program, serve, until } from '../servers/index.ts';
+import {
+  api,
+  createToken,
+  debtwatch,
+  embeddedEnv,
+  kafkaEnv,
+  program,
+  serve,
+  until,
+} from '../servers/index.ts';
+import { behindProxy } from './proxy.ts';
 
-export const executablePath = await program('chromium');
+/** docs/testing.md says how to run these tests in Firefox, and on Kafka and Redis behind a proxy. */
+const { CONSOLE_FIREFOX: firefoxPath, CONSOLE_ON_KAFKA: onKafka } = process.env;
+
+export const executablePath = firefoxPath ?? (await program('chromium'));
 
 const quiet = [
   '--disable-background-networking',
@@ -13,9 +26,20 @@ const quiet = [
   '--no-first-run',
 ];
 
-/** Debtwatch and Chromium for one test file. Any test fails in which a page throws, breaks the CSP or asks another origin for anything. */
+const launch = () =>
+  firefoxPath
+    ? firefox.launch({ executablePath, channel: 'moz-firefox' })
+    : chromium.launch({ executablePath, args: quiet });
+
+async function start(env) {
+  if (!onKafka) return serve([], env);
+  await debtwatch(['setup'], env);
+  return behindProxy(await serve([], env));
+}
+
+/** Debtwatch and a browser for one test file. Any test fails in which a page throws, breaks the CSP or asks another origin for anything. */
 export function useConsole(settings = {}) {
-  const env = embeddedEnv(settings);
+  const env = onKafka ? kafkaEnv(settings) : embeddedEnv(settings);
   const problems = [];
   let browser;
   const site = {
@@ -48,10 +72,7 @@ export function useConsole(settings = {}) {
   };
   beforeAll(async () => {
     if (!executablePath) return;
-    [site.server, browser] = await Promise.all([
-      serve([], env),
-      chromium.launch({ executablePath, args: quiet }),
-    ]);
+    [site.server, browser] = await Promise.all([start(env), launch()]);
   });
   afterEach(async () => {
     for (const context of browser.contexts()) await context.close();
