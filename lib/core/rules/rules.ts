@@ -6,7 +6,7 @@ import type { Level, RulesFile } from './file.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 /** Raised whenever a release changes what the built-in rules find. */
-const builtInVersion = 1;
+const builtInVersion = 2;
 
 type Mode = 'off' | 'shadow' | 'notify';
 
