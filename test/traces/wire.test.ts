@@ -47,6 +47,13 @@ test.each([
   expect(spansOf(fromJson(JSON.parse(text), 'traces'))).toEqual(spansOf(clean));
 });
 
+test('parts of messages that name no type are known by their fields', () => {
+  const clean = request('t', Object.values(keptTurn('s')));
+  const text = JSON.stringify(clean).replaceAll(/"type(?=\\?")/g, '"kind');
+  expect(text).not.toContain('"type');
+  expect(eventsIn(spansOf(JSON.parse(text)))).toEqual(eventsIn(spansOf(clean)));
+});
+
 test('JSON with an object in place of a list is refused, not read as empty', () => {
   const body = { resourceSpans: [{ scopeSpans: [{ spans: keptTurn('s').root }] }] };
   expect(() => fromJson(body, 'traces')).toThrow('spans: must be a list');

@@ -66,11 +66,29 @@ const inPython = (name: string, [script, ...args]: string[], env = {}): Setup =>
   },
 });
 
+const onAiSdk = (name: string, env = {}): Setup => ({
+  ...common,
+  name,
+  install: aiSdk,
+  async play(stage) {
+    // Beside the packages, so that it imports these and not the project's own.
+    const script = join(await aiSdk(), 'agent.mjs');
+    copyFileSync(join(agents, 'on-ai-sdk.mjs'), script);
+    await stage.run([process.execPath, script], { ...environmentOf(stage), ...env });
+    return stage.session;
+  },
+});
+
+/** Streams its replies, and from the other of OpenAI's two APIs. */
+const streamed = { STREAMED: '1' };
+
 export const setups: Setup[] = [
   ...['openinference', 'openllmetry'].flatMap((tracing) => [
     inPython(`langgraph-${tracing}`, ['on_langgraph.py', tracing, 'prebuilt']),
     inPython(`langgraph-router-${tracing}`, ['on_langgraph.py', tracing, 'router']),
+    inPython(`langgraph-streamed-${tracing}`, ['on_langgraph.py', tracing, 'prebuilt'], streamed),
     inPython(`openai-agents-${tracing}`, ['on_openai_agents.py', tracing]),
+    inPython(`openai-agents-streamed-${tracing}`, ['on_openai_agents.py', tracing], streamed),
   ]),
   inPython('pydantic-ai', ['on_pydantic_ai.py']),
   inPython('strands', ['on_strands.py']),
@@ -83,16 +101,6 @@ export const setups: Setup[] = [
     }),
     alsoPlays: [],
   },
-  {
-    ...common,
-    name: 'ai-sdk-7',
-    install: aiSdk,
-    async play(stage) {
-      // Beside the packages, so that it imports these and not the project's own.
-      const script = join(await aiSdk(), 'agent.mjs');
-      copyFileSync(join(agents, 'on-ai-sdk.mjs'), script);
-      await stage.run([process.execPath, script], environmentOf(stage));
-      return stage.session;
-    },
-  },
+  onAiSdk('ai-sdk-7'),
+  onAiSdk('ai-sdk-7-streamed', streamed),
 ];

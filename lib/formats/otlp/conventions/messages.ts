@@ -77,12 +77,20 @@ function partsOf(message: Json, role: string): Json[] {
   ];
 }
 
+/** A part that names no type, as Gemini's and Bedrock's do not, is known by its fields. */
+function typeOf(part: Json): string | undefined {
+  if (typeof part.type === 'string') return part.type.toLowerCase();
+  if (typeof (part.content ?? part.text) === 'string') return part.thought ? 'reasoning' : 'text';
+  if (part.response !== undefined) return 'tool_call_response';
+  return part.name && part.arguments !== undefined ? 'tool_call' : undefined;
+}
+
 /** GenAI's `{role, parts}`, or the `{role, content}` of OpenAI and the AI SDK. */
 export function messageOf(message: Json): Message {
   const named = string(message.role)?.toLowerCase() ?? '';
   const role = roles.get(named) ?? named;
   const parts = partsOf(message, role);
-  const ofType = (...types: unknown[]) => parts.filter(({ type }) => types.includes(type));
+  const ofType = (...types: unknown[]) => parts.filter((part) => types.includes(typeOf(part)));
   const texts = ofType('text', 'input_text', 'output_text')
     .map((part) => shown(part.content ?? part.text))
     .filter((text) => typeof text === 'string');

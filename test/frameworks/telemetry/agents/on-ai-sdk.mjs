@@ -4,10 +4,11 @@ import { openai } from '@ai-sdk/openai';
 import { OpenTelemetry } from '@ai-sdk/otel';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
-import { generateText, isStepCount, registerTelemetry, tool } from 'ai';
+import { generateText, isStepCount, registerTelemetry, streamText, tool } from 'ai';
 import { z } from 'zod';
 
 const { session, prompts, approves } = JSON.parse(process.env.STORY);
+const streamed = 'STREAMED' in process.env;
 const provider = new NodeTracerProvider({
   spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
 });
@@ -33,7 +34,8 @@ const remember = taking('text', async ({ text }) => {
   const { allowed, results } = await reply.json();
   return allowed ? 'Saved.' : `Not saved: ${JSON.stringify(results)}`;
 });
-const looping = { model: openai.chat('scripted'), stopWhen: isStepCount(10) };
+const model = streamed ? openai.responses('scripted') : openai.chat('scripted');
+const looping = { model, stopWhen: isStepCount(10) };
 const delegate = taking('task', async ({ task }) => {
   return (await generateText({ ...looping, tools: { shell }, prompt: task })).text;
 });
@@ -41,7 +43,7 @@ const delegate = taking('task', async ({ task }) => {
 const messages = [];
 async function send(message) {
   messages.push(message);
-  const result = await generateText({
+  const result = await (streamed ? streamText : generateText)({
     ...looping,
     messages,
     tools: { shell, deploy: shell, remember, delegate },
@@ -49,8 +51,8 @@ async function send(message) {
     runtimeContext: { sessionId: session },
     telemetry: { functionId: 'ops', includeRuntimeContext: { sessionId: true } },
   });
-  messages.push(...result.responseMessages);
-  return result.content.find(({ type }) => type === 'tool-approval-request');
+  messages.push(...(await result.responseMessages));
+  return (await result.content).find(({ type }) => type === 'tool-approval-request');
 }
 
 for (const content of prompts) {

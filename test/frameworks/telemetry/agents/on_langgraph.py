@@ -23,7 +23,7 @@ else:
 
     Traceloop.init(app_name="ops")
 
-model = ChatOpenAI(model="scripted")
+model = ChatOpenAI(model="scripted", streaming=story.STREAMED, use_responses_api=story.STREAMED)
 
 
 def delegate(task: str) -> str:

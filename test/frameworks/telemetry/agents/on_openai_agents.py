@@ -1,5 +1,6 @@
-"""The OpenAI Agents SDK, on the Responses API."""
+"""The OpenAI Agents SDK."""
 
+import asyncio
 import sys
 from contextlib import nullcontext
 
@@ -7,6 +8,8 @@ import agents
 import story
 
 agents.set_trace_processors([])
+if story.STREAMED:
+    agents.set_default_openai_api("chat_completions")
 if sys.argv[1] == "openinference":
     from openinference.instrumentation import using_session
     from openinference.instrumentation.openai_agents import OpenAIAgentsInstrumentor
@@ -36,10 +39,21 @@ remember = agents.function_tool(story.remember)
 agent = agents.Agent(name="ops", model="scripted", tools=[shell, deploy, remember, delegate])
 
 
+async def stream(given):
+    result = agents.Runner.run_streamed(agent, given)
+    async for _event in result.stream_events():
+        pass
+    return result
+
+
+loop = asyncio.new_event_loop()
+
+
 def run(given):
     # A run that resumes starts no trace by itself.
     with agents.trace("ops"):
-        return agents.Runner.run_sync(agent, given)
+        running = stream(given) if story.STREAMED else agents.Runner.run(agent, given)
+        return loop.run_until_complete(running)
 
 
 history = []

@@ -12,6 +12,8 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 STORY = json.loads(os.environ["STORY"])
 SESSION, PROMPTS, APPROVES = STORY["session"], STORY["prompts"], STORY["approves"]
+# Replies are streamed, and come from the OpenAI API that the script does not use otherwise.
+STREAMED = "STREAMED" in os.environ
 
 
 def export_spans():
