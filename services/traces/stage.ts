@@ -233,14 +233,6 @@ export class Stage implements Worker {
   /** Traces that are due together go out as they started, since they may be turns of one session. */
   private wake(): Promise<void> {
     return this.wakes.settleDue(async (due) => {
-      const lapsed = due.filter((name) => name.startsWith(deletionWake));
-      if (lapsed.length > 0) {
-        const keys = lapsed.map((name) => name.slice(deletionWake.length));
-        await this.shard.commit([
-          ['unset', stageKeys.deleted, ...keys],
-          ...lapsed.map((name) => this.wakes.cancel(name)),
-        ]);
-      }
       const groups: [string, Staged][][] = [];
       let bytes = Number.POSITIVE_INFINITY;
       for (const entry of [...(await this.load(due))].sort(
@@ -252,6 +244,15 @@ export class Stage implements Worker {
         bytes += entry[1].bytes + 1;
       }
       for (const group of groups) await this.settle(group);
+      // Last, since after an outage a deletion lapses together with the traces that it has to reach.
+      const lapsed = due.filter((name) => name.startsWith(deletionWake));
+      if (lapsed.length > 0) {
+        const keys = lapsed.map((name) => name.slice(deletionWake.length));
+        await this.shard.commit([
+          ['unset', stageKeys.deleted, ...keys],
+          ...lapsed.map((name) => this.wakes.cancel(name)),
+        ]);
+      }
     });
   }
 

@@ -64,10 +64,11 @@ const instrument = {
 
 function readTraces(request: unknown): Export {
   const { spans: wires, rejected } = spansOf(request);
-  const spans = wires.map((wire): [string, Span] => [wire.trace, readSpan(wire)]);
-  const known = spans.flatMap(([, { kind }]) => (kind ? `${kind} spans` : []));
-  const sample = wires.find((_, n) => spans[n]?.[1].kind === 'model');
-  const isForeign = wires.length > 0 && known.length === 0 && !wires.some((wire) => kindOf(wire));
+  const kinds = wires.map((wire) => kindOf(wire));
+  const spans = wires.map((wire, n): [string, Span] => [wire.trace, readSpan(wire, kinds[n])]);
+  const known = kinds.flatMap((kind) => (kind ? `${kind === 'plain' ? 'chain' : kind} spans` : []));
+  const sample = wires[kinds.indexOf('model')];
+  const isForeign = wires.length > 0 && known.length === 0;
   return {
     spans,
     size: spans.length,
@@ -76,7 +77,7 @@ function readTraces(request: unknown): Export {
     delivery: {
       understood: counted(known),
       ignored: {
-        [isForeign ? unknownSpans : 'spans that only link others']: spans.length - known.length,
+        [unknownSpans]: spans.length - known.length,
         'spans with an invalid id or no time': rejected,
       },
       shows: shownBy(spans),

@@ -16,7 +16,6 @@ const callers = (...names: string[]) =>
 
 /** The Vercel AI SDK's own attributes. Version 7 follows the GenAI conventions for the rest. */
 export const aiSdk: Convention = {
-  name: 'AI SDK',
   session: callers(
     ...['sessionId', 'session_id', 'conversationId', 'conversation_id'],
     ...['threadId', 'thread_id', 'chatId'],

@@ -17,8 +17,6 @@ export interface Outcome {
  * every convention in turn, and the first that answers it is heard.
  */
 export interface Convention {
-  /** As `debtwatch sources` prints it. */
-  name: string;
   /** The attributes that may hold these names. */
   session?: string[];
   agent?: string[];

@@ -52,7 +52,6 @@ const named = ({ events }: WireSpan, wanted: string) =>
   events.find(({ name }) => name === wanted)?.attributes;
 
 export const genAiEvents: Convention = {
-  name: 'GenAI events',
   input(span) {
     const messages = span.events.flatMap(({ name, attributes }) => {
       const role = roleOf(name);

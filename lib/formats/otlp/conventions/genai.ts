@@ -14,7 +14,6 @@ const kindOf = kindsBy({
 
 /** OpenTelemetry's GenAI conventions, with content in the span's attributes. */
 export const genAi: Convention = {
-  name: 'GenAI',
   session: ['gen_ai.conversation.id', 'session.id'],
   agent: ['gen_ai.agent.name', 'gen_ai.workflow.name'],
   user: ['user.id', 'enduser.id'],

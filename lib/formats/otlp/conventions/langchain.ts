@@ -55,7 +55,6 @@ export function unwrapped(call: RawCall): RawCall {
 }
 
 export const langChain: Convention = {
-  name: 'LangChain',
   kind(span) {
     const { 'openinference.span.kind': inferred, 'traceloop.span.kind': looped } = span.attributes;
     // OpenInference calls any chain an agent whose name has that word in it.

@@ -25,7 +25,6 @@ function messageIn(flat: Json): Message {
 }
 
 export const openInference: Convention = {
-  name: 'OpenInference',
   agent: ['agent.name'],
   remedies: {
     content: 'Unset the OPENINFERENCE_HIDE_* variables.',

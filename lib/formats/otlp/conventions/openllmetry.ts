@@ -23,7 +23,6 @@ function messageIn(flat: Json): Message {
 
 /** What OpenLLMetry adds to the GenAI conventions, and what it sent before it followed them. */
 export const openLlmetry: Convention = {
-  name: 'OpenLLMetry',
   session: properties('session_id', 'conversation_id', 'thread_id', 'chat_id'),
   user: properties('user_id'),
   scopes:

@@ -8,7 +8,6 @@ const isDeferred = ({ attributes }: WireSpan) =>
 
 /** What Pydantic AI adds to the GenAI conventions. */
 export const pydanticAi: Convention = {
-  name: 'Pydantic AI',
   scopes: /^pydantic-ai$/,
   remedies: {
     content: 'Leave include_content on in InstrumentationSettings.',
