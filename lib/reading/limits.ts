@@ -24,6 +24,4 @@ export const limits = {
   uncutLines: 10,
   /** The commands of one line that are remembered as its checks. */
   checkRuns: 4,
-  /** Tool names whose class a process remembers. */
-  toolNames: 10_000,
 } as const;
