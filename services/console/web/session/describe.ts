@@ -86,7 +86,7 @@ export function describe(event: Event): [label: string, text: string] {
 /** A step on one line. */
 export function lineOf({ moment }: Step): string {
   const [label, text] = describe(moment.event);
-  return `${label && `${label}: `}${text.slice(0, 160)}`;
+  return `${label && `${label}: `}${text.slice(0, 160)}${text.length > 160 ? '…' : ''}`;
 }
 
 /** Steps are numbered within the part of a session that is shown. Elsewhere there is only the event's number. */

@@ -157,7 +157,9 @@ export function storyOf({ report, timeline, from }: Audit) {
   }
   const stepOfIncident = new Map<string, Step>();
   for (const incident of report.signals) {
-    const step = incident.events.map((id) => byEvent.get(id)).findLast(Boolean);
+    // A promise is shown by its words, and not by the end of its turn.
+    const ids = incident.kind === 'promise.unkept' ? [incident.subject] : incident.events;
+    const step = ids.map((id) => byEvent.get(id)).findLast(Boolean);
     step?.incidents.push(incident);
     if (step) stepOfIncident.set(incident.incident, step);
   }
