@@ -138,6 +138,8 @@ describe('an error of no known wording', () => {
     "Reading 'hits' timed out",
     "Permission denied for 'hits'",
     'Something went wrong',
+    'Error: hits could not be computed',
+    "query.sql:3: expected ',' before 'hits'\n1 error",
   ])('"%s" calls nothing missing', (output) => {
     expect(after(queries, output, 'run_sql')).toEqual([]);
   });
@@ -181,4 +183,13 @@ test('a Windows path keeps its backslashes', () => {
   const path = 'C:\\notes\\todo.md';
   story.run(JSON.stringify({ file_path: path }), failing('File does not exist.', 'Read'));
   expect(story.report.hypotheses).toMatchObject([{ id: `path:${path}` }]);
+});
+
+test('a complaint is found among the files that a line prints', () => {
+  const story = new Story();
+  const text = 'a line of the first file\n'.repeat(100);
+  story.run('cat a.txt; head -Z b.txt; cat c.txt', {
+    output: `${text}head: invalid option -- 'Z'\n${text}`,
+  });
+  expect(story.hypothesis('flag:-Z').status).toBe('contradicted');
 });

@@ -126,6 +126,10 @@ export const runsCode = (use: Use): boolean =>
     : /\w/.test(use.name) &&
       !(isPlain(use) || isPager(use) || isSpeech(use) || showsText(use) || inspects(use));
 
+/** It is one of the system's small tools, or a look at a repository. */
+export const onlyPrints = (use: Use): boolean =>
+  isPlain(use) || isPager(use) || isSpeech(use) || (use.name === 'git' && !runsCode(use));
+
 /** It hands the work, or the keyboard, to someone whose actions are not seen. */
 export const handsOver = (use: Use): boolean =>
   use.fields !== undefined && /agent|^task$|delegate|spawn|recurse|keys|stdin/i.test(use.name);

@@ -4,7 +4,7 @@ import type { KindName } from '../../premises/kind.ts';
 import type { Result } from '../../readables.ts';
 import { isMove } from '../../shell/commands.ts';
 import { isShell } from '../../shell/tools.ts';
-import { showsText, usesIn } from '../../shell/uses.ts';
+import { onlyPrints, showsText, type Use, usesIn } from '../../shell/uses.ts';
 import { Phrases } from './phrases.ts';
 import { wordings } from './wordings.ts';
 
@@ -94,11 +94,21 @@ export const isError = ({ outcome, output }: Pick<Result, 'outcome' | 'output'>)
     output.length <= limits.errorLineChars / 2 &&
     !output.trim().includes('\n'));
 
-/** The call printed a file or a search's hits, and exited with zero. Most long outputs are of this sort. */
-function onlyShowsText({ call, outcome }: Result): boolean {
+/** Programs that only print sign their complaints, as in "cat: …", and so does the shell. */
+const isSigned = (output: string, uses: readonly Use[]) =>
+  ['sh:', 'fatal:', 'o such ', ...new Set(uses.map(({ name }) => `${name}:`))].some((sign) =>
+    output.includes(sign),
+  );
+
+/** The call printed files or a search's hits, and nothing went wrong. Most long outputs are of this sort. */
+function onlyShowsText({ call, outcome, output }: Result): boolean {
   if (outcome !== 'ok') return false;
-  const [only, other] = usesIn(call).filter((use) => !isMove(use));
-  return only !== undefined && !other && !only.looped && showsText(only);
+  const uses = usesIn(call);
+  const [only, other] = uses.filter((use) => !isMove(use));
+  if (only && !other && !only.looped && showsText(only)) return true;
+  return (
+    output.length > limits.shortErrorChars && uses.every(onlyPrints) && !isSigned(output, uses)
+  );
 }
 
 /** A tool that is not a shell returns documents too, so only its errors are read for complaints. */

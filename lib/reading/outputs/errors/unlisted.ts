@@ -30,6 +30,9 @@ const quotedName = /['"`‘“「[]([\p{L}_/~.@][\p{L}\d_/~.@:-]{1,199})['"`’�
 const bareName =
   /(?<=[:：] ?)[A-Za-z_]\w{1,99}(?![\w:./-])|(?<![\w./-])(?=\w{0,99}(?:[_/]|[a-z][A-Z]))[\w./-]{1,199}\w/g;
 
+const likeCode = /[_/]|[a-z][A-Z]/;
+const exitCode = /^.{0,20}\b(?:code|status):? \d+\W*$/;
+
 const digest = (text: string) => hash('sha256', text, 'base64');
 
 const shellName = /^\S{0,40}sh: /;
@@ -73,12 +76,14 @@ function suspectByWords(result: Result): Suspect | undefined {
     : suspectOf(result, line, lines.length <= limits.bareErrorLines);
 }
 
-/** Without such a word, the whole answer has to be one error, and only the very same error repeats it. */
+/** Without such a word, the answer has to be one line that quotes the name or writes it as code. */
 function suspectByEcho(result: Result): Suspect | undefined {
-  const lines = linesOf(result);
-  if (lines.length > limits.bareErrorLines) return undefined;
-  const suspect = lines.map((line) => suspectOf(result, line, false)).find(Boolean);
-  return suspect && { ...suspect, key: digest(suspect.line.replace(/\d+/g, '')) };
+  const [line, other] = linesOf(result).filter((it) => !exitCode.test(it));
+  const suspect = line && !other ? suspectOf(result, line, false) : undefined;
+  if (!suspect || !(suspect.line.search(quotedName) >= 0 || likeCode.test(suspect.name)))
+    return undefined;
+  // Only the very same error repeats it.
+  return { ...suspect, key: digest(suspect.line.replace(/\d+/g, '')) };
 }
 
 /** Some frameworks hide why a tool failed. All that is left is the path that the call asked for. */
