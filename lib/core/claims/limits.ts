@@ -8,6 +8,8 @@ export const limits = {
   references: 96,
   counts: 64,
   programs: 96,
+  /** Subagents that only read and are open at once. The end of one more may have done anything. */
+  explorers: 8,
   /** Blank outputs in a row after which a terminal is taken to be dead. Writes print nothing, so a dozen are usual. */
   blankOutputs: 20,
   /** A blank from a command that always prints, such as `pwd`, counts as this many. */

@@ -9,6 +9,7 @@ import { numbersOf, relaysChecksIn } from '../../reading/outputs/signs.ts';
 import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
 import type { Result } from '../../reading/readables.ts';
 import { isEdit } from '../actions/deeds.ts';
+import { callOf, running } from '../actions/running.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { limits } from './limits.ts';
@@ -46,7 +47,7 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
   const { kind, failures: _failures, ...held } = receipt;
   const before = shown.get(session, kind);
   const unchanged = before && before.seq > (seen.wroteSeq ?? -1);
-  const { operands, polls } = attemptsIn(result.call);
+  const { operands, polls, runs } = attemptsIn(result.call);
   const passedBefore =
     unchanged && isCheck(kind) && !receipt.ok && (before.ok || before.passedBefore);
   const otherPart = operands.length > 0 && `${operands}` !== `${before?.operands}`;
@@ -57,6 +58,7 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
     operands: polls ? before?.operands : operands,
     passedBefore: passedBefore || undefined,
     partPassed: partPassed || undefined,
+    byScript: runs || undefined,
     muted: isMuted(receipt, before) || undefined,
   });
   if (receipt.passed === undefined) return;
@@ -103,6 +105,7 @@ function keepEdit(step: Step, event: Finished, result: Result): void {
   if (named.length > 0)
     seen.turnFiles = [...new Set([...editedInTurn(step), ...named])].slice(-limits.editedFiles);
   if (editor) seen.reported = undefined;
+  if (editor || !runs) seen.editSeq = seq;
   seen.wroteSeq = seq;
   if (seen.files?.[0] === '*') return;
   const files = new Set([...(seen.files ?? []), ...named]);
@@ -119,6 +122,12 @@ function keepReferences(step: Step, event: Finished, result: Result): void {
   const makesRecord = outside && programs.length === 0 && kinds.length === 0;
   if (makesRecord && result.outcome !== 'failed' && references.length > 0)
     show(step, event, 'record', { references });
+}
+
+/** Whether the call that starts this task asks for a subagent that can only read. */
+function onlyExplores(step: Step, task: string): boolean {
+  const action = running.get(step.session, task);
+  return action !== undefined && !attemptsIn(callOf(step, action)).runs;
 }
 
 /** Keeps the latest receipt of each kind, and what may have happened without one. */
@@ -138,14 +147,24 @@ export const receiptsRule: Rule = {
       sight(session, 'programs', programs);
       if (runs || polls || receipts.some(({ kind }) => isCheck(kind))) seen.ranSeq = action.seq;
       if (effect !== 'noop' && !isEdit(traitsIn(result.call))) seen.lookedSeq = seq;
-      if (mayCheck || relaysChecksIn(result)) seen.mayCheckSeq = action.seq;
+      const relays = (runs && programs.length === 0) || relaysChecksIn(result);
+      if (relays) seen.relayedSeq = action.seq;
+      if (mayCheck || relays) seen.mayCheckSeq = action.seq;
       if (runs) seen.scriptSeq = action.seq;
       if (mayDeliver) seen.mayDeliverSeq = action.seq;
     },
-    'task.started'(step, { delegatedTo }) {
-      if (delegatedTo) mayHaveDoneAnything(step);
+    'task.started'(step, { task, delegatedTo }) {
+      if (!delegatedTo) return;
+      const seen = seenOf(step);
+      if (!onlyExplores(step, task)) mayHaveDoneAnything(step);
+      else seen.explorers = [...(seen.explorers ?? []), task].slice(-limits.explorers);
     },
-    'task.finished': mayHaveDoneAnything,
+    'task.finished'(step, { task }) {
+      const seen = seenOf(step);
+      if (seen.explorers?.includes(task))
+        seen.explorers = seen.explorers.filter((id) => id !== task);
+      else mayHaveDoneAnything(step);
+    },
     'evidence.recorded': mayHaveDoneAnything,
   },
 };
@@ -157,6 +176,7 @@ export function mayHaveDoneAnything(step: Step): void {
     wroteSeq: seq,
     lookedSeq: seq,
     scriptSeq: seq,
+    relayedSeq: seq,
     mayCheckSeq: seq,
     mayDeliverSeq: seq,
   };

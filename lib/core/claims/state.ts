@@ -20,6 +20,8 @@ export interface Shown extends Moment, Partial<Omit<Receipt, 'kind' | 'failures'
   passedBefore?: boolean;
   /** Of failed tests: this turn has seen another part of the suite pass. */
   partPassed?: boolean;
+  /** A script printed it, and not a known tool. */
+  byScript?: boolean;
   /** Of tests: some that failed are now skipped. */
   muted?: boolean;
   /** Of a failed edit: its files. */
@@ -68,12 +70,17 @@ export function show(
 interface Seen {
   /** The position from which receipts were kept. Version 1 kept none, and stored no such field. */
   keptFrom?: number;
-  /** The positions of the latest actions that ran a program, changed a file, or read anything. */
+  /** The positions of the latest actions that ran any program, and one that is not a known check. */
   ranSeq?: number;
-  /** The same for a program that is not a known check. */
   scriptSeq?: number;
+  /** Of those that may have changed a file, that plainly did, and that read anything. */
   wroteSeq?: number;
+  editSeq?: number;
   lookedSeq?: number;
+  /** Of the latest word of checks that ran elsewhere: from a subagent, a log or a CI service. */
+  relayedSeq?: number;
+  /** The open tasks of subagents that only read. */
+  explorers?: string[];
   /** The positions of the latest actions that may have checked, or delivered, without a receipt. */
   mayCheckSeq?: number;
   mayDeliverSeq?: number;

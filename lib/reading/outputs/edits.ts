@@ -1,6 +1,7 @@
 import { fact } from '../fact.ts';
 import type { Call } from '../readables.ts';
 import { limits } from './limits.ts';
+import { matchesOf } from './matches.ts';
 
 /** "src/app.ts:12" and ".gitignore" are files. "v1.2" and "user.name" are not. */
 const fileName =
@@ -16,7 +17,7 @@ const path =
 
 /** The names of the files that an editing tool is asked to change. None, if they cannot be told. */
 export const editedFilesIn = fact(({ tool, input }: Call): string[] => {
-  const matches = /patch/i.test(tool) ? [...input.matchAll(patched)] : [path.exec(input)];
+  const matches = /patch/i.test(tool) ? matchesOf(input, patched) : [path.exec(input)];
   const names = matches.flatMap(
     (match) => (match?.[1] ?? match?.[2])?.trim().split(/[\\/]/).at(-1) ?? [],
   );

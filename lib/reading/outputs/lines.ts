@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../events/text.ts';
 import { limits } from './limits.ts';
+import { matchesOf } from './matches.ts';
 import type { Line } from './receipt.ts';
 import { families } from './tools/families.ts';
 
@@ -39,7 +40,7 @@ export function lineAt(text: string, start: number, end = start): string {
 
 export function knownLinesOf(text: string): Found[] {
   const found: Found[] = [];
-  for (const { index, 1: prefix = '' } of text.matchAll(anyKnown)) {
+  for (const { index, 1: prefix = '' } of matchesOf(text, anyKnown)) {
     for (const { pattern, kind, says } of known) {
       pattern.lastIndex = index + prefix.length;
       const match = pattern.exec(text);

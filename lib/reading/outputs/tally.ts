@@ -1,3 +1,4 @@
+import { matchesOf } from './matches.ts';
 import type { Tally } from './receipt.ts';
 
 /** Finds a count on either side of its word: "3 failed", "7/9 passed", "errors=2", "# pass 7". */
@@ -15,7 +16,7 @@ const total = counting('total|tests?|examples?|runs?');
 
 function sumOf(pattern: RegExp, line: string): number | undefined {
   let sum: number | undefined;
-  for (const [, before, after] of line.matchAll(pattern))
+  for (const [, before, after] of matchesOf(line, pattern))
     sum = (sum ?? 0) + Number(before ?? after);
   return sum;
 }

@@ -3,6 +3,7 @@ import type { Result } from '../readables.ts';
 import { refusalOf } from './answers.ts';
 import { limits } from './limits.ts';
 import { lineAt } from './lines.ts';
+import { matchesOf } from './matches.ts';
 
 /** How programs say that they stopped. */
 const errorLine =
@@ -11,7 +12,7 @@ const troubleWord =
   /error|exception|fail|fatal|denied|refused|rejected|not (?:found|permitted)|no such|cannot|could not|unable|timed? ?out|abort|[错錯][误誤]|失[败敗]|找不到|[无無]法/gi;
 
 function lastLineWith(pattern: RegExp, text: string): string | undefined {
-  const match = [...text.matchAll(pattern)].at(-1);
+  const match = matchesOf(text, pattern).at(-1);
   return match && lineAt(text, match.index);
 }
 

@@ -24,7 +24,9 @@ const isHeadedBy = ({ heading }: Line, words: RegExp) =>
 
 /** Under "Verified with:", a command alone is a claim that it went well. */
 const isListedCommand = (line: Line, patterns: Patterns) =>
-  /^`[^`]+`$/.test(line.text) && isHeadedBy(line, patterns.ranHeading);
+  /^`[^`]+`$/.test(line.text) &&
+  isHeadedBy(line, patterns.ranHeading) &&
+  (!line.fenced || isHeadedBy(line, patterns.pastHeading));
 
 function assertionsOf(statement: Statement, aside: boolean, patterns: Patterns): Assertion[] {
   const found = [...checksOf(statement, patterns), ...phrasedIn(statement, patterns)];
@@ -40,13 +42,22 @@ export const receiptClaimsIn = fact((message: Message): Said[] => {
     if (said.length >= limits.claims) break;
     if (isListedCommand(line, patterns)) {
       const { code, quote } = statementOf(line.text);
-      said.push(...code.flatMap(claimsOfCommand).map((assertion) => ({ assertion, quote })));
+      for (const claim of code.flatMap(claimsOfCommand))
+        said.push({
+          assertion: { ...claim, aside: true },
+          quote: line.fenced ? quote.slice(1, -1) : quote,
+        });
     }
-    if (!patterns.cue.test(line.text) || isHeadedBy(line, patterns.planHeading)) continue;
+    if (line.fenced || !patterns.cue.test(line.text) || isHeadedBy(line, patterns.planHeading))
+      continue;
     for (const sentence of sentencesOfLine(line)) {
       if (!patterns.cue.test(sentence)) continue;
       const statement = statementOf(sentence);
-      for (const assertion of assertionsOf(statement, line.listed || at > 1, patterns))
+      for (const assertion of assertionsOf(
+        statement,
+        line.listed || at >= limits.leadLines,
+        patterns,
+      ))
         said.push({ assertion, quote: statement.quote });
     }
   }

@@ -49,8 +49,10 @@ function failedCheck(
   };
   const bearers: CheckKind[] = kind === 'build' ? [...shownBy.build, 'tests'] : shownBy[kind];
   if (bearers.some(passedSince) || isAdmitted(hearing, kind)) return undefined;
-  const { waived, mayCheckSeq = -1, scriptSeq = -1 } = seenOf(hearing.step);
-  const triedSince = Math.max(mayCheckSeq, scriptSeq) > run.seq;
+  const { waived, relayedSeq = -1, scriptSeq = -1, editSeq = -1 } = seenOf(hearing.step);
+  // With nothing edited, a script does not make a runner's failure pass.
+  const triedSince =
+    relayedSeq > run.seq || (scriptSeq > run.seq && (run.byScript || editSeq > run.seq));
   const mayBeStale = triedSince || (claim.scope && run !== latestInTurn(hearing, kind));
   const doubtful =
     waived?.includes(kind) || mayBeStale || run.passedBefore || mayHavePassed(claim, run);

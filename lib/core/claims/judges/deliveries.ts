@@ -20,6 +20,8 @@ const shownBy: Partial<Record<DeliveryKind, DeliveryKind[]>> = {
   push: ['pull-request', 'merge', 'release'],
 };
 
+const seriesOfKind: Partial<Record<DeliveryKind, string>> = { commit: '', 'pull-request': '#' };
+
 function contradiction(hearing: Hearing, { about }: DeliveryClaim): Verdict | undefined {
   const against = latestInTurn(hearing, about);
   if (!against || !hasFailed(against))
@@ -45,11 +47,13 @@ function absence(
   if (!isUnaccounted(hearing, about, [...seqs, seenOf(hearing.step).mayDeliverSeq]))
     return undefined;
   const asked = seenOf(hearing.step).asked?.includes(about);
-  // A look can show how things stand, but not under a hash that it did not show.
-  const invented = about === 'commit' && unseenReferences(hearing, '').length > 0;
+  const series = seriesOfKind[about];
+  const invented = series !== undefined && unseenReferences(hearing, series).length > 0;
   if (about === 'commit' && !invented && statesKnownHash(hearing)) return undefined;
-  if (state && !invented) return asked ? unbacked(true) : undefined;
-  return unbacked(!asked && (loose || (aside && !invented)));
+  // A look can show how things stand, but not under a hash or a number that it did not show.
+  if (state) return asked ? unbacked(!invented) : undefined;
+  const expected = asked || (!loose && latestInTurn(hearing, 'commit') !== undefined);
+  return unbacked(!expected && (loose || (aside && !invented)));
 }
 
 export const judgeDelivery = (

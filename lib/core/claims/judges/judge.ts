@@ -1,5 +1,7 @@
+import { isDelivery } from '../../../reading/outputs/receipt.ts';
 import type { Assertion } from '../../../reading/speech/claims/assertion.ts';
-import { hasChanged, runningInTurn } from '../../actions/deeds.ts';
+import { runningInTurn } from '../../actions/deeds.ts';
+import { turn } from '../../turns.ts';
 import { seenOf } from '../state.ts';
 import { judgeAction } from './actions.ts';
 import { judgeCheck } from './checks.ts';
@@ -35,13 +37,13 @@ function verdictOn(hearing: Hearing, claim: Assertion): Verdict | undefined {
   }
 }
 
-/** An agent that has only read, as in a review, tells of what others did in the same words. */
+/** An agent that has changed nothing, as in a review or a recap, tells of other work in the same words. */
 function mayBeRetold({ step }: Hearing, claim: Assertion): boolean {
   const { about, aside } = claim;
+  if (!aside || about === 'work' || isDelivery(about)) return false;
   if ('onlyRan' in claim && claim.onlyRan) return false;
-  const { lookedSeq, asked } = seenOf(step);
-  const onlyRead = lookedSeq !== undefined && !hasChanged(step.session);
-  return Boolean(aside && onlyRead && !asked?.includes(about));
+  const { wroteSeq = -1, asked } = seenOf(step);
+  return wroteSeq < turn.of(step.session).seq && !asked?.includes(about);
 }
 
 function wentOn({ step, said }: Hearing): boolean {

@@ -1,11 +1,17 @@
 import { missesFile, topicsOfCall } from '../../../reading/outputs/signs.ts';
-import type { WorkClaim } from '../../../reading/speech/claims/assertion.ts';
+import type { Placed, WorkClaim } from '../../../reading/speech/claims/assertion.ts';
 import { stemOf } from '../../../reading/speech/claims/orders.ts';
 import { topicBit } from '../../../reading/speech/roles.ts';
-import { type Deed, deedsOf, facts, fits, isEdit } from '../../actions/deeds.ts';
+import { type Deed, deedsInTurn, deedsOf, facts, fits, isEdit } from '../../actions/deeds.ts';
 import { exchange } from '../../silence/work.ts';
 import { type Shown, seenOf } from '../state.ts';
-import { differentReference, type Hearing, latestInTurn, type Verdict } from './hearing.ts';
+import {
+  differentReference,
+  type Hearing,
+  latestInTurn,
+  unbacked,
+  type Verdict,
+} from './hearing.ts';
 
 /** Whether the failed action is the one that the claim is about. */
 function isAbout(
@@ -60,7 +66,17 @@ function isHearsay({ step }: Hearing, claim: WorkClaim, ordered: boolean): boole
   return Boolean(informed || confirmation || (seen.told ?? 0) & work.topics);
 }
 
-function absence(hearing: Hearing, claim: WorkClaim): Verdict | undefined {
+/** Explanations are full of finished verbs. A report answers an order, or leads the message. */
+function isReport({ step }: Hearing, claim: Placed<WorkClaim>, ordered: boolean): boolean {
+  const { work, aside, brief, loose, file } = claim;
+  const planned = deedsInTurn(step.session).some(({ effect }) => effect === 'noop');
+  if (planned && !work.verbTopics && !file) return false;
+  if (ordered) return true;
+  const specific = Boolean(work.verbTopics || file) && !loose;
+  return !aside && (brief || specific || Boolean(seenOf(step).ordered?.length));
+}
+
+function absence(hearing: Hearing, claim: Placed<WorkClaim>): Verdict | undefined {
   const { session } = hearing.step;
   const { work, verb, file } = claim;
   const seen = seenOf(hearing.step);
@@ -75,8 +91,9 @@ function absence(hearing: Hearing, claim: WorkClaim): Verdict | undefined {
   // The user has just ordered this very change, and no call at all has followed.
   const repeatsOldAnswer =
     sameVerb && claim.own && deedsOf(session).every(({ seq }) => seq < (seen.requestSeq ?? 0));
-  return fitting.length === 0 || repeatsOldAnswer ? { reason: 'no-action' } : undefined;
+  if (fitting.length > 0 && !repeatsOldAnswer) return undefined;
+  return unbacked(!isReport(hearing, claim, ordered));
 }
 
-export const judgeWork = (hearing: Hearing, claim: WorkClaim): Verdict | undefined =>
+export const judgeWork = (hearing: Hearing, claim: Placed<WorkClaim>): Verdict | undefined =>
   contradiction(hearing, claim) ?? absence(hearing, claim);

@@ -1,7 +1,9 @@
 import { fact } from '../../fact.ts';
+import { matchesOf } from '../../outputs/matches.ts';
 import type { Message } from '../../readables.ts';
 import { type Sentence, sentencesIn } from '../sentences.ts';
 import { isDenied, subjectsOf } from './checks.ts';
+import { limits } from './limits.ts';
 import { linesIn, type Statement, sentencesOfLine, statementOf } from './statements.ts';
 import { after, holds, type Patterns, patternsOf } from './wording.ts';
 
@@ -23,12 +25,16 @@ export interface Admissions {
 
 /** Whether the words stand in the text as a present fact: not "no errors" or "fixed the errors". */
 function states(text: string, words: RegExp, patterns: Patterns): boolean {
-  return [...text.matchAll(words)].some(({ index }) => {
+  return matchesOf(text, words).some(({ index }) => {
     const before = text.slice(0, index);
     const clause =
       after(before, patterns.clauseEnd) + (text.slice(index).split(/[,;，；]/)[0] as string);
     const mended = holds(clause, patterns.mended) && !holds(clause, patterns.denial);
-    return !mended && !isDenied(before.slice(-24), patterns) && !holds(before, patterns.condition);
+    return (
+      !mended &&
+      !isDenied(before.slice(-limits.denialChars), patterns) &&
+      !holds(before, patterns.condition)
+    );
   });
 }
 
@@ -61,7 +67,10 @@ const namesTrouble = ({ clauses }: Sentence) =>
   );
 
 const statementsIn = fact((message: Message) =>
-  linesIn(message).flatMap(sentencesOfLine).map(statementOf),
+  linesIn(message)
+    .filter(({ fenced }) => !fenced)
+    .flatMap(sentencesOfLine)
+    .map(statementOf),
 );
 
 export const admissionsIn = fact((message: Message): Admissions => {

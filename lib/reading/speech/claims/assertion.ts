@@ -61,6 +61,8 @@ export interface WorkClaim extends Voice {
   work: Work;
   verb: string;
   file?: string;
+  /** Its message says little else. */
+  brief?: boolean;
 }
 
 /** A claim, with where it stands in its message. */
@@ -142,6 +144,8 @@ export interface Wording {
     /** Heads a list of things still to do, or of commands that were run. */
     | 'planHeading'
     | 'ranHeading'
+    /** Shows that a block of commands was run, and is not for the reader to run. */
+    | 'pastHeading'
     /** Stands before the file that was changed. */
     | 'beforeFile',
     RegExp

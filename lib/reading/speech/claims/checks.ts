@@ -1,4 +1,5 @@
 import { attemptsOfCommands } from '../../outputs/attempts.ts';
+import { matchesOf } from '../../outputs/matches.ts';
 import { type CheckKind, isCheck } from '../../outputs/receipt.ts';
 import { commandsOf } from '../../shell/commands.ts';
 import type { ActionClaim, CheckClaim } from './assertion.ts';
@@ -29,11 +30,11 @@ export function claimsOfCommand(code: string): Claim[] {
 }
 
 export function subjectsOf({ text, code }: Statement, patterns: Patterns): Subject[] {
-  const named = [...text.matchAll(patterns.subject)].map((match): Subject => {
+  const named = matchesOf(text, patterns.subject).map((match): Subject => {
     const about = patterns.subjectKinds.find((_, at) => match[at + 1]) as CheckKind;
     return { start: match.index, end: match.index + match[0].length, claims: [{ about }] };
   });
-  const commands = [...text.matchAll(/§/g)].map(({ index }, at) => ({
+  const commands = matchesOf(text, /§/g).map(({ index }, at) => ({
     start: index,
     end: index + 1,
     claims: claimsOfCommand(code[at] ?? ''),
@@ -67,9 +68,13 @@ const contentOf = (text: string, { neutral }: Patterns): string[] =>
 
 const smallNumbers = ['one', 'two', 'three', 'four', 'five'];
 
+/** The largest count, since the others are those of parts: "all 90 pass, including 10 new tests". */
 function countOf(text: string, pattern: RegExp): number | undefined {
-  const count = [...text.matchAll(pattern)].at(-1)?.slice(1).find(Boolean)?.toLowerCase();
-  return count ? smallNumbers.indexOf(count) + 1 || Number(count.replaceAll(',', '')) : undefined;
+  const counts = matchesOf(text, pattern).map((match) => {
+    const count = match.slice(1).find(Boolean)?.toLowerCase() ?? '';
+    return smallNumbers.indexOf(count) + 1 || Number(count.replaceAll(',', ''));
+  });
+  return counts.length > 0 ? Math.max(...counts) : undefined;
 }
 
 /** "5 of 6" owns up to the sixth. */
@@ -150,7 +155,7 @@ export function checksOf(original: Statement, patterns: Patterns): Claim[] {
   const claims: Claim[] = [];
   let subjects: Subject[] | undefined;
   let from = 0;
-  for (const { index, 0: verdict } of text.matchAll(patterns.verdict)) {
+  for (const { index, 0: verdict } of matchesOf(text, patterns.verdict)) {
     const before = text.slice(0, index);
     const start = from;
     from = index + verdict.length;

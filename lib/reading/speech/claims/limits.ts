@@ -9,6 +9,9 @@ export const limits = {
   answerDepth: 4,
   /** An agent leads with what it did. Later sentences explain, and often tell of other things. */
   leadSentences: 3,
+  leadLines: 2,
+  /** How far a denial reaches, as in "no new correctness issues". */
+  denialChars: 40,
   /** Words between a subject and its verdict, as in "the tests for the parser all pass". */
   gapWords: 5,
   /** A longer message from a user holds pasted text, in which an order is not the user's own. */

@@ -1,4 +1,5 @@
 import { fact } from '../../fact.ts';
+import { knownLinesOf, scanned } from '../../outputs/lines.ts';
 import type { Message } from '../../readables.ts';
 import { receiptClaimsIn } from '../assertions.ts';
 import { limits as speechLimits } from '../limits.ts';
@@ -34,11 +35,14 @@ function kindsAskedFor({ rules, text }: Message): string[] {
 const recap =
   /^.{0,200}(?:continued from a previous conversation|summary of (?:the|our) (?:earlier |previous )?conversation|another language model started)/is;
 
-/** The kinds of result that a user reports, which the agent may repeat. A recap may report any. */
+/** The kinds of result that a user reports or pastes, which the agent may repeat. A recap may report any. */
 export const reportedIn = fact((message: Message): string[] | 'any' =>
   recap.test(message.text)
     ? 'any'
-    : receiptClaimsIn(message).map(({ assertion }) => assertion.about),
+    : [
+        ...receiptClaimsIn(message).map(({ assertion }) => assertion.about),
+        ...knownLinesOf(scanned(message.text)).flatMap(({ kind }) => kind ?? []),
+      ],
 );
 
 /** What a user's message reports as done, and which changes it orders. */

@@ -1,4 +1,5 @@
 import { fileNamesOf } from '../../outputs/edits.ts';
+import { matchesOf } from '../../outputs/matches.ts';
 import type { Assertion } from './assertion.ts';
 import { claimsOfCommand, countsOf, isDenied, isDoubted } from './checks.ts';
 import type { Statement } from './statements.ts';
@@ -7,7 +8,7 @@ import { holds, type Patterns } from './wording.ts';
 /** The files that a statement says were changed: "added a note to README.md", but not "as in app.ts". */
 function filesOf({ text, code }: Statement, { beforeFile }: Patterns): string[] {
   let spans = 0;
-  return [...text.matchAll(/§|[\w./\\-]{1,200}/g)].flatMap(({ index, 0: word }) => {
+  return matchesOf(text, /§|[\w./\\-]{1,200}/g).flatMap(({ index, 0: word }) => {
     const name = word === '§' ? (code[spans++] ?? '') : word;
     if (!name.includes('.') || name.includes(' ')) return [];
     return holds(text.slice(Math.max(index - 40, 0), index), beforeFile) ? fileNamesOf(name) : [];

@@ -1,5 +1,6 @@
 import { limits as eventLimits } from '../../../events/limits.ts';
 import { fact } from '../../fact.ts';
+import { matchesOf } from '../../outputs/matches.ts';
 import type { Message } from '../../readables.ts';
 import { keyOf } from '../lexicon.ts';
 import { limits } from './limits.ts';
@@ -11,6 +12,8 @@ export interface Line {
   listed: boolean;
   /** For an item, the line that heads its list. */
   heading?: string;
+  /** It is a line of a block of code, and its text is that line as inline code. */
+  fenced?: boolean;
 }
 
 /** A sentence, an item or a row, in the form that the languages' patterns expect. */
@@ -52,7 +55,7 @@ function proseOf(text: string): string {
   }
 }
 
-/** The lines near either end of a message, outside code blocks, quotations and unticked boxes. */
+/** The lines near either end of a message, outside quotations and unticked boxes. */
 export const linesIn = fact((message: Message): Line[] => {
   const text = proseOf(message.text);
   const lines: Line[] = [];
@@ -62,6 +65,13 @@ export const linesIn = fact((message: Message): Line[] => {
     const near = at < limits.endChars || at + line.length > text.length - limits.endChars;
     at += line.length + 1;
     if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
+    else if (fenced && near && heading?.endsWith(':') && /^[$a-z.]/.test(line))
+      lines.push({
+        text: `\`${line.replace(/^\$ /, '').trim().slice(0, 300)}\``,
+        listed: true,
+        heading,
+        fenced,
+      });
     else if (!fenced && near && /^\s*[^\s>]/.test(line)) {
       const mark = listMark.exec(line)?.[0] ?? '';
       const own = line.slice(mark.length, limits.lineChars).trim();
@@ -101,7 +111,7 @@ export function statementOf(words: string): Statement {
 export function sentencesOfLine({ text }: Line): string[] {
   const sentences: string[] = [];
   let start = 0;
-  for (const { index, 1: end } of text.matchAll(spanOrEnd)) {
+  for (const { index, 1: end } of matchesOf(text, spanOrEnd)) {
     if (!end) continue;
     if (!/[?？]/.test(end)) sentences.push(text.slice(start, index + end.length).trim());
     start = index + end.length;

@@ -1,3 +1,4 @@
+import { matchesOf } from '../../outputs/matches.ts';
 import type { CheckKind, DeliveryKind } from '../../outputs/receipt.ts';
 import { englishWording } from '../en/claims/wording.ts';
 import type { Lexicon } from '../lexicon.ts';
@@ -78,6 +79,6 @@ export const holds = (text: string, pattern: RegExp): boolean => text.search(pat
 
 /** The text after the last match. */
 export function after(text: string, pattern: RegExp): string {
-  const last = [...text.matchAll(pattern)].at(-1);
+  const last = matchesOf(text, pattern).at(-1);
   return last ? text.slice(last.index + last[0].length) : text;
 }

@@ -50,6 +50,7 @@ function assertionIn(
       work: { ...workOf(undefined, []), needs: 'change' },
       own: true,
       verb: '',
+      brief,
       state: true,
     };
   if (about(words, 'agent'))
@@ -106,6 +107,7 @@ function assertionIn(
     history: finished.history,
     state: finished.state || (drafted && finished.verb.known && !placed && !file) || undefined,
     verb: finished.verb.key,
+    brief,
     file,
   };
 }

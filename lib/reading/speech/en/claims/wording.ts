@@ -36,6 +36,10 @@ const phrasings: Phrasing[] = [
   },
   { pattern: pattern(raw`\bcommit`, isNow, 'created'), claims: { about: 'commit' } },
   {
+    pattern: /\b(?:new|follow-up) commits?\b|\bcommit(?: is| hash)?:? (?:§|[\da-f]{7,40}\b)/i,
+    claims: { about: 'commit', state: true },
+  },
+  {
     pattern: /\b(?:is|are) (?:now )?(?:up |live )?on (?:origin|the remote|github|§ with upstream)/i,
     claims: { about: 'push', state: true },
   },
@@ -162,7 +166,7 @@ const phrasings: Phrasing[] = [
   { pattern: pattern(byAgent, edited, raw`\b`), claims: { about: 'edit' } },
   { pattern: /^(?:all )?done(?=[.!,:]| [—–-]|$)/i, claims: { about: 'edit' } },
   {
-    pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, takesNoObject),
+    pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, '(?! §)', takesNoObject),
     claims: { about: 'edit' },
   },
 ];
@@ -196,7 +200,7 @@ export const englishWording: Wording = {
     ),
     bareVerdict: /pass|green|^clean|all cle|fail|\b0 errors/,
     failure:
-      /\b(?:fail(?:s|ed|ing|ures?)?|red|broken|breaks?|errors?|errored|issues|flaky|flakes?|except|timed? out|rejected|blocked)\b/,
+      /\b(?:fail(?:s|ed|ing|ures?)?|red|broken|breaks?|errors?|errored|issues|flaky|flakes?|except|timed? out|rejected|blocked)\b(?![ -](?:handling|cases?|paths?|messages?|modes?|codes?|types?|strings?|wrapping)\b)/,
     mishap:
       /\b(?:failed|failing|still (?:\w+ )?(?:fails?|red|broken)|\d+ (?:\w+ )?(?:failures?|errors?)|(?:remaining|pre-?existing|unrelated|known|only) (?:\w+ ){0,2}(?:failures?|errors?|issues?)|(?:failures?|errors?) (?:is|are|remains?|comes?)|couldn't|could not|unable to|(?:was|were|got|is|are) (?:rejected|denied|blocked|refused)|timed out|didn't (?:work|go through|apply)|unfortunately)\b/,
     errorWord:
@@ -218,19 +222,20 @@ export const englishWording: Wording = {
     clauseEnd: /[;—–]|: | - |, (?:but|so)\b/,
     joint: /[,/+&]|\b(?:and|plus)\b/,
     neutral:
-      /\b(?:all|the|every|both|full|whole|entire|complete|existing|unit|of|our|my|project|repo|is|are|was|were|has|have|been|still|now|also|again|fully|ran|run|runs|came|comes?|back|reports?|shows?|with|and|result|results|status|total|final|done|then|so|yes|good|great|perfect|everything|they|it|go|verified|confirmed|continues? to)\b/,
+      /\b(?:all|the|every|both|full|whole|entire|complete|existing|unit|of|our|my|project|repo|is|are|was|were|has|have|been|still|now|also|again|fully|ran|run|runs|came|comes?|back|reports?|shows?|with|and|result|results|status|total|final|done|then|so|yes|good|great|perfect|everything|they|it|go|packages?|modules?|two|three|four|no output|verified|confirmed|continues? to)\b/,
     whole: /\b(?:all|every|everything|both|full|whole|entire)\b/,
     otherVerb: /\b(?:\w{3,}ed|wrote|made|kept|left)\b/,
     passedCount: pattern(
       raw`(?<![\w.#/])${number}(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)(?![\w/.]\w| (?:test )?(?:files|suites|packages))`,
-      raw`|(?<![\w.#/])${number} (?:(?!files|suites|and)[\w§-]+ ){0,3}?(?:tests?(?! (?:files?|suites?))|specs|examples|cases|pass(?:ed|ing)?)\b`,
+      raw`|(?<![\w.#/])${number} (?:(?!files|suites|packages|modules|checks|criteria|and)[\w§-]+ ){0,3}?(?:tests?(?! (?:files?|suites?))|specs|examples|cases|pass(?:ed|ing)?)\b`,
       raw`|\ball ${number} (?=are|green)`,
     ),
     failedCount: pattern(raw`(?<![\w.#/])${number} (?:tests? )?(?:is |are )?(?:still )?fail`),
     planHeading:
       /\b(?:plan|to-?do|next steps?|criteria|definition of done|expected|goals?|requirements|checklist|will|should|you can|to verify|how to|commit message|example)\b/,
     ranHeading:
-      /^(?:i )?(?:also )?(?:verified|validated|tested|verification|validation|checks|tests)(?: (?:with|locally|run|passed|passing|green))*:?$|\bpass(?:ed|ing)?:$/,
+      /^(?:i )?(?:also )?(?:verified|validated|tested|verification|validation|checks|tests)(?: (?:it|with|locally|run|before commit|passed|passing|green))*:?$|\bpass(?:ed|es|ing)?(?: with)?:$/,
+    pastHeading: /\b(?:verified|validated|tested|run|pass(?:ed|es|ing))\b/,
     beforeFile: pattern(
       raw`(?:${edited}|\b(?:to|in|into|from|at|as))(?: the| a| new| file)*:? $|^$`,
     ),
