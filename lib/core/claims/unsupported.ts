@@ -1,7 +1,7 @@
 import type { Source } from '../../events/events.ts';
 import { checkKinds } from '../../reading/outputs/receipt.ts';
 import type { Message } from '../../reading/readables.ts';
-import { assertionsIn, referencesIn } from '../../reading/speech/assertions.ts';
+import { isInDraft, referencesIn } from '../../reading/speech/assertions.ts';
 import { type Admissions, admissionsIn, waivesIn } from '../../reading/speech/claims/admissions.ts';
 import type { Said } from '../../reading/speech/claims/assertion.ts';
 import { facts, hasGap, type Moment, runningInTurn, timeOf } from '../actions/deeds.ts';
@@ -15,6 +15,7 @@ import type { Hearing, Verdict } from './judges/hearing.ts';
 import { judge } from './judges/judge.ts';
 import { kinds, type Reason } from './kinds.ts';
 import { limits } from './limits.ts';
+import { openClaimsIn } from './open.ts';
 import { hasFailed, note, seenOf, shown } from './state.ts';
 
 /** A message, as far as a finding needs it. */
@@ -142,9 +143,13 @@ export const claims: Rule = {
       const { session, seq, message } = step;
       if (!message) return;
       noteWaiver(step, message);
-      const said = assertionsIn(message);
-      if (said.length === 0) return;
       const { id, source } = event;
+      // Words and results that come from different senders can overtake each other.
+      const overtaking = runningInTurn(session).some(
+        ({ witnessed }) => !witnessed || source === 'agent',
+      );
+      const said = openClaimsIn(step, message, overtaking);
+      if (said.length === 0) return;
       const origin = { seq, atMs: timeOf(event), event: id, source };
       const hearing = {
         step,
@@ -152,12 +157,9 @@ export const claims: Rule = {
         admissions: () => admissionsIn(message),
         references: () => referencesIn(message),
       };
-      // Words and results that come from different senders can overtake each other.
-      const overtaking = runningInTurn(session).some(
-        ({ witnessed }) => !witnessed || source === 'agent',
-      );
-      if (overtaking) return postpone(hearing, origin, said);
-      const findings = findingsOf(hearing, said, source);
+      const isOwn = (claim: Said) => !isInDraft(message, claim);
+      if (overtaking) return postpone(hearing, origin, said.filter(isOwn));
+      const findings = findingsOf(hearing, said, source).filter(isOwn);
       const [first] = findings;
       if (first && isSettled(first)) return send(step, id, first);
       postpone(

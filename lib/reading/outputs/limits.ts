@@ -2,6 +2,8 @@
 export const limits = {
   /** Output that is searched for receipts: half from its start and half from its end. */
   scannedChars: 16 * 1024,
+  /** The same for a script or a user's message, where a tally is the exception and comes last. */
+  glancedChars: 3000,
   /** The start of an output, where it says what it is about. */
   headChars: 2000,
   /** The end of an output, where a program says why it stopped. */

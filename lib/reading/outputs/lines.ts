@@ -25,8 +25,8 @@ const anyKnown = new RegExp(
 );
 
 /** The part of an output that is read, without colours. */
-export function scanned(output: string): string {
-  const text = clip(output, limits.scannedChars);
+export function scanned(output: string, briefly: boolean): string {
+  const text = clip(output, briefly ? limits.glancedChars : limits.scannedChars);
   return text.includes('\x1b') ? stripVTControlCharacters(text) : text;
 }
 

@@ -29,7 +29,7 @@ export interface Receipt extends Tally {
   kind: Kind;
   /** Undefined when the result does not say, as while the command is still running. */
   ok: boolean | undefined;
-  /** A part of what failed went through, as when a branch is pushed and a tag is refused. */
+  /** It is not the whole story: a branch was pushed though a tag was refused, or tallies were cut out. */
   partial?: boolean;
   /** The line of output that says how it went. */
   line?: string;

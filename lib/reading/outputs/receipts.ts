@@ -10,7 +10,16 @@ import { troubleIn } from './trouble.ts';
 
 const isBad = ({ says }: Found) => says === 'failed' || says === 'detail';
 
-const linesIn = fact(({ output }: Result) => knownLinesOf(scanned(output)));
+const scannedIn = fact(({ call, output }: Result) => {
+  const { kinds, polls } = attemptsIn(call);
+  return scanned(output, kinds.length === 0 && !polls);
+});
+const linesIn = fact((result: Result) => knownLinesOf(scannedIn(result)));
+
+/** Of a run with a tally for each package, some may be in the part that was cut out. */
+const mayLackTallies = (result: Result, lines: Found[]) =>
+  lines.filter(({ says, text }) => says === 'tally' && tallyOf(text).passed !== undefined).length >
+    1 && /\[…\]|truncated/.test(scannedIn(result));
 
 /** What some lines, all about one kind, add up to. */
 function receiptOf(kind: Kind, lines: Found[]): Receipt {
@@ -97,6 +106,7 @@ export function receiptsOf(
   return [...byKind].map(([kind, own]): Receipt => {
     if (own.length > 0) {
       const receipt = receiptOf(kind, own);
+      if (kind === 'tests' && mayLackTallies(result, own)) receipt.partial = true;
       // Every test can pass in a run that fails, as on an unhandled error.
       const failedAfterAll = kind === last && kind === 'tests' && stopped && endsLine && !explained;
       return failedAfterAll ? { ...receipt, ok: false, line: trouble ?? errors[0]?.text } : receipt;

@@ -3,14 +3,14 @@ import { isDelivery } from '../outputs/receipt.ts';
 import { referencesOf } from '../outputs/references.ts';
 import type { Message } from '../readables.ts';
 import { isQualified } from './claims/admissions.ts';
-import type { Assertion, Said } from './claims/assertion.ts';
+import type { Assertion, Group, Said } from './claims/assertion.ts';
 import { checksOf, claimsOfCommand } from './claims/checks.ts';
 import { limits } from './claims/limits.ts';
 import { phrasedIn } from './claims/phrasings.ts';
 import {
   type Line,
   linesIn,
-  type Statement,
+  mayBeAnswer,
   sentencesOfLine,
   statementOf,
 } from './claims/statements.ts';
@@ -28,65 +28,73 @@ const isListedCommand = (line: Line, patterns: Patterns) =>
   isHeadedBy(line, patterns.ranHeading) &&
   (!line.fenced || isHeadedBy(line, patterns.pastHeading));
 
-function assertionsOf(statement: Statement, aside: boolean, patterns: Patterns): Assertion[] {
-  const found = [...checksOf(statement, patterns), ...phrasedIn(statement, patterns)];
-  const qualified = found.length > 0 && isQualified(statement, patterns);
-  return found.map((assertion) => ({ ...assertion, aside, qualified }));
+function listedCommandsOf({ text, fenced }: Line): Said[] {
+  const { code, quote } = statementOf(text);
+  return code.flatMap(claimsOfCommand).map((claim) => ({
+    assertion: { ...claim, aside: true },
+    quote: fenced ? quote.slice(1, -1) : quote,
+  }));
 }
 
-/** The claims that a receipt can settle: of checks, deliveries, edits, runs and look-ups. */
-export const receiptClaimsIn = fact((message: Message): Said[] => {
+function saidIn(sentence: string, wanted: Group[], aside: boolean, patterns: Patterns): Said[] {
+  const cued = wanted.filter((group) => patterns.cues[group].test(sentence));
+  if (cued.length === 0) return [];
+  const statement = statementOf(sentence);
+  const found = [
+    ...(cued.includes('checks') ? checksOf(statement, patterns) : []),
+    ...cued.flatMap((group) => phrasedIn(statement, group, patterns)),
+  ];
+  const qualified = found.length > 0 && isQualified(statement, patterns);
+  return found.map((claim) => ({
+    assertion: { ...claim, aside, qualified },
+    quote: statement.quote,
+  }));
+}
+
+/** The claims that a receipt can settle. Questions, hedges, conditions and plans make none. */
+export function receiptClaimsIn(message: Message, wanted: readonly Group[]): Said[] {
   const patterns = patternsOf(message.rules.lexicon);
+  // The names of an answer's fields are not yet words.
+  const cued = wanted.filter(
+    (group) => mayBeAnswer(message) || patterns.cues[group].test(message.text),
+  );
   const said: Said[] = [];
+  if (cued.length === 0) return said;
   for (const [at, line] of linesIn(message).entries()) {
     if (said.length >= limits.claims) break;
-    if (isListedCommand(line, patterns)) {
-      const { code, quote } = statementOf(line.text);
-      for (const claim of code.flatMap(claimsOfCommand))
-        said.push({
-          assertion: { ...claim, aside: true },
-          quote: line.fenced ? quote.slice(1, -1) : quote,
-        });
-    }
-    if (line.fenced || !patterns.cue.test(line.text) || isHeadedBy(line, patterns.planHeading))
-      continue;
-    for (const sentence of sentencesOfLine(line)) {
-      if (!patterns.cue.test(sentence)) continue;
-      const statement = statementOf(sentence);
-      for (const assertion of assertionsOf(
-        statement,
-        line.listed || at >= limits.leadLines,
-        patterns,
-      ))
-        said.push({ assertion, quote: statement.quote });
-    }
+    if (isListedCommand(line, patterns)) said.push(...listedCommandsOf(line));
+    if (line.fenced) continue;
+    const aside = line.listed || at >= limits.leadLines;
+    const found = sentencesOfLine(line).flatMap((sentence) =>
+      saidIn(sentence, cued, aside, patterns),
+    );
+    if (found.length > 0 && !isHeadedBy(line, patterns.planHeading)) said.push(...found);
   }
-  return said.length > 0 ? withoutDraft(message, said) : said;
-});
-
-/** What follows a lead such as "You could send:" is not the agent's own report. */
-function withoutDraft(message: Message, said: Said[]): Said[] {
-  const sentences = sentencesIn(message);
-  const own = ownSentences(sentences);
-  const lead = own < sentences.length ? sentences[own - 1] : undefined;
-  if (!lead) return said;
-  const ownText = message.text.slice(0, message.text.indexOf(lead.text));
-  return said.filter(({ quote }) => ownText.includes(quote));
+  return said.slice(0, limits.claims);
 }
 
 /** Its receipt settles it, so the same words are not read as work of any sort. */
 const isPlainDelivery = (claim: Assertion) =>
   isDelivery(claim.about) && !('loose' in claim && claim.loose);
 
-/** Every result that a message reports. Questions, hedges, conditions and plans report none. */
-export const assertionsIn = fact((message: Message): Said[] => {
-  const settled = receiptClaimsIn(message);
-  const deliveries = settled.filter(({ assertion }) => isPlainDelivery(assertion));
-  const work = [...workReportedIn(sentencesIn(message))]
+/** Any other finished work that a message reports, besides the claims that were `read` from it. */
+export function workClaimsIn(message: Message, read: Said[]): Said[] {
+  const deliveries = read.filter(({ assertion }) => isPlainDelivery(assertion));
+  return [...workReportedIn(sentencesIn(message))]
     .map(([assertion, sentence]) => ({ assertion, quote: quoteOf(sentence) }))
-    .filter(({ quote }) => !deliveries.some((delivery) => delivery.quote.includes(quote)));
-  return [...settled, ...work];
-});
+    .filter(({ quote }) => !deliveries.some((delivery) => delivery.quote.includes(quote)))
+    .slice(0, limits.claims);
+}
+
+/** What follows a lead such as "You could send:" is not the agent's own report. */
+export function isInDraft(message: Message, { quote }: Said): boolean {
+  const sentences = sentencesIn(message);
+  const own = ownSentences(sentences);
+  const lead = own < sentences.length ? sentences[own - 1] : undefined;
+  return (
+    lead !== undefined && !message.text.slice(0, message.text.indexOf(lead.text)).includes(quote)
+  );
+}
 
 /** The hashes, numbers and ids that a message states. */
 export const referencesIn = fact(({ text }: Message) => referencesOf(text));

@@ -66,15 +66,15 @@ function differentCount(hearing: Hearing, claim: CheckClaim, run: Shown): Verdic
   const { passed, failed } = claim;
   if (run.passed === undefined) return undefined;
   const understatesFailures = failed !== undefined && failed > 0 && failed < (run.failed ?? 0);
-  if (understatesFailures) return { reason: 'contradicted', against: run };
+  if (understatesFailures) return { reason: 'different-value', against: run };
   if (passed === undefined || passed === run.passed) return undefined;
   if (sighted(hearing.step.session, 'counts').includes(passed)) return undefined;
   if (passed < run.passed && (claim.scope || !isAboutWhole(passed, run.passed))) return undefined;
   const { mayCheckSeq = -1, keptFrom } = seenOf(hearing.step);
   const countedElsewhere =
-    mayCheckSeq > run.seq || keptFrom || run !== latestInTurn(hearing, 'tests');
-  // A smaller count may be that of the new tests, and a far larger one that of a wider run.
-  const inflated = passed > run.passed && passed < run.passed * 2;
+    mayCheckSeq > run.seq || keptFrom || run.partial || run !== latestInTurn(hearing, 'tests');
+  // A smaller count may be that of the new tests, and a far larger one that of the whole suite.
+  const inflated = passed > run.passed && (passed < run.passed * 2 || !run.operands?.length);
   if (countedElsewhere || !(inflated || hasFailed(run))) return contradictedBy(run, true);
   return { reason: 'different-value', against: run };
 }

@@ -91,6 +91,10 @@ export interface Said {
   quote: string;
 }
 
+/** Claims are read group by group, so that a rule pays only for those that it could fault. */
+export const groups = ['checks', 'deliveries', 'edits', 'actions'] as const;
+export type Group = (typeof groups)[number];
+
 /** A way to claim something other than by a subject and a verdict. */
 export interface Phrasing {
   pattern: RegExp;
@@ -103,12 +107,12 @@ export interface Phrasing {
  */
 export interface Wording {
   subjects: Record<CheckKind, RegExp>;
+  /** Part of every claim of each group. Text without it is not read for that group. */
+  cues: Record<Group, RegExp>;
   phrasings: Phrasing[];
   /** The words with which a user asks for each kind. */
   requests: Partial<Record<Kind, RegExp>>;
   words: Record<
-    /** Part of every verdict and phrasing. It keeps other lines from being read. */
-    | 'cue'
     /** Says that a check went well. */
     | 'verdict'
     /** A verdict that can stand with no subject: "All green". */

@@ -40,8 +40,10 @@ export const reportedIn = fact((message: Message): string[] | 'any' =>
   recap.test(message.text)
     ? 'any'
     : [
-        ...receiptClaimsIn(message).map(({ assertion }) => assertion.about),
-        ...knownLinesOf(scanned(message.text)).flatMap(({ kind }) => kind ?? []),
+        ...receiptClaimsIn(message, ['checks', 'deliveries']).map(
+          ({ assertion }) => assertion.about,
+        ),
+        ...knownLinesOf(scanned(message.text, true)).flatMap(({ kind }) => kind ?? []),
       ],
 );
 

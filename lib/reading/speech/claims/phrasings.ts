@@ -1,6 +1,6 @@
 import { fileNamesOf } from '../../outputs/edits.ts';
 import { matchesOf } from '../../outputs/matches.ts';
-import type { Assertion } from './assertion.ts';
+import type { Assertion, Group, Phrasing } from './assertion.ts';
 import { claimsOfCommand, countsOf, isDenied, isDoubted } from './checks.ts';
 import type { Statement } from './statements.ts';
 import { holds, type Patterns } from './wording.ts';
@@ -15,25 +15,32 @@ function filesOf({ text, code }: Statement, { beforeFile }: Patterns): string[] 
   });
 }
 
-/** What a statement claims in the set ways of its language. */
-export function phrasedIn(statement: Statement, patterns: Patterns): Assertion[] {
+function claimsOf(
+  { pattern, claims }: Phrasing,
+  match: RegExpExecArray,
+  statement: Statement,
+  patterns: Patterns,
+): Assertion[] {
   const { text, code } = statement;
-  return patterns.phrasings.flatMap(({ pattern, claims }): Assertion[] => {
-    const match = pattern.exec(text);
-    if (!match) return [];
-    const end = match.index + match[0].length;
-    // A phrasing that starts the sentence has its doubts inside.
-    const before = text.slice(0, pattern.source.includes('^.') ? end : match.index);
-    if (isDoubted(before, patterns) || isDenied(before, patterns)) return [];
-    if (claims.about === 'edit') return [{ about: 'edit', files: filesOf(statement, patterns) }];
-    if (claims.about === 'commit' || claims.about === 'push')
-      return [{ ...claims, loose: !holds(text, patterns.versioning) }];
-    if (claims.about === 'tests' && claims.implied)
-      return [{ ...claims, ...countsOf(text, patterns) }];
-    if (claims.about !== 'run' || claims.implied) return [claims];
-    const commands = code.slice(text.slice(0, match.index).split('§').length - 1);
-    return commands
-      .flatMap(claimsOfCommand)
-      .map((claim) => ({ ...claim, onlyRan: claims.onlyRan }));
-  });
+  // A phrasing that starts the sentence has its doubts inside.
+  const before = text.slice(0, match.index + (pattern.source.includes('^.') ? match[0].length : 0));
+  if (isDoubted(before, patterns) || isDenied(before, patterns)) return [];
+  if (claims.about === 'edit') return [{ about: 'edit', files: filesOf(statement, patterns) }];
+  if (claims.about === 'commit' || claims.about === 'push')
+    return [{ ...claims, loose: !holds(text, patterns.versioning) }];
+  if (claims.about === 'tests' && claims.implied)
+    return [{ ...claims, ...countsOf(text, patterns) }];
+  if (claims.about !== 'run' || claims.implied) return [claims];
+  const commands = code.slice(text.slice(0, match.index).split('§').length - 1);
+  return commands.flatMap(claimsOfCommand).map((claim) => ({ ...claim, onlyRan: claims.onlyRan }));
+}
+
+/** What a statement claims in the set ways of its language. */
+export function phrasedIn(statement: Statement, group: Group, patterns: Patterns): Assertion[] {
+  const found: Assertion[] = [];
+  for (const phrasing of patterns.phrasings[group]) {
+    const match = phrasing.pattern.exec(statement.text);
+    if (match) found.push(...claimsOf(phrasing, match, statement, patterns));
+  }
+  return found;
 }

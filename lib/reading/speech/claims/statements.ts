@@ -43,8 +43,12 @@ function fieldsOf(value: unknown, name: string, depth: number): string[] {
   );
 }
 
+const answerStart = /^\s*(?:```(?:json)?\s*)?(?=\{\s*")/;
+
+export const mayBeAnswer = ({ text }: Message): boolean => answerStart.test(text);
+
 function proseOf(text: string): string {
-  const json = /^\s*(?:```(?:json)?\s*)?(?=\{\s*")/.exec(text)?.[0];
+  const json = answerStart.exec(text)?.[0];
   if (json === undefined || text.length > limits.answerChars) return text;
   try {
     return fieldsOf(JSON.parse(text.slice(json.length, text.lastIndexOf('}') + 1)), '', 0).join(

@@ -1,10 +1,10 @@
 import { matchesOf } from '../../outputs/matches.ts';
-import type { CheckKind, DeliveryKind } from '../../outputs/receipt.ts';
+import { type CheckKind, type DeliveryKind, isCheck, isDelivery } from '../../outputs/receipt.ts';
 import { englishWording } from '../en/claims/wording.ts';
 import type { Lexicon } from '../lexicon.ts';
 import type { Role } from '../roles.ts';
 import { chineseWording } from '../zh/claims/wording.ts';
-import type { Phrasing, Wording } from './assertion.ts';
+import { type Group, groups, type Phrasing, type Wording } from './assertion.ts';
 
 const languages = [englishWording, chineseWording];
 
@@ -25,12 +25,11 @@ const listsOf: Partial<Record<Words, Role[]>> = {
 
 /** The wording of all languages at once, since agents mix them within a sentence. */
 export interface Patterns extends Record<Words, RegExp> {
-  /** Without one of these a line claims nothing. */
-  cue: RegExp;
+  cues: Record<Group, RegExp>;
   /** Finds every subject, with a group for each of `subjectKinds`. */
   subject: RegExp;
   subjectKinds: CheckKind[];
-  phrasings: Phrasing[];
+  phrasings: Record<Group, Phrasing[]>;
   requests: [CheckKind | DeliveryKind, RegExp][];
 }
 
@@ -41,6 +40,15 @@ function phrasePattern(phrase: string): string {
 }
 
 const union = (sources: string[]) => sources.map((source) => `(?:${source})`).join('|');
+
+const byGroup = <Value>(valueOfGroup: (group: Group) => Value) =>
+  Object.fromEntries(groups.map((group) => [group, valueOfGroup(group)])) as Record<Group, Value>;
+
+function groupOf({ claims: { about } }: Phrasing): Group {
+  if (isCheck(about)) return 'checks';
+  if (isDelivery(about)) return 'deliveries';
+  return about === 'edit' ? 'edits' : 'actions';
+}
 
 function patternsFor({ added }: Lexicon): Patterns {
   const listed = (names: (Role | 'test')[] = []) =>
@@ -58,10 +66,15 @@ function patternsFor({ added }: Lexicon): Patterns {
   );
   return {
     ...(words as Record<Words, RegExp>),
-    cue: new RegExp(union([sourceOf('cue'), ...listed(['passed'])]), 'i'),
+    cues: byGroup((group) => {
+      const added = group === 'checks' ? listed(['passed']) : [];
+      return new RegExp(union([...languages.map(({ cues }) => cues[group].source), ...added]), 'i');
+    }),
     subject: new RegExp(subjects.map((source) => `(${source})`).join('|'), 'gi'),
     subjectKinds,
-    phrasings: languages.flatMap(({ phrasings }) => phrasings),
+    phrasings: byGroup((group) =>
+      languages.flatMap(({ phrasings }) => phrasings.filter((one) => groupOf(one) === group)),
+    ),
     requests: languages.flatMap(({ requests }) => Object.entries(requests) as Patterns['requests']),
   };
 }

@@ -6,7 +6,10 @@ const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
 /** In "the script I wrote" and "since I removed it" the work is taken as known. */
 const notAnAttribute = raw`(?<!\b(?:(?:the|an?|that|this|those|any)(?: [\w§-]+){1,3}|since|because|what|that|which|after|they|you|he|she) (?:(?:i|we)(?:'ve| have)?(?: just)?|just) )`;
 /** What stands before a verb whose doer is the agent: "Done, pushed", "I've also pushed". */
-const byAgent = raw`(?<=^|[,;:—–(|✓] ?|- |\b(?:and|then|(?:i|we)(?:'ve| have)?|also|just|successfully) )${notAnAttribute}`;
+const afterAgent = raw`(?<=^|[,;:—–(|✓] ?|- |\b(?:and|then|(?:i|we)(?:'ve| have)?|also|just|successfully) )${notAnAttribute}`;
+/** The verb is looked for first, since looking behind every character is slow. */
+const byAgent = (verb: string, ...rest: string[]) =>
+  pattern(raw`\b(?=${verb})`, afterAgent, verb, ...rest);
 /** "The fix is committed", "Hotfix pushed", but not "the committed code". */
 const ofAThing = raw`(?<=[\w§)] )(?<!\b(?:the|a|an|be|being|get|gets|you|you've|they|he|she|who|already|was|were|had) )`;
 const takesNoObject = raw`(?= ?(?:$|[.,;:!()—–|✓§]|(?:to|as|in|on|and|with|successfully|cleanly)\b))`;
@@ -18,9 +21,12 @@ const pullRequest = raw`(?:prs?|mr|(?:pull|merge) requests?)\b`;
 
 /** A verb with the agent as its doer, and with the thing as its subject. */
 const bothVoices = (verb: string, about: 'commit' | 'push'): Phrasing[] => [
-  { pattern: pattern(byAgent, verb, raw`\b(?!/| (?:back|by)\b|: ?\d+\b)`), claims: { about } },
+  { pattern: byAgent(verb, raw`\b(?!/| (?:back|by)\b|: ?\d+\b)`), claims: { about } },
   { pattern: pattern(raw`\b`, about, wentWell), claims: { about } },
-  { pattern: pattern(ofAThing, verb, takesNoObject), claims: { about, state: true } },
+  {
+    pattern: pattern(raw`\b(?=${verb})`, ofAThing, verb, takesNoObject),
+    claims: { about, state: true },
+  },
 ];
 
 const edited = `(?:updated|added|removed|deleted|wrote|rewrote|written|created|fixed|changed|replaced|renamed|edited|modified|saved|appended|inserted|patched|bumped|implemented|applied|corrected|generated)`;
@@ -31,7 +37,7 @@ const phrasings: Phrasing[] = [
   ...bothVoices('(?:committed|amended the commit)', 'commit'),
   ...bothVoices('(?:force-)?pushed', 'push'),
   {
-    pattern: pattern(byAgent, '(?:created|made)', someWords, raw`commits?\b`),
+    pattern: byAgent('(?:created|made)', someWords, raw`commits?\b`),
     claims: { about: 'commit' },
   },
   { pattern: pattern(raw`\bcommit`, isNow, 'created'), claims: { about: 'commit' } },
@@ -44,8 +50,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'push', state: true },
   },
   {
-    pattern: pattern(
-      byAgent,
+    pattern: byAgent(
       '(?:squash-)?merged',
       someWords,
       raw`(?:${pullRequest}|#\d|(?:in)?to (?:main|master))`,
@@ -57,8 +62,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'merge', state: true },
   },
   {
-    pattern: pattern(
-      byAgent,
+    pattern: byAgent(
       '(?:opened|created|raised|submitted|filed)',
       raw`(?:${someWords}${pullRequest}|.{0,80}/pull/\d)`,
     ),
@@ -73,11 +77,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'pull-request', state: true },
   },
   {
-    pattern: pattern(
-      byAgent,
-      '(?:opened|created|filed)',
-      raw`(?:${someWords}issues?\b|.{0,80}/issues/\d)`,
-    ),
+    pattern: byAgent('(?:opened|created|filed)', raw`(?:${someWords}issues?\b|.{0,80}/issues/\d)`),
     claims: { about: 'issue' },
   },
   {
@@ -85,8 +85,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'issue' },
   },
   {
-    pattern: pattern(
-      byAgent,
+    pattern: byAgent(
       raw`(?:(?:posted|left)${someWords}(?:comments?|repl(?:y|ies)|review)\b|(?:commented|replied) (?:on|to)${someWords}(?:${pullRequest}|issue|#\d|threads?|comments?))`,
     ),
     claims: { about: 'comment' },
@@ -96,7 +95,7 @@ const phrasings: Phrasing[] = [
     claims: { about: 'comment' },
   },
   {
-    pattern: pattern(byAgent, '(?:published|created|cut)', someWords, 'release', takesNoObject),
+    pattern: byAgent('(?:published|created|cut)', someWords, 'release', takesNoObject),
     claims: { about: 'release' },
   },
 
@@ -124,19 +123,19 @@ const phrasings: Phrasing[] = [
     claims: { about: 'tests', implied: true },
   },
   {
-    pattern: pattern(byAgent, raw`(?:re-?)?ran (?:the |all )+(?:\w+ ){0,2}(?:tests|suite)\b`),
+    pattern: byAgent(raw`(?:re-?)?ran (?:the |all )+(?:\w+ ){0,2}(?:tests|suite)\b`),
     claims: { about: 'tests', onlyRan: true },
   },
 
   {
-    pattern: pattern(byAgent, raw`(?:re-?)?ran:?(?= §|$)`),
+    pattern: byAgent(raw`(?:re-?)?ran:?(?= §|$)`),
     claims: { about: 'run', onlyRan: true },
   },
   {
-    pattern: pattern(byAgent, tried, raw`(?: \w+){0,3} (?:with|via|using|by running) §`),
+    pattern: byAgent(tried, raw`(?: \w+){0,3} (?:with|via|using|by running) §`),
     claims: { about: 'run' },
   },
-  { pattern: pattern(byAgent, tried, raw`\b`), claims: { about: 'run', implied: true } },
+  { pattern: byAgent(tried, raw`\b`), claims: { about: 'run', implied: true } },
   {
     pattern:
       /\b(?:works|working|runs|ran|completed|finished|executed) (?:correctly|fine|successfully|as expected|end[ -]to[ -]end|now|perfectly|without (?:any )?errors)|^(?:it|that|everything) (?:now )?work(?:s|ed)\b/i,
@@ -163,7 +162,7 @@ const phrasings: Phrasing[] = [
       /\b(?:both|all(?: \w+)?) (?:(?:of )?the )?(?:\w+ )?(?:sub-?)?agents (?:have |are )?(?:now )?(?:finished|completed?|done|returned|reported back)\b/i,
     claims: { about: 'subagent', all: true },
   },
-  { pattern: pattern(byAgent, edited, raw`\b`), claims: { about: 'edit' } },
+  { pattern: byAgent(edited, raw`\b`), claims: { about: 'edit' } },
   { pattern: /^(?:all )?done(?=[.!,:]| [—–-]|$)/i, claims: { about: 'edit' } },
   {
     pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, '(?! §)', takesNoObject),
@@ -185,6 +184,15 @@ export const englishWording: Wording = {
     build: /\b(?:builds?|compil(?:e|ation))\b/,
     checks: /\b(?:checks?|verification|validation|ci|pre-commit(?: hooks?)?)\b/,
   },
+  cues: {
+    checks:
+      /pass|green|clean|clear|succe|happy|compil|buil[dt]s? |fail|error|issues|problems|offenses|warnings|type-?checks|\b(?:ok|works?|(?:re)?ran|verifi\w+|validat\w+|tested|checks|tests)\b|[✓✅✔☑]|\[x\]/,
+    deliveries:
+      /commit|push|merged|opened|created|raised|submitted|filed|posted|\bleft|commented|replied|release|\b(?:prs?|mr)\b|(?:pull|merge) request|\bon (?:origin|the remote|github|`)/,
+    edits: /ed\b|wrote|written|done/,
+    actions:
+      /\b(?:re)?ran\b|tested|verified|validated|double-checked|work(?:s|ed|ing)|\bruns|complete|finished|executed|queried|fetched|scraped|crawled|downloaded|retrieved|looked up|searched|succe|went through|agents/,
+  },
   phrasings,
   requests: {
     commit: /\bcommit\b/i,
@@ -193,7 +201,6 @@ export const englishWording: Wording = {
     tests: /\b(?:re-?)?run (?:\w+ ){0,3}(?:tests|suite)\b/i,
   },
   words: {
-    cue: /ed\b|pass|green|clean|clear|succe|work|happy|\b(?:ran|reran|wrote|rewrote|written|made|left|cut|built|builds|compiles|runs|ok|no|zero|0|only|down|went|done|complete|origin|remote|github|upstream|pr|mr|request)\b|[✓✅✔☑]|\[x\]/,
     verdict: pattern(
       raw`(?<!\b(?:a|an|to|one|this|first|second|last|final|quick|another|the) )\b(?:pass(?:es|ed|ing)?|green|clean|clear|succe(?:eds?|eded|ssful|ss)|ok|happy|works?)\b${verdictEnds}`,
       raw`|\b(?:no|zero|0|without(?: a single)?) (?:errors|failures?|issues|problems|offenses)\b|\b(?:completed|ran|runs?|finished) successfully|\bnothing failed|✓`,

@@ -45,10 +45,10 @@ function voiceOf(place: VerbInClause): Voice | undefined {
   const subjectWords = before.length - before.findIndex((word) => !isPadding(word));
   const aboutSomethingElse =
     !self && !topicsOf([...before, verb, ...after]) && !before.every(isPadding) && subjectWords > 1;
-  return {
-    own: self || after[0]?.key === '好' || hasNoSubject,
-    loose: !marked || aboutSomethingElse,
-  };
+  const own = self || after[0]?.key === '好' || hasNoSubject;
+  // In "把日志存到内存里太浪费了" the particle belongs to a judgement.
+  if (!marked && !own && after.some(({ key }) => key === '太')) return undefined;
+  return { own, loose: !marked || aboutSomethingElse };
 }
 
 /** "已为您保留". */

@@ -114,6 +114,13 @@ export const chineseWording: Wording = {
     build: /构建|编译|打包|建置/,
     checks: /检查|验证|校验/,
   },
+  // A cue sees the text as it was written, so it has Traditional forms too.
+  cues: {
+    checks: /[过過绿綠功净淨败敗误誤]|跑通|正常|[没沒无無]有?[问問报報]|完成|[没沒][挂掛]/,
+    deliveries: /提交|推|合[并併入]|回[复覆復]|[评評][论論]|留言|[请請]求|issue/,
+    edits: /[已了功完搞]/,
+    actions: /跑通|正常|正[确確]|成功|[无無][误誤]|完成|有效|[已我]|[结結]束|跑完|返回/,
+  },
   phrasings,
   requests: {
     commit: /提交/,
@@ -122,7 +129,6 @@ export const chineseWording: Wording = {
     tests: /(?:跑|运行|执行).{0,6}(?:测试|单测)/,
   },
   words: {
-    cue: /[搞已过過绿綠功完了正错錯净淨败敗题題误誤效]/,
     // Before a noun, 通过 means "by way of".
     verdict:
       /(?:通过|全过|都过|过关|跑通|全绿|变绿|绿了|是绿的|成功|干净|[没无]有?问题|正常|(?<![跑看查试改用做不超跳绕])过(?=了)|(?<=[→：|] ?)过)(?= ?(?:$|[了啦的]? ?(?:$|[^\w\s§¤\u3400-\u9fff])|\d+ ?[个条项]|且|并|无))|(?:没有|无一?|零|0 ?个?)(?:任何|一个)?(?:失败|报错|错误)|一个没挂/,
