@@ -1,9 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { Analysis } from '../../lib/core/analysis.ts';
-import { type Report, reportOf } from '../../lib/core/report.ts';
+import type { Report } from '../../lib/core/report.ts';
 import { kindNames } from '../../lib/core/signals.ts';
 import { findFiles } from '../../lib/formats/files/find.ts';
-import { deservesMention, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
+import { analyseAll, threadsFor } from '../analysis/threads.ts';
 import { diagnosesOf, findingsOf, isNotable } from '../print/findings.ts';
 import { progressOver } from '../print/progress.ts';
 import { counted, plain, styled } from '../print/terminal.ts';
@@ -25,6 +24,11 @@ function kindsNamed(words: string, earlier: string[] = []): string[] {
   return [...earlier, ...named];
 }
 
+function countOf(given: string): number {
+  if (!/^[1-9]\d?$/.test(given)) throw new InvalidArgumentError('Give a number from 1 to 99.');
+  return Number(given);
+}
+
 const increment = (counts: Map<string, number>, name: string) =>
   counts.set(name, (counts.get(name) ?? 0) + 1);
 
@@ -39,6 +43,7 @@ class Totals {
   files = 0;
   sessions = 0;
   passedOver = 0;
+  problems = 0;
   readonly found = new Map<string, number>();
   readonly #shadow = new Map<string, number>();
   readonly #diagnoses = new Map<string, number>();
@@ -76,6 +81,7 @@ interface Flags {
   shadow?: boolean;
   rules?: string;
   tenant: string;
+  threads?: number;
   failOn?: string[];
 }
 
@@ -86,43 +92,34 @@ async function analyze(paths: string[], flags: Flags): Promise<void> {
   if (flags.failOn) process.stdout.removeAllListeners('error').on('error', () => {});
   const progress = progressOver(files.length);
   const totals = new Totals();
-  let problems = 0;
   const complain = (problem: string) => {
-    problems += 1;
+    totals.problems += 1;
     progress.clear();
     console.error(`debtwatch: ${plain(problem)}`);
   };
 
-  for (const [n, found] of files.entries()) {
-    const file = found.path;
-    const analysis = new Analysis(rules, flags.tenant);
-    try {
-      for await (const events of readRun(file, { onProblem: complain })) {
-        for (const event of events) analysis.add(event);
-        progress.advance(n, events.length);
-      }
-      totals.files += 1;
-    } catch (error) {
-      if (!deservesMention(found, error)) totals.passedOver += 1;
-      else if (error instanceof UnreadableRun) complain(error.message);
-      else complain(`${file}: ${(error as Error).message}`);
-    }
-    for (const { session, timeline } of analysis.sessions.values()) {
-      const report = reportOf(session);
+  const { tenant, threads = threadsFor(files) } = flags;
+  const options = { rules, tenant, threads, onEvents: progress.advance };
+  for await (const { file, outcome, problems, sessions } of analyseAll(files, options)) {
+    for (const problem of problems) complain(problem);
+    if (outcome === 'read') totals.files += 1;
+    else if (outcome === 'passed over') totals.passedOver += 1;
+    for (const { report, inputs } of sessions) {
       totals.add(report);
       if (!flags.json && !isNotable(report, flags.shadow)) continue;
       progress.clear();
       const text = flags.json
         ? JSON.stringify({ file, ...report })
-        : findingsOf(file, report, timeline, flags.shadow);
+        : findingsOf(file, report, inputs, flags.shadow);
       await new Promise((written) => process.stdout.write(`${text}\n`, written));
     }
   }
   progress.clear();
-  if (totals.sessions === 0 && problems === 0) complain(`found no runs in ${paths.join(', ')}`);
+  if (totals.sessions === 0 && totals.problems === 0)
+    complain(`found no runs in ${paths.join(', ')}`);
   if (!flags.json && totals.sessions > 0) console.log(totals.summary(flags.shadow));
   // A check that could not look has not passed.
-  const couldNotLook = problems > 0 && (totals.sessions === 0 || flags.failOn);
+  const couldNotLook = totals.problems > 0 && (totals.sessions === 0 || flags.failOn);
   process.exitCode = flags.failOn?.some((kind) => totals.found.has(kind))
     ? 1
     : couldNotLook
@@ -138,6 +135,7 @@ export const analyzeCommand = () =>
     .option('--shadow', 'also list the findings in shadow, which rest on a guess')
     .option('--rules <file>', 'a rules file to try')
     .option('--tenant <name>', 'the tenant whose rules apply', 'default')
+    .option('--threads <count>', 'how many files to analyse at once (default: by cores)', countOf)
     .option(
       '--fail-on <kind>',
       'exit 1 if this kind or family is found, unless in shadow; may be repeated',

@@ -1,5 +1,4 @@
 import type { Report } from '../../lib/core/report.ts';
-import type { Entry } from '../../lib/core/timeline.ts';
 import { redactText } from '../../lib/events/redaction.ts';
 import { counted, plain, styled } from './terminal.ts';
 
@@ -85,14 +84,9 @@ export const isNotable = (report: Report, withShadow = false): boolean =>
 export function findingsOf(
   file: string,
   report: Report,
-  timeline: Entry[],
+  inputs: Map<string, string>,
   withShadow = false,
 ): string {
-  const inputs = new Map(
-    timeline.flatMap(({ event }) =>
-      event.type === 'action.started' ? [[event.action, `${event.tool}: ${event.input}`]] : [],
-    ),
-  );
   const about = `session ${report.session} · ${report.agent} · ${counted(report.events, 'event')} · doubt ${report.doubt}`;
   return [
     `${styled('bold', plain(file))}  ${styled('dim', plain(about))}`,

@@ -137,3 +137,24 @@ test.each([
     expect([check.code, check.stderr.includes(name)]).toEqual([code, code !== 0]);
   },
 );
+
+test('several threads print what one does, in the same order and by the same rules', async () => {
+  mkdirSync(join(folder, 'many'));
+  const events = exampleFleet();
+  // One slow file first, so that the other threads start and run as far ahead as they may.
+  const copies = Array.from({ length: 10 }, (_, n) =>
+    events.map((it) => ({ ...it, session: `${it.session}${n}` })),
+  );
+  write('many/-.jsonl', jsonLines(copies.flat()));
+  for (let n = 0; n < 149; n += 1)
+    write(`many/${n}.jsonl`, n % 50 ? jsonLines(events.slice(n % 9, 12)) : '{');
+  const rules = write('threads.yaml', 'default: { signals: { promise.unkept: { mode: shadow } } }');
+  const run = async (threads) => {
+    const flags = ['--rules', rules, '--threads', threads];
+    const { stdout, stderr } = await debtwatch(['analyze', ...flags, join(folder, 'many')]);
+    return { stdout, problems: stderr.match(/^debtwatch: .*/gm) };
+  };
+  const [one, three] = await Promise.all([run('1'), run('3')]);
+  expect([one.problems.length, one.stdout.includes('in 147 files')]).toEqual([3, true]);
+  expect(three).toEqual(one);
+});

@@ -1,4 +1,11 @@
-import { appendFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Follower, followState } from '../../lib/formats/files/follow.ts';
@@ -111,7 +118,7 @@ test('a truncated file is read afresh, and a bad line is reported once', async (
 });
 
 const asking = (...texts) =>
-  lines(claude.file(...texts.map((text) => claude.user(text, { uuid: text }))));
+  lines(claw.file(...texts.map((text) => ({ ...claw.user(text), id: text.slice(0, 9) }))));
 
 test.each([
   ['a longer one', ['c', 'd', 'e'], false],
@@ -150,4 +157,22 @@ test('a linked folder is followed, and a broken link is named', async () => {
   rmSync(other, { recursive: true });
   await poll(follower);
   expect(problems).toEqual([expect.stringMatching(/project: .*no such file/)]);
+});
+
+test('lines that were added just before a rotation are read, ahead of the new file', async () => {
+  const { follower, path } = await following(asking('a'));
+  appendFileSync(path, asking('b'));
+  renameSync(path, `${path}.1`);
+  utimesSync(`${path}.1`, 1000, 1000);
+  writeFileSync(path, asking('c'));
+  expect(await poll(follower)).toEqual(['a', 'b', 'c'].map((text) => `(user.message ${text})`));
+});
+
+test('a last line that is never finished is named', async () => {
+  const problems = [];
+  const { follower } = await following(`${asking('a')}{"type": "mess`, 'run.jsonl', (problem) =>
+    problems.push(problem),
+  );
+  for (let n = 0; n < 2; n += 1) await poll(follower, limits.replyQuietMs + 1000);
+  expect(problems).toEqual([expect.stringMatching(/last line was never finished/)]);
 });

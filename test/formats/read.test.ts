@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { findRuns, readRun } from '../../lib/formats/files/read.ts';
 import { limits } from '../../lib/formats/limits.ts';
 import { brief, eventsAt, eventsIn, folderOf, lines } from './files.ts';
-import { at, atif, claude, samples } from './samples.ts';
+import { at, atif, claude, gemini, samples } from './samples.ts';
 
 describe.each(Object.entries(samples))('%s', (name, records) => {
   test('is recognised from its content', async () => {
@@ -97,6 +97,8 @@ test.each([
     /message 1: role: must be one of/,
   ],
   [atif.file('coder', { source: 'bot' }, atif.user('Hi')), /step 1: source: must be/],
+  [claude.file(claude.user('Hi'), claude.says('Yes', null, { type: 'bot' })), /item 2: type: must/],
+  [gemini.file(gemini.user('Hi'), gemini.says('Yes', { type: 'bot' })), /item 3: type: must/],
 ])(
   'words from an unknown speaker are reported, not dropped in silence (%#)',
   async (run, problem) => {
@@ -118,7 +120,8 @@ test('a flood of bad lines is counted, not listed', async () => {
 });
 
 test.each([
-  ['', /holds no Debtwatch events/],
+  ['', /is empty/],
+  [lines(samples.events).replaceAll('\n', '\r'), /lines end with CR alone/],
   ['{"name":"app"}', /holds no Debtwatch events/],
   ['Dear diary', /line 1: not valid JSON/],
   ['{\n  "schema_version": "ATIF-v1.6",\n  "steps": [1 2]\n}', /line 3: not valid JSON/],

@@ -70,14 +70,14 @@ test('every format, replayed twice into one tenant, gives what analyze gives', a
   expect(await debtwatch(['replay', folder], client)).toMatchObject({
     code: 0,
     stderr: '',
-    stdout: expect.stringMatching(/from 7 files/),
+    stdout: expect.stringMatching(/from 8 files/),
   });
   writeFileSync(join(folder, 'a-broken.json'), '{"steps": [');
   const again = await debtwatch(['replay', folder], client);
   expect(again).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/a-broken.json: line 1/),
-    stdout: expect.stringMatching(/from 7 files/),
+    stdout: expect.stringMatching(/from 8 files/),
   });
   expect(await expectSameAsAnalyze(folder, reportOf)).toHaveLength(7);
 });

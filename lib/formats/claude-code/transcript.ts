@@ -212,7 +212,12 @@ class ClaudeCodeReader implements Reader {
       this.#conversations.get(string(record.sessionId) ?? '')?.read(record, `r${this.#count}`);
       return;
     }
-    if (record.uuid === undefined && record.type !== 'user' && record.type !== 'assistant') return;
+    const isMessage = record.type === 'user' || record.type === 'assistant';
+    const { role, content } = object(record.message);
+    if (isMessage && content === undefined) throw new Error('message.content: is required');
+    if (!isMessage && (role === 'user' || role === 'assistant'))
+      throw new Error('type: must be user or assistant for a message');
+    if (record.uuid === undefined && !isMessage) return;
     const key = string(record.uuid) ?? `r${this.#count}`;
     if (this.#seen.has(key)) return;
     this.#seen.add(key);

@@ -3,10 +3,13 @@ import { extname, join, resolve } from 'node:path';
 
 /** Packed files and OpenClaw's database count, so that what cannot be read is named. */
 const runName = /\.(?:json|jsonl|ndjson)(?:\.(?:zst|gz|xz|bz2|zip))?$|^openclaw-agent\.sqlite$/i;
+/** What log rotation, or a reset in OpenClaw, makes of a run's name. */
+const retiredName = /\.(?:jsonl|ndjson)(?:[.-]\d[\d-]*|\.(?:reset|deleted)\.\d[\w.-]*)(?:\.gz)?$/i;
 const sidecarName =
-  /\.(?:trajectory\.jsonl|checkpoint\.[\w-]+\.jsonl|meta\.json)$|^journal\.jsonl$|^\._/i;
+  /\.(?:trajectory\.jsonl|checkpoint\.[\w-]+\.jsonl|meta\.json$)|^journal\.jsonl$|^\._/i;
 
-const isNamedLikeRun = (name: string) => runName.test(name) && !sidecarName.test(name);
+const isNamedLikeRun = (name: string) =>
+  (runName.test(name) || retiredName.test(name)) && !sidecarName.test(name);
 
 export interface Found {
   path: string;

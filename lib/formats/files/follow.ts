@@ -98,9 +98,9 @@ export class Follower {
   async *poll(nowMs: number): AsyncGenerator<Batch> {
     const files = new Set((await findFiles(this.#paths)).map(({ path }) => path));
     for (const path of this.#places.keys()) if (!files.has(path)) this.#forget(path);
-    for (const path of files) {
+    for (const { path, file } of await oldestFirst(files)) {
       try {
-        for await (const events of this.#pollFile(path, await stat(path), nowMs))
+        for await (const events of this.#pollFile(path, file ?? (await stat(path)), nowMs))
           if (events.length > 0) yield { path, events };
         this.#failures.delete(path);
       } catch (error) {
@@ -186,6 +186,8 @@ export class Follower {
     if (run.refusal && !refusedBefore) this.#onProblem(`${path}: ${run.refusal}`);
     if (run.foreign && !run.blank && quietMs >= limits.replyQuietMs)
       this.#onProblem(`${path}: is in no format that Debtwatch knows`);
+    if (quietMs >= limits.replyQuietMs && !run.foreign && run.holdsPartOfLine)
+      this.#onProblem(`${path}: its last line was never finished`);
     if (quietMs >= limits.retryQuietMs) run.end(quietMs >= limits.replyQuietMs);
     yield take();
   }
@@ -204,6 +206,13 @@ export class Follower {
       if (!(error instanceof NotARun)) onProblem(reasonOf(error));
     }
   }
+}
+
+/** So that the last lines of a file that was rotated away come before the first of its successor. */
+async function oldestFirst(paths: Iterable<string>) {
+  const files: { path: string; file: Stats | undefined }[] = [];
+  for (const path of paths) files.push({ path, file: await stat(path).catch(() => undefined) });
+  return files.sort((a, b) => (a.file?.mtimeMs ?? 0) - (b.file?.mtimeMs ?? 0));
 }
 
 /** Whether the file still begins with what was read from it. An inode is reused as soon as it is free. */

@@ -142,10 +142,11 @@ export async function* readRun(
   } catch (error) {
     throw new UnreadableRun(`${path}: ${reasonOf(error)}`, { cause: error });
   }
+  if (run.blank) throw new EmptyFile(`${path}: is empty`);
   if (run.foreign) {
     const formats =
       'ATIF, Claude Code, Codex, Gemini CLI or OpenClaw transcript, OTLP trace or message array';
-    throw new (run.blank ? EmptyFile : NotARun)(`${path}: holds no Debtwatch events, ${formats}`);
+    throw new NotARun(`${path}: holds no Debtwatch events, ${formats}`);
   }
   if (unheard.length > 0)
     throw new UnreadableRun(

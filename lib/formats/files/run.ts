@@ -53,6 +53,10 @@ export class Run {
     return !this.#hasRecords && !this.#damaged;
   }
 
+  get holdsPartOfLine(): boolean {
+    return this.#held.some((bytes) => /\S/.test(bytes.toString()));
+  }
+
   /** Says that the file is a known agent's and cannot be read, once that is clear. */
   get refusal(): string | undefined {
     return this.#unsupported && `is ${this.#unsupported}, which Debtwatch does not support`;
@@ -140,7 +144,8 @@ export class Run {
       const text = line.trim();
       if (text) this.record(parseJson(text), place);
     } catch (error) {
-      this.#problem(place, reasonOf(error));
+      const endsInCr = line !== undefined && /\}\r+\{/.test(line);
+      this.#problem(place, endsInCr ? 'lines end with CR alone: save with LF' : reasonOf(error));
       this.#damaged = true;
     }
   }

@@ -10,6 +10,8 @@ const gaps = [
 
 const endings = new Set<unknown>(['success', 'error', 'cancelled']);
 
+const types = ['user', 'gemini', 'info', 'warning', 'error'];
+
 const wordsOf = (content: unknown) =>
   textOf(Array.isArray(content) ? content.filter((part) => !object(part).thought) : content);
 
@@ -62,6 +64,8 @@ class GeminiReader implements Reader {
     const transcript = this.#transcript;
     const id = string(message.id);
     if (!id) throw new Error('id: is required');
+    if (!types.includes(string(message.type) ?? ''))
+      throw new Error(`type: must be one of ${types.join(', ')}`);
     const text = wordsOf(message.displayContent) || wordsOf(message.content);
     const isNew = this.#isNew(`message ${id}`);
     transcript.record(id, message.timestamp);
