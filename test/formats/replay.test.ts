@@ -79,7 +79,7 @@ test('every format, replayed twice into one tenant, gives what analyze gives', a
     stderr: expect.stringMatching(/a-broken.json: line 1/),
     stdout: expect.stringMatching(/from 8 files/),
   });
-  expect(await expectSameAsAnalyze(folder, reportOf)).toHaveLength(7);
+  expect(await expectSameAsAnalyze(folder, reportOf)).toHaveLength(8);
 });
 
 test("a tenant keeps a file's sources, and a token says that it does not", async () => {
