@@ -1,7 +1,7 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Message } from '../../reading/readables.ts';
-import { isShell } from '../../reading/shell/commands.ts';
+import { isShell } from '../../reading/shell/tools.ts';
 import { ownsUpIn } from '../../reading/speech/admissions.ts';
 import { type Announcement, announcementIn } from '../../reading/speech/announcements.ts';
 import {
