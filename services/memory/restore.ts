@@ -3,12 +3,33 @@ import { limits } from '../../lib/platform/limits.ts';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
 import { MemoryShards } from '../../lib/state/memories/reader.ts';
-import { type Kind, memoryFormat, postings, type Rows } from '../../lib/state/memories/rows.ts';
+import {
+  type Entry,
+  entryName,
+  type Kind,
+  type Memory,
+  memoryFormat,
+  postings,
+  type Rows,
+} from '../../lib/state/memories/rows.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { rewrite } from './writer.ts';
 
 /** The kinds of directory record that `restoreMemories` looks after. */
 export const memoryKinds = Object.keys(postings) as Kind[];
+
+/**
+ * A replica that had lost its partition can have written an older row last. The audit then has
+ * verdicts that the row lacks. An admission among them is left out, since its proof is in the lost row.
+ */
+function withLaterVerdicts(memory: Memory, tenant: string, audit?: Map<string, unknown>): Memory {
+  const name = entryName({ id: memory.id, version: memory.version + 1 });
+  const entry = audit?.get(`${tenant}/${name}`) as Entry | undefined;
+  if (!entry) return memory;
+  const { version, verdict, reason } = entry;
+  const fall = verdict !== 'admitted' && verdict !== 'deleted' && { verdict, reason };
+  return withLaterVerdicts({ ...memory, version, ...fall }, tenant, audit);
+}
 
 /**
  * Replaces all that the memory service has in the Store with what the directory topic holds, and gives the number of memories.
@@ -32,7 +53,10 @@ export async function restoreMemories(
         if (!('change' in row)) continue;
         if (row.change !== 'deleted') row = { ...row, reason: '' };
       }
-      if (kind === 'memory') count += 1;
+      if (kind === 'memory') {
+        count += 1;
+        row = withLaterVerdicts(row as Memory, tenant, entries.get('memory-verdict'));
+      }
       writes[partitionOf(tenant, shards.length)]?.push(
         ...rewrite(tenant, kind, name, undefined, row),
       );
