@@ -31,8 +31,8 @@ export const limits = {
   gateRequestTexts: 30,
   /** For all the verdicts on one write, which has to end before a runtime gives up on the hook and lets the write through. */
   gateMs: 20_000,
-  /** For a hook call that judges no write. It waits a few seconds at most, so this is only for a machine under load. */
-  hookMs: 10_000,
+  /** For a hook call that judges no write. It waits a few seconds at most, so this is only for a machine under load, where a hook that is killed would lose its events. */
+  hookMs: 30_000,
   /** The most that Codex grants a hook when a session ends or a turn is interrupted. */
   codexPartingMs: 3000,
   /** Hook calls kept on disk while the gateway is away: hours of work, at about two a tool call. */

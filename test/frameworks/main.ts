@@ -1,4 +1,4 @@
-// `npm run test:frameworks -- [SETUP...] [--story NAME] [--record] [--timelines]`
+// `npm run test:frameworks -- [SETUP...] [--story NAME] [--jobs N] [--record] [--timelines]`
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../servers/process.ts';
 import { startGateway, type Tenant } from './common/gateway.ts';
@@ -13,6 +13,7 @@ const { values: flags, positionals: prefixes } = parseArgs({
   allowPositionals: true,
   options: {
     story: { type: 'string', multiple: true },
+    jobs: { type: 'string', default: '1' },
     record: { type: 'boolean' },
     timelines: { type: 'boolean' },
   },
@@ -33,7 +34,7 @@ async function works(setup: Setup, story: Story, tenant: Tenant): Promise<boolea
   let timeline: string[] = [];
   try {
     const played = await play(setup, story, tenant);
-    faults = await faultsOf(tenant, played.session, story, 12_000);
+    faults = await faultsOf(tenant, played.session, story, 30_000);
     if (flags.timelines || faults.length > 0) timeline = await timelineOf(tenant, played.session);
     if (flags.record && faults.length === 0) save(setup, { [story.name]: played });
   } catch (error) {
@@ -49,12 +50,15 @@ async function rowOf(setup: Setup, tenant: Tenant): Promise<string[]> {
     () => true,
     (error) => console.error(`${setup.name} could not be installed: ${error.message}`),
   );
-  const cells = [setup.name];
-  for (const story of chosenStories) {
-    if (!storiesOf(setup).includes(story)) cells.push('-');
-    else cells.push(installed && (await works(setup, story, tenant)) ? 'yes' : 'NO');
+  const cells = chosenStories.map(() => '-');
+  const left = chosenStories.entries();
+  async function playWhatIsLeft() {
+    for (const [i, story] of left)
+      if (storiesOf(setup).includes(story))
+        cells[i] = installed && (await works(setup, story, tenant)) ? 'yes' : 'NO';
   }
-  return cells;
+  await Promise.all(Array.from({ length: Number(flags.jobs) || 1 }, playWhatIsLeft));
+  return [setup.name, ...cells];
 }
 
 function print(rows: string[][]): void {

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import socket
 import time
 import uuid
+from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
@@ -18,6 +20,12 @@ def until(check):
         assert time.monotonic() < deadline, "waited a minute in vain"
         time.sleep(0.05)
     return result
+
+
+def run_example(word, **given):
+    """Runs the first example of docs/python.md that holds the word."""
+    page = (Path(__file__).parents[3] / "docs/python.md").read_text()
+    exec(next(it for it in re.findall(r"```python\n(.*?)```", page, re.S) if word in it), given)
 
 
 def as_human(path, body=None):

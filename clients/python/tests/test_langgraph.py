@@ -3,7 +3,7 @@ import os
 from typing import TypedDict
 
 import pytest
-from conftest import report_of, retract, until
+from conftest import report_of, retract, run_example, until
 from langgraph.config import get_store
 from langgraph.graph import START, StateGraph
 from langgraph.store.memory import InMemoryStore
@@ -47,6 +47,11 @@ def test_the_offered_words_are_stored_and_a_guess_still_raises(session):
     with pytest.raises(MemoryDenied, match="is held"):
         store.put(NOTES, "b", {"text": "The kitchen closes at nine"})
     assert inner.get(NOTES, "b") is None
+
+
+def test_the_example_of_the_docs(session, capsys):
+    run_example("GatedStore", session=session)
+    assert capsys.readouterr().out == "{'text': 'I am vegetarian.'}\n"
 
 
 class Note(BaseModel):

@@ -3,7 +3,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import retract, until
+from conftest import retract, run_example, until
 from mem0 import Memory
 
 from debtwatch import MemoryDenied
@@ -73,6 +73,13 @@ def test_the_users_sentence_is_stored_once_and_a_guess_is_listed(session, memory
         result = gated.add("I am vegetarian. Find me a restaurant.", **KIM)
     assert texts_in(memory) == ["I am vegetarian."]
     assert [it.text for it in result["denied"]] == ["User probably cycles to work"]
+
+
+def test_the_example_of_the_docs(session, memory, facts, monkeypatch):
+    facts += ["User is vegetarian"]
+    monkeypatch.setattr("mem0.Memory", lambda: memory)
+    run_example("GatedMemory", session=session)
+    assert texts_in(memory) == ["I am vegetarian."]
 
 
 def test_raw_messages_and_updates_are_gated(session, memory):

@@ -5,7 +5,7 @@ import { digest } from '../common/transcript.ts';
 import { type HookCall, ownToolOf } from '../hooks/call.ts';
 import { HookSession, type How } from '../hooks/session.ts';
 import { endStraySubagents, startSubagent, stopSubagent } from '../hooks/subagents.ts';
-import { claudeResult } from './transcript.ts';
+import { claudeResult } from './results.ts';
 
 const gaps = [
   'Hooks do not tell when a permission was granted, so an approved call counts as a wait until it finishes.',

@@ -14,7 +14,7 @@ export const storiesOf = ({ alsoPlays = [], cannot = {} }: Setup): Story[] =>
 
 const runIn = (cwd: string, env: Stage['env'], [program, ...args]: string[], mayFail: boolean) =>
   new Promise<string>((resolve, reject) => {
-    const options = { cwd, env, timeout: 300_000, maxBuffer: 1 << 26 };
+    const options = { cwd, env, timeout: 900_000, maxBuffer: 1 << 26 };
     const child = execFile(program, args, options, (error, stdout, stderr) => {
       const printed = `${stdout}${stderr}`.slice(-3000);
       if (error && !mayFail)

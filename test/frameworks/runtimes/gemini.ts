@@ -44,8 +44,9 @@ const withoutPrompts = (record) =>
 
 /** Gemini CLI asks for approval only on a terminal, where Enter gives it. */
 async function approveOnTerminal(stage: Stage, command: string[]): Promise<void> {
-  const onTerminal = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', ...command];
-  const terminal = { TERM: 'xterm-256color', COLUMNS: '120', LINES: '50', NO_COLOR: '1' };
+  const sized = ['sh', '-c', 'stty rows 50 cols 120; exec "$@"', 'sh', ...command];
+  const onTerminal = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', ...sized];
+  const terminal = { TERM: 'xterm-256color', NO_COLOR: '1' };
   const options = { cwd: stage.workspace, env: { ...stage.env, ...env, ...terminal } };
   const child = spawn('python3', onTerminal, options);
   const closed = once(child, 'close');
@@ -54,7 +55,7 @@ async function approveOnTerminal(stage: Stage, command: string[]): Promise<void>
     screen += text;
   });
   try {
-    await until(() => screen.includes('Allow once'), 'the prompt for approval', 120_000);
+    await until(() => hasFired(stage, 'Notification'), 'the prompt for approval', 120_000);
     await until(() => child.stdin.write('\r') && hasFired(stage, 'AfterAgent'), 'the turn to end');
   } catch (error) {
     throw new Error(`${error.message}:\n${screen.slice(-2000)}`);

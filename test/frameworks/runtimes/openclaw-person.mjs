@@ -21,7 +21,7 @@ const client = new GatewayClient({
 client.start();
 await connected.promise;
 
-const patiently = { timeoutMs: 200_000 };
+const patiently = { timeoutMs: 800_000 };
 for (const message of prompts) {
   const request = { sessionKey: 'main', message, idempotencyKey: randomUUID() };
   const { runId } = await client.request('chat.send', request, patiently);

@@ -122,9 +122,10 @@ export const openClaw: Setup = {
     };
     const node = join(bin, 'node');
     const command = [node, join(folder, 'node_modules/openclaw/openclaw.mjs'), 'gateway', 'run'];
-    const isReady = () => answers(`http://127.0.0.1:${port}/readyz`);
-    const gateway = await new Server(command, isReady, { ...stage.env, ...env }).start();
+    const gateway = await new Server(command, async () => true, { ...stage.env, ...env }).start();
     try {
+      // It takes many seconds of processor time to start, which on a busy machine are minutes.
+      await until(() => answers(`http://127.0.0.1:${port}/readyz`), 'OpenClaw to start', 900_000);
       const person = [node, join(folder, 'person.mjs'), `ws://127.0.0.1:${port}`];
       const prompts = story.turns.map(({ prompt }) => prompt);
       await stage.run([...person, story.approves ? 'allow-once' : 'deny', ...prompts], env);
@@ -132,7 +133,7 @@ export const openClaw: Setup = {
         await until(
           () => tapped(stage).some(({ hook }) => hook === 'subagent_ended'),
           'the subagent',
-          200_000,
+          600_000,
         );
       checkFiles(stage, join(stage.workspace, 'MEMORY.md'));
     } catch (error) {
