@@ -6,6 +6,7 @@ import {
   fastify,
 } from 'fastify';
 import { limits as eventLimits } from '../events/limits.ts';
+import { RecordTooLarge } from '../platform/log/partition.ts';
 import type { Logger } from '../platform/logger.ts';
 import { limits } from './limits.ts';
 import { HttpError, tooLarge } from './requests.ts';
@@ -19,6 +20,11 @@ export function refuse(
   reply: FastifyReply,
   logger: Logger,
 ): string {
+  // Whichever route made the record, sending the request again cannot help.
+  if (error instanceof RecordTooLarge) {
+    reply.code(413);
+    return error.message;
+  }
   const refused =
     error instanceof HttpError ||
     (error.code?.startsWith?.('FST_') && (error.statusCode ?? 500) < 500);

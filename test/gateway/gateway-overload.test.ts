@@ -40,3 +40,12 @@ test('while the log does not keep up, only so much waits for it, and further sen
   for (const done of waiting) done();
   for (const { status } of [...(await Promise.all(sent)), await send()]) expect(status).toBe(202);
 });
+
+test('on any route, a record that the log can never take gets 413 and not an invitation to try again', async () => {
+  const runtime = await open(embeddedEnv());
+  const app = createServer(runtime, new Map());
+  const value = Buffer.alloc(limits.recordBytes);
+  app.post('/huge', () => runtime.log.append('memory', [{ key: 'acme', value }]));
+  const answer = await app.inject({ method: 'POST', url: '/huge' });
+  expect([answer.statusCode, answer.json().error]).toEqual([413, expect.stringContaining('limit')]);
+});

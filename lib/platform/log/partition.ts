@@ -29,6 +29,8 @@ export function bytesOf({ key, value, headers }: NewRecord): number {
   return bytes;
 }
 
+export class RecordTooLarge extends RangeError {}
+
 /** Throws for a record that the log would refuse for good, so that an append fails before it has written anything. */
 export function byPartition(records: NewRecord[], count: number): Map<number, NewRecord[]> {
   const groups = new Map<number, NewRecord[]>();
@@ -38,7 +40,9 @@ export function byPartition(records: NewRecord[], count: number): Map<number, Ne
       throw new RangeError(`There is no partition ${partition} in a topic of ${count}`);
     const bytes = bytesOf(record);
     if (bytes > limits.recordBytes)
-      throw new RangeError(`A record of ${bytes} bytes is over the limit of ${limits.recordBytes}`);
+      throw new RecordTooLarge(
+        `A record of ${bytes} bytes is over the limit of ${limits.recordBytes}`,
+      );
     const group = groups.get(partition);
     if (group) group.push(record);
     else groups.set(partition, [record]);

@@ -62,6 +62,8 @@ async function newProcess() {
     read: (topic) => self.world.log.read(topic),
   };
   self.runtime = runtimeOf({ log, store, registry, settings, logger: createLogger('silent') });
+  // A session can be gone when its evidence is asked for, so the real answer depends on timing.
+  self.runtime.sessions.evidenceIn = async (_tenant, _session, hash) => ({ content: hash });
   await self.runtime.keys.own();
   for (const { topic } of Object.values(services))
     await self.runtime.layout.setCount(topic, partitions.length);

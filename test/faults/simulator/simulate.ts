@@ -22,13 +22,9 @@ async function undisturbedFold(run) {
   return { log, store };
 }
 
-/**
- * A rollback can bring back an outbox that was sent, which the next claim sends again. A memory's
- * evidence is copied from its session, and so depends on whether the Store has that session just then.
- */
-const mayDiffer = /^(outbox$|memory-evidence|vault:|sharing:)/;
+// A rollback can bring back an outbox that was sent. The next claim sends it again.
 const dataOf = ({ store }, name) =>
-  new Map([...store.shard(name).data].filter(([key]) => !mayDiffer.test(key)));
+  new Map([...store.shard(name).data].filter(([key]) => key !== 'outbox'));
 const shardsOf = (service) => places.filter((place) => place.service === service);
 
 async function outcomeOf(world) {
@@ -41,9 +37,9 @@ async function outcomeOf(world) {
   return {
     projector: await stateOf(world),
     projectorShards: shardsOf('projector').map(({ name }) => {
-      const { data } = world.store.shard(name);
+      const data = dataOf(world, name);
       // A session that expired and came back may still be in the archive's queue, which passes over it.
-      const keys = [...data.keys()].filter((key) => !['outbox', 'to-archive'].includes(key));
+      const keys = [...data.keys()].filter((key) => key !== 'to-archive');
       return [keys.sort(), data.get('partition'), data.get('position')];
     }),
     memory: shardsOf('memory').map(({ name }) => dataOf(world, name)),
