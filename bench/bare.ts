@@ -1,7 +1,7 @@
 // The baselines: the least that each job takes with the same libraries, as they ship.
 import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 
 const { env } = process;
 const [role, ...files] = process.argv.slice(2);
@@ -100,6 +100,26 @@ async function relay() {
   });
 }
 
+/** Decodes an OTLP request's spans and their attributes, with the decoder that protobufjs generates. */
+async function spans() {
+  const { root } = (await import('protobufjs')).default.parse(`
+    syntax = "proto3";
+    message Request { repeated Resource resources = 1; }
+    message Resource { repeated Scope scopes = 2; }
+    message Scope { repeated Span spans = 2; }
+    message Span {
+      bytes trace = 1; bytes id = 2; bytes parent = 4; string name = 5;
+      fixed64 start = 7; fixed64 end = 8; repeated Attribute attributes = 9;
+    }
+    message Attribute { string key = 1; Value value = 2; }
+    message Value { string text = 1; }`);
+  const type = root.lookupType('Request');
+  serve(async (request, response) => {
+    type.decode(await buffer(request));
+    response.end();
+  });
+}
+
 function parse() {
   for (const file of files) {
     const content = readFileSync(file, 'utf8');
@@ -108,4 +128,4 @@ function parse() {
   }
 }
 
-await { decode, produce, relay, parse }[role as 'parse']();
+await { decode, produce, relay, spans, parse }[role as 'parse']();

@@ -13,11 +13,13 @@ import { length, projector, sessions } from './projector.ts';
 import { search } from './search.ts';
 import { sizing } from './sizing.ts';
 import { storage } from './storage.ts';
+import { traces } from './traces.ts';
 
 const words = process.argv.slice(2);
 const figures: Record<string, Figure> = {
   projector,
   gateway,
+  traces,
   latency,
   overload,
   storage,
