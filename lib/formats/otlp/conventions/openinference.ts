@@ -1,6 +1,6 @@
-import { embedded, type Json, string } from '../../common/json.ts';
+import { embedded, type Json, object, objects, string } from '../../common/json.ts';
 import { type Convention, kindsBy } from './convention.ts';
-import { type Message, messageOf, messagesOf, shown, unflattened } from './messages.ts';
+import { type Message, messageOf, messagesOf, parsed, shown, unflattened } from './messages.ts';
 
 const kindOf = kindsBy({ agent: 'agent', llm: 'model', tool: 'tool', chain: 'plain' });
 
@@ -24,6 +24,18 @@ function messageIn(flat: Json): Message {
   });
 }
 
+/** OpenAI's own response, of either API. After a stream, it may be all that the span has. */
+function responseIn(attributes: Json): Message[] | undefined {
+  if (kindOf(attributes['openinference.span.kind']) !== 'model') return undefined;
+  const { output, choices } = object([parsed(attributes['output.value'])].flat()[0]);
+  const items = objects(output).flatMap((item): Json[] => {
+    if (item.type === 'message') return [item];
+    const isCall = item.type === 'function_call';
+    return isCall ? [{ role: 'assistant', tool_calls: [{ ...item, id: item.call_id }] }] : [];
+  });
+  return messagesOf(items) ?? messagesOf([objects(choices)[0]?.message]);
+}
+
 export const openInference: Convention = {
   agent: ['agent.name'],
   remedies: {
@@ -36,7 +48,8 @@ export const openInference: Convention = {
     return isHandoff ? undefined : kindOf(attributes['openinference.span.kind']);
   },
   input: ({ attributes }) => messagesOf(unflattened(attributes, 'llm.input_messages'), messageIn),
-  output: ({ attributes }) => messagesOf(unflattened(attributes, 'llm.output_messages'), messageIn),
+  output: ({ attributes }) =>
+    messagesOf(unflattened(attributes, 'llm.output_messages'), messageIn) ?? responseIn(attributes),
   ending: ({ attributes }) => attributes['llm.finish_reason'],
   call({ attributes }) {
     const args = shown(attributes['input.value']);
