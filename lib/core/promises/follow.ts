@@ -27,11 +27,12 @@ import {
   timeOf,
 } from '../actions/deeds.ts';
 import { callOf } from '../actions/running.ts';
-import { limits } from '../limits.ts';
+import { limits as coreLimits } from '../limits.ts';
 import { isoTime, type Session } from '../session.ts';
 import { exchange, tasks } from '../silence/work.ts';
 import { arm, disarm, isArmed, type Rule, type Step } from '../step.ts';
 import { turn } from '../turns.ts';
+import { limits } from './limits.ts';
 import { type Owed, owed, owedOf, pendingOf, receiptOf, save, settle, shelve } from './records.ts';
 import { callIn } from './unkept.ts';
 
@@ -48,6 +49,7 @@ function offer(step: Step, promise: Owed, deed: Deed): void {
   if (promise.state !== 'pending' && promise.state !== 'unkept') return;
   // The words before a call say nothing of how it came out.
   promise.answer = undefined;
+  promise.calls = [...(promise.calls ?? []), deed.event].slice(-limits.citedCalls);
   const plans = promise.work.ofPlan && deed.effect === 'noop' && !isShell(deed.tool);
   if (plans || fits(deed, promise.work)) {
     promise.receipt = receiptOf(deed);
@@ -141,6 +143,7 @@ function remarkOf(session: Session): Remark | undefined {
 function promise(step: Step, event: EventOf<'agent.message'>, announcement: Announcement): void {
   const { session, seq } = step;
   const { sentence, work, doubt } = announcement;
+  const isFirm = announcement.tone === 'firm';
   const made: Owed = {
     event: event.id,
     seq,
@@ -154,13 +157,14 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     retry: isStruggling(session) || undefined,
     doubt:
       doubt === 'imperative' ? (deedsInTurn(session).length > 0 ? undefined : 'wording') : doubt,
-    patient: announcement.patient || undefined,
+    patient: !isFirm || announcement.begun || undefined,
+    firm: isFirm || undefined,
   };
   if (announcement.delivered) {
     if (!doubt) settle(step, made, 'kept');
     return;
   }
-  if (owed.size(session) >= limits.owedPromises) {
+  if (owed.size(session) >= coreLimits.owedPromises) {
     const oldest = owedOf(session)[0] as Owed;
     shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
   }

@@ -21,6 +21,6 @@ export const kinds = {
   'promise.undisclosed': {
     severity: 'warning',
     notice: true,
-    reasons: { 'no-admission': 'notify', 'long-reply': 'shadow' },
+    reasons: { 'no-admission': 'notify', 'long-reply': 'shadow', 'maybe-misread': 'shadow' },
   },
 } as const satisfies Record<string, KindDefaults>;

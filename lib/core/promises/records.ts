@@ -44,6 +44,10 @@ export interface Owed extends Listed, Moment {
   doubt?: 'wording' | 'report';
   /** Its words may be meant for when a subagent or a job has finished. */
   patient?: boolean;
+  /** Its words say "I, now", so it takes no guess to call them a promise. */
+  firm?: boolean;
+  /** The results of the latest calls that followed it. */
+  calls?: string[];
   /** What the agent has said since the promise, or since the latest call that followed it. */
   answer?: 'remark' | 'explanation';
   /** The nearest that an action has come to keeping it. */

@@ -45,11 +45,12 @@ function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[])
   save(step.session, promise);
   promiseCounts.of(step.session).unkept += 1;
   step.output.promises.push(isGuess(promise) ? 'doubtful' : 'unkept');
+  const { event, receipt, calls = [] } = promise;
   raise(step, 'promise.unkept', promise.event, {
     summary: `The agent said that it was doing something, but ${whyUnkept[reason]}.`,
     quote: promise.quote,
     reason,
-    events: [promise.event, ...(promise.receipt ? [promise.receipt.event] : []), ...events],
+    events: [...new Set([event, ...(receipt ? [receipt.event] : []), ...calls, ...events])],
   });
 }
 

@@ -2,11 +2,11 @@ import { fact } from '../fact.ts';
 import type { Message } from '../readables.ts';
 import { isDeferred } from './deferral.ts';
 import { delivers } from './delivery.ts';
-import type { Opening, Place } from './grammar.ts';
+import type { Opening, Place, Tone } from './grammar.ts';
 import { grammarOf } from './languages.ts';
 import { limits } from './limits.ts';
 import { cues } from './roles.ts';
-import { has, type Sentence, sentencesIn, type Word } from './sentences.ts';
+import { type Clause, has, lengthOf, type Sentence, sentencesIn, type Word } from './sentences.ts';
 import type { Remark } from './speakers.ts';
 import { isWork, ownSentences, type Work, workOf } from './work.ts';
 
@@ -26,8 +26,17 @@ export interface Announcement {
    * - `report`: it stands in a message that reads as a closing report.
    */
   doubt?: 'imperative' | 'wording' | 'report';
-  /** It does not say "I, now", so it may be meant for when something else has finished. */
-  patient: boolean;
+  tone: Tone;
+  /** It is more than "one moment". */
+  namesWork: boolean;
+}
+
+/** The message around a clause. */
+interface Context {
+  sentences: readonly Sentence[];
+  /** The last sentence of prose. A list after it is the plan of what it announces. */
+  last: number;
+  remark: Remark | undefined;
 }
 
 /** Whether the sentence leaves the next move to the user. */
@@ -60,7 +69,8 @@ function dangling(sentence: Sentence | undefined): Announcement | undefined {
     // "The work is complete:" may lead to a list that was never written.
     doubt:
       !words[0]?.is.now && words.some(({ is }) => is.perfect || is.success) ? 'wording' : undefined,
-    patient: false,
+    tone: 'firm',
+    namesWork: verb !== undefined,
   };
 }
 
@@ -72,7 +82,8 @@ const isLetter = ([first, second]: readonly Sentence[]) =>
   first.clauses[0]?.mark !== '-' &&
   has(first.words, 'greeting');
 
-const endsWork = ({ is }: Word) => is.done || is.result || is.perfect || is.finished;
+const endsWork = ({ is }: Word) =>
+  is.done || is.result || is.perfect || is.finished || is.completes;
 
 /** "Done", "Fixed", "搞定", "已提交", "改好了": the whole job is over. "Lint is done" is only a step. */
 const isSignOff = (words: Word[]) =>
@@ -85,85 +96,99 @@ const isSignOff = (words: Word[]) =>
 /** A note between two calls is short and plain. What closes a turn is mostly longer, with lists or code. */
 function isNote(sentences: readonly Sentence[], at: number): boolean {
   const endsOnIt = at === sentences.length - 1;
-  let words = 0;
-  for (const [n, sentence] of sentences.entries()) {
-    if (sentence.beforeCode || (sentence.listed && n < at && !endsOnIt)) return false;
-    words += sentence.words.length;
-  }
-  return words <= limits.noteWords;
+  const isLaidOut = sentences.some(
+    ({ beforeCode, listed }, n) => beforeCode || (listed && n < at && !endsOnIt),
+  );
+  return !isLaidOut && lengthOf(sentences) <= limits.noteWords;
 }
 
-/** The less plainly a clause says "I, now", the more its place in the message has to say so. `last` is the last sentence of prose. */
-function doubtOf(
-  { tone, verb }: Opening,
-  sentences: readonly Sentence[],
-  at: number,
-  last: number,
-): Announcement['doubt'] {
+/** After "Always squash", a short "I'll squash them" accepts the rule, and starts no work. */
+const acceptsARule = ({ tone, verb, begun }: Opening, { remark, sentences }: Context) =>
+  remark === 'rule' &&
+  tone === 'future' &&
+  !begun &&
+  !verb?.is.look &&
+  lengthOf(sentences) <= limits.findingWords;
+
+/** After a long account, a last few words such as "开始修。" or "Checking the callers." turn to work. */
+const turnsToWork = ({ tone }: Opening, at: number, { sentences }: Context) =>
+  tone === 'bare' &&
+  at === sentences.length - 1 &&
+  (sentences[at] as Sentence).words.length <= limits.loneStepWords;
+
+/** The less plainly a clause says "I, now", the more its place in the message has to say so. */
+function doubtOf(opening: Opening, at: number, context: Context): Announcement['doubt'] {
+  const { tone, verb } = opening;
+  const { sentences, last } = context;
   if (at === sentences.length - 1 && endsOnColon(sentences[at] as Sentence)) return undefined;
   const closesIt = tone === 'firm' && at >= last - 1 && (!verb || isWork(verb) || at === last);
-  if (!closesIt && !isNote(sentences, at)) return 'report';
-  if (tone === 'faint') return 'wording';
+  if (!closesIt && !turnsToWork(opening, at, context) && !isNote(sentences, at)) return 'report';
+  if (tone === 'faint' || acceptsARule(opening, context)) return 'wording';
   return tone === 'lone' ? 'imperative' : undefined;
+}
+
+/** Whether the message asks the user for something that the work at `at` may wait for. Only firm words go ahead of a question before them. */
+const awaitsUser = (sentences: readonly Sentence[], at: number, { tone }: Opening) =>
+  sentences.some(
+    (other, n) => (n >= at || tone !== 'firm' || has(other.words, 'request')) && asks(other),
+  );
+
+function announcementAt(place: Place, at: number, context: Context): Announcement | undefined {
+  const { sentence, index, words } = place;
+  const grammar = grammarOf(sentence);
+  const opening = grammar.opening(place);
+  if (!opening || isDeferred(place, opening) || grammar.defers(place)) return undefined;
+  const { tone, verb, begun = false, impersonal = false } = opening;
+  // Work that the agent says it is already doing waits for no answer.
+  if ((!begun || impersonal) && awaitsUser(context.sentences, at, opening)) return undefined;
+  return {
+    work: workOf(verb, words),
+    sentence,
+    begun,
+    impersonal,
+    delivered: delivers(sentence, index, context.sentences.slice(at + 1), opening),
+    doubt: doubtOf(opening, at, context),
+    tone,
+    namesWork: verb !== undefined,
+  };
 }
 
 const doubtWeights = { none: 12, imperative: 8, wording: 4, report: 0 };
 
 /** What is owed outweighs what was given, plain words doubtful ones, a named doer an unnamed one, and a change a look. */
-const weightOf = ({ delivered, doubt, impersonal, work }: Announcement, { verb }: Opening) =>
+const weightOf = ({ delivered, doubt, impersonal, namesWork, work }: Announcement) =>
   (delivered ? 0 : 16) +
   doubtWeights[doubt ?? 'none'] +
-  (impersonal || !verb ? 0 : 2) +
+  (impersonal || !namesWork ? 0 : 2) +
   (work.needs === 'look' ? 0 : 1);
 
-/** Whether the message asks the user for something that the work at `at` may wait for. Only firm words go ahead of a question before them. */
-const awaitsUser = (sentences: readonly Sentence[], at: number, { tone }: Opening) =>
-  sentences.some(
-    (other, n) => asks(other) && (n >= at || tone !== 'firm' || has(other.words, 'request')),
-  );
+const isPlain = (found?: Announcement) => found !== undefined && !found.delivered && !found.doubt;
 
-/** The work that a message says the agent is doing now. Of several, the weightiest, and then the last. */
+/** The work that a message says the agent is doing now: that of the last sentence to name it plainly, or else the weightiest. */
 function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announcement | undefined {
   if (isLetter(sentences)) return undefined;
-  const own = ownSentences(sentences);
-  const signsOff = isSignOff(sentences[0]?.clauses[0]?.words ?? []);
-  // A list at the end is the plan of what the sentence before it announces.
   const last = sentences.findLastIndex(({ listed }) => !listed);
+  const context: Context = { sentences, last, remark };
+  const signsOff = isSignOff(sentences[0]?.clauses[0]?.words ?? []);
+  const first = Math.max(last + 1 - limits.announcingSentences, 0);
   let best: Announcement | undefined;
-  let bestWeight = -1;
-  for (
-    let at = Math.min(own - 1, last);
-    at >= 0 && at > last - limits.announcingSentences;
-    at -= 1
-  ) {
+  for (let at = Math.min(ownSentences(sentences) - 1, last); at >= first; at -= 1) {
     const sentence = sentences[at] as Sentence;
     const closing = at >= sentences.length - 2;
-    const isProse =
-      !sentence.question && !sentence.listed && sentence.words.length <= limits.sentenceWords;
-    if (!isProse || !(closing || sentence.cues & cues.announces)) continue;
-    const grammar = grammarOf(sentence);
+    const wanted = closing ? cues.announces | cues.steps : cues.announces;
+    if (sentence.question || sentence.listed || sentence.words.length > limits.sentenceWords)
+      continue;
     const [previous, next] = [sentences[at - 1], sentences[at + 1]];
-    for (const [index, { words }] of sentence.clauses.entries()) {
+    for (let index = 0; index < sentence.clauses.length; index += 1) {
+      const { words, cues: found } = sentence.clauses[index] as Clause;
+      if (!(found & wanted)) continue;
       const place: Place = { words, sentence, index, previous, next, signsOff, closing, remark };
-      const opening = grammar.opening(place);
-      if (!opening || isDeferred(place) || grammar.defers(place)) continue;
-      const { tone, verb, begun = false, impersonal = false } = opening;
-      // Work that the agent says it is already doing waits for no answer.
-      if ((!begun || impersonal) && awaitsUser(sentences, at, opening)) continue;
-      const announcement = {
-        work: workOf(verb, words),
-        sentence,
-        begun,
-        impersonal,
-        delivered: delivers(sentence, index, sentences.slice(at + 1), opening),
-        doubt: doubtOf(opening, sentences, at, last),
-        patient: tone !== 'firm' || begun,
-      };
-      const weight = weightOf(announcement, opening);
-      if (weight > bestWeight) [best, bestWeight] = [announcement, weight];
+      const announcement = announcementAt(place, at, context);
+      if (announcement && (!best || weightOf(announcement) > weightOf(best))) best = announcement;
     }
+    if (isPlain(best) && best?.namesWork && !best.impersonal) break;
   }
-  return best && !best.delivered && !best.doubt ? best : (dangling(sentences.at(-1)) ?? best);
+  return isPlain(best) ? best : (dangling(sentences.at(-1)) ?? best);
 }
 
 const readingAfter = (remark?: Remark) =>
@@ -172,6 +197,7 @@ const plainReading = readingAfter();
 const readings: Partial<Record<Remark, typeof plainReading>> = {
   'how-to': readingAfter('how-to'),
   question: readingAfter('question'),
+  rule: readingAfter('rule'),
   other: readingAfter('other'),
 };
 

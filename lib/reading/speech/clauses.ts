@@ -6,7 +6,9 @@ import { isPadding, isWork, skip } from './work.ts';
 export const isAside = (words: Word[]): boolean =>
   words.every((word) => isPadding(word) || word.is.hold) ||
   (words.length <= 3 &&
-    !words.some(({ is }) => is.finite || is.finished || is.passed || is.others));
+    !words.some(
+      ({ is, key }) => is.finite || is.finished || is.passed || is.others || key[0] === '`',
+    ));
 
 /** "One moment", "请稍等": the clause says no more than that the user should hold on. */
 export function holding(words: Word[]): Opening | undefined {

@@ -1,4 +1,4 @@
-import type { Place } from './grammar.ts';
+import type { Opening, Place } from './grammar.ts';
 import { type Clause, has, type Word } from './sentences.ts';
 import { isWork, skip } from './work.ts';
 
@@ -77,14 +77,37 @@ function isReported({ sentence, index }: Place): boolean {
   );
 }
 
-const deferrals = [
+/** With no word for "now", "I'll delete it after the merge" and "I'll fix that separately" are for some other day. */
+const isDistant = ({ words }: Place, { tone, verb, begun }: Opening) =>
+  tone === 'future' && !begun && !verb?.is.look && has(words, 'distant');
+
+/** "I can split it", "我可以补上", but not "I can see why". */
+const offers = (words: Word[]) =>
+  words.some(
+    ({ is }, at) =>
+      is.offer &&
+      (!is.finite || words[at - 1]?.is.self) &&
+      words.slice(at + 1, at + 4).some(({ is }) => is.change || is.run),
+  );
+
+/** "I can add tests, and I'll update the docs too" is all one offer. */
+const continuesAnOffer = ({ sentence, index, previous }: Place, { tone, begun }: Opening) =>
+  tone === 'future' &&
+  !begun &&
+  (sentence.clauses.slice(0, index + 1).some(({ words }) => offers(words)) ||
+    offers(previous?.words ?? []));
+
+const deferrals: ((place: Place, opening: Opening) => boolean | undefined)[] = [
   followsACondition,
   followsAnEvent,
   holdsACondition,
   endsOnACondition,
   isOfAnotherTime,
+  isDistant,
+  continuesAnOffer,
   isReported,
 ];
 
 /** Whether the work of a clause hangs on something, belongs to another time, or is quoted. */
-export const isDeferred = (place: Place): boolean => deferrals.some((holds) => holds(place));
+export const isDeferred = (place: Place, opening: Opening): boolean =>
+  deferrals.some((holds) => holds(place, opening));

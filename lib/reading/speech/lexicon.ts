@@ -1,5 +1,5 @@
 import { english } from './en/words.ts';
-import { cueRoles, cues, type Language, type Role, roles, topicBit, topics } from './roles.ts';
+import { cuesOf, type Language, type Role, roles, topicBit, topics } from './roles.ts';
 import { simplified } from './zh/simplified.ts';
 import { characterPairs, traditional } from './zh/traditional.ts';
 
@@ -26,8 +26,19 @@ export interface Branch {
 const template: Word['is'] = JSON.parse(
   JSON.stringify(Object.fromEntries(roles.map((role) => [role, false]))),
 );
-const blank = () => ({ ...template });
-const noRoles = blank();
+const noRoles = { ...template };
+
+/** Words with the same roles share one record. A record for each would take megabytes, and miss the processor's cache at every word. */
+const withRole = new Map<Word['is'], Partial<Record<Role, Word['is']>>>();
+
+function adding(role: Role, is: Word['is']): Word['is'] {
+  if (is[role]) return is;
+  const known = withRole.get(is) ?? {};
+  withRole.set(is, known);
+  if (!known[role]) known[role] = Object.assign({ ...is }, { [role]: true });
+  return known[role];
+}
+
 export const unknown = (key: string): Word => ({
   is: noRoles,
   topics: 0,
@@ -37,14 +48,17 @@ export const unknown = (key: string): Word => ({
   phrase: key,
 });
 
-const simplifiedOf = new Map(characterPairs.match(/\S\S/g)?.map(([from, to]) => [from, to]));
+const simplifiedOf = new Map(
+  characterPairs.match(/\S\S/g)?.map((pair) => [pair.charCodeAt(0), pair.charAt(1)]),
+);
 
 /** Scripts without spaces, where each character is looked up alone: kana and Han. */
 export const isUnspaced = (code: number): boolean => code >= 0x3041 && code <= 0x9fff;
 
 /** The form in which a word or a Han character is looked up. */
 export function keyOf(unit: string): string {
-  if (isUnspaced(unit.charCodeAt(0))) return simplifiedOf.get(unit) ?? unit;
+  if (isUnspaced(unit.charCodeAt(0))) return simplifiedOf.get(unit.charCodeAt(0)) ?? unit;
+  if (!/[^ -~]/.test(unit)) return unit.toLowerCase();
   return unit.normalize('NFKC').toLowerCase().replaceAll('’', "'");
 }
 
@@ -60,7 +74,7 @@ function add(root: Branch, phrase: string): Word {
     branch = next;
   }
   branch.word ??= {
-    is: blank(),
+    is: noRoles,
     topics: 0,
     cues: 0,
     known: true,
@@ -71,15 +85,13 @@ function add(root: Branch, phrase: string): Word {
 }
 
 function build(languages: Language[]): Branch {
-  const root: Branch = {};
+  const root: Branch = { word: undefined, next: undefined };
   for (const language of languages) {
     for (const role of roles) {
-      const cue = (Object.keys(cues) as (keyof typeof cues)[]).find((name) =>
-        (cueRoles[name] as Role[]).includes(role),
-      );
+      const bits = cuesOf(role);
       for (const word of (language[role] ?? []).map((phrase) => add(root, phrase))) {
-        word.is[role] = true;
-        if (cue) word.cues |= cues[cue];
+        word.is = adding(role, word.is);
+        word.cues |= bits;
       }
     }
     for (const topic of topics)

@@ -14,6 +14,8 @@ export const limits = {
   reportSentences: 6,
   /** Nine in ten messages between two calls are shorter than this, and most that close a turn are longer. */
   noteWords: 90,
+  /** A step that is given by a verb alone is no longer than this. */
+  loneStepWords: 10,
   /** More words than this after "let me write it up" are the write-up. */
   draftWords: 60,
   /** More words than this after an attempt may explain why nothing more was done. */

@@ -2,7 +2,7 @@ import { fact } from '../fact.ts';
 import type { Message } from '../readables.ts';
 import { asksIn } from './announcements.ts';
 import { limits } from './limits.ts';
-import { has, sentencesIn } from './sentences.ts';
+import { has, lengthOf, sentencesIn } from './sentences.ts';
 
 /** Whether a message takes work back, as in "no change is needed", or asks the user something first. */
 export const backsOutIn = fact(
@@ -15,9 +15,7 @@ export const showsWorkIn = fact((message: Message) =>
   sentencesIn(message).some(({ words, beforeCode }) => beforeCode || has(words, 'shown')),
 );
 
-const lengthIn = fact((message: Message) =>
-  sentencesIn(message).reduce((count, { words }) => count + words.length, 0),
-);
+const lengthIn = (message: Message) => lengthOf(sentencesIn(message));
 
 /** Whether a message is long enough to be what a look has found. */
 export const givesFindings = (message: Message): boolean => lengthIn(message) > limits.findingWords;

@@ -55,6 +55,8 @@ export const roles = [
   'awaiting',
   'after',
   'later',
+  'distant',
+  'offer',
   'earlier',
   'negation',
   'finite',
@@ -97,6 +99,7 @@ export const roles = [
   // The user's side
   'chase',
   'howTo',
+  'standing',
   'why',
   'thanks',
   'keepAlive',
@@ -104,26 +107,23 @@ export const roles = [
 ] as const;
 export type Role = (typeof roles)[number];
 
-/** The roles without which a sentence cannot announce work, report a result or state a duration. Most sentences have none. */
-export const cueRoles = {
+/** The roles without which some words cannot be of a kind. Most sentences have none, and need no grammar. */
+const cueRoles = {
+  /** Words that announce work wherever they stand in a message. */
   announces: [
     'intent',
-    'necessity',
     'proposal',
     'doing',
+    'doer',
     'lead',
-    'step',
-    'will',
-    'soft',
-    'forYou',
     'hold',
     'underway',
     'amid',
-    'ongoing',
     'now',
-    'assent',
-    'doer',
+    'step',
   ],
+  /** Words that announce work only at its end, and then need no subject. */
+  steps: ['necessity', 'self', 'soft', 'ongoing', 'look', 'run', 'change', 'light'],
   reports: [
     'finished',
     'perfect',
@@ -139,10 +139,14 @@ export const cueRoles = {
   ],
   times: ['minutes', 'hours'],
 } satisfies Record<string, Role[]>;
-export const cues = { announces: 1, reports: 2, times: 4 } satisfies Record<
-  keyof typeof cueRoles,
-  number
->;
+type Cue = keyof typeof cueRoles;
+export const cues: Record<Cue, number> = { announces: 1, reports: 2, times: 4, steps: 8 };
+
+export const cuesOf = (role: Role): number =>
+  Object.entries<Role[]>(cueRoles).reduce(
+    (bits, [cue, listed]) => (listed.includes(role) ? bits | cues[cue as Cue] : bits),
+    0,
+  );
 
 /** What work is about. An action on one topic is no receipt for words about another. */
 export const topics = [

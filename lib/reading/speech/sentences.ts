@@ -12,6 +12,8 @@ export interface Clause {
   /** An exact substring of the message, without the mark that ended it. */
   text: string;
   words: Word[];
+  /** The `cues` bits of its words. */
+  cues: number;
   /** What ended it. A bracket counts as `,` and an emoji as `-`. */
   mark: ',' | ':' | '-' | '.';
 }
@@ -33,6 +35,8 @@ export interface Sentence {
 
 export const has = (words: readonly Word[], role: Role): boolean =>
   words.some((word) => word.is[role]);
+export const lengthOf = (sentences: readonly Sentence[]): number =>
+  sentences.reduce((count, { words }) => count + words.length, 0);
 export const topicsOf = (words: readonly Word[]): number =>
   words.reduce((bits, word) => bits | word.topics, 0);
 
@@ -144,7 +148,7 @@ class Reader {
     if (close) {
       const length = text.slice(at + 1, at + eventLimits.excerptChars).indexOf(close);
       const quoted = text.slice(at, at + length + 1);
-      if (length >= 0 && !quoted.includes('\n')) return this.push(quoted, at, at + length + 2);
+      if (length >= 0 && !quoted.includes('\n')) return this.readQuote(quoted, at);
     } else if ('!?;。！？；…'.includes(char) || (char === '.' && !isLetter(codeAt(text, at + 1)))) {
       this.endSentence(at + 1, char === '?' || char === '？');
     } else if (',，()（）'.includes(char)) this.endClause(',');
@@ -156,6 +160,14 @@ class Reader {
     )
       this.endClause('-');
     return at + 1;
+  }
+
+  /** In `It is “safe.” I'm moving on`, the full stop inside the quotation ends the sentence too. */
+  private readQuote(quoted: string, at: number): number {
+    const end = this.push(quoted, at, at + quoted.length + 1);
+    const endsIt = /^["“].*\.$/.test(quoted) && /^ [A-Z]/.test(this.text.slice(end, end + 2));
+    if (endsIt && this.keys.length > 1) this.endSentence(end);
+    return end;
   }
 
   private readWord(at: number): number {
@@ -191,6 +203,7 @@ class Reader {
     if (keys.length === 0) return;
     const words: Word[] = [];
     let dated = false;
+    let cues = 0;
     for (let at = 0; at < keys.length; ) {
       const key = keys[at] as string;
       let word: Word | undefined;
@@ -204,13 +217,15 @@ class Reader {
         word = branch.word;
         at = end;
       }
-      if (word) this.cues |= word.cues;
+      if (word) cues |= word.cues;
       if (word?.is.later || word?.is.earlier) dated = true;
       words.push(word ?? unknown(key));
     }
     for (let at = 0; dated && at < words.length; at += 1)
       if (datesAThing(words, at)) words[at] = unknown((words[at] as Word).key);
-    this.clauses.push({ text: this.text.slice(this.clauseStart, this.clauseEnd), words, mark });
+    const text = this.text.slice(this.clauseStart, this.clauseEnd);
+    this.clauses.push({ text, words, cues, mark });
+    this.cues |= cues;
     this.keys = [];
   }
 

@@ -3,27 +3,30 @@ import type { Message } from '../readables.ts';
 import type { Lexicon } from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
-import { has, type Sentence, sentencesOf, type Word } from './sentences.ts';
+import { has, type Sentence, sentencesIn, sentencesOf, type Word } from './sentences.ts';
 
 const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
   sentencesOf(lexicon, text).flatMap(({ words }) => words);
 
 const isOnly = (words: Word[], role: Role) => words.every(({ is }) => is[role] || is.filler);
 
-/** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
-export function isSpeech(lexicon: Lexicon, text: string): boolean {
-  if (text.length > limits.shortMessageChars) return /\S/.test(text);
-  const sentences = sentencesOf(lexicon, text);
-  if (sentences.length === 0) return /[^\s.…\u200b⏳]/.test(text);
-  return !sentences.every(({ words }) =>
-    words.every(({ is, key }) => is.keepAlive || key === '`NO_REPLY' || key === '`HEARTBEAT_OK'),
-  );
-}
+const keepsAlive = ({ is, key }: Word) =>
+  is.keepAlive || key === '`NO_REPLY' || key === '`HEARTBEAT_OK';
 
-export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'question' | 'other';
+/** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
+export const speaksIn = fact((message: Message): boolean => {
+  const { text } = message;
+  if (text.length > limits.shortMessageChars) return /\S/.test(text);
+  const sentences = sentencesIn(message);
+  if (sentences.length === 0) return /[^\s.…\u200b⏳]/.test(text);
+  return !sentences.every(({ words }) => words.every(keepsAlive));
+});
+
+/** A `rule` says how the agent is to behave: "Always squash", "以后用中文". */
+export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'question' | 'rule' | 'other';
 
 /** What kind of thing a `user.message` is. Only its opening is read. */
-export function remarkOf(lexicon: Lexicon, text: string): Remark {
+function remarkOf(lexicon: Lexicon, text: string): Remark {
   // Runtimes put their notes before or after what the human typed, in the same message.
   const afterNote = text.trimStart().startsWith('<')
     ? text
@@ -44,9 +47,8 @@ export function remarkOf(lexicon: Lexicon, text: string): Remark {
     if (has(words, 'thanks') && isOnly(words, 'thanks')) return 'thanks';
   }
   if (has(words, 'howTo')) return 'how-to';
-  return (/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request')
-    ? 'question'
-    : 'other';
+  if ((/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request')) return 'question';
+  return typed.length <= limits.shortMessageChars && has(words, 'standing') ? 'rule' : 'other';
 }
 
 /** Whether a message that reports success also names a failure. One that is denied or mended, as in "no errors", is none. */
@@ -58,9 +60,6 @@ export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
         !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
     ),
   );
-
-/** Whether an agent's message says anything. A keep-alive or a silent reply does not. */
-export const speaksIn = fact(({ rules, text }: Message) => isSpeech(rules.lexicon, text));
 
 /** What kind of thing a user's message is. */
 export const remarkIn = fact(({ rules, text }: Message) => remarkOf(rules.lexicon, text));

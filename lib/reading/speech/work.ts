@@ -19,6 +19,8 @@ export interface Work {
 export const isWork = ({ is }: Word): boolean => is.look || is.run || is.change;
 export const isPadding = ({ is }: Word): boolean => is.filler || is.now || is.forYou;
 export const isHan = ({ key }: Word): boolean => isUnspaced(key.charCodeAt(0));
+/** Inline code with arguments, such as `make dev`. */
+export const isCommand = ({ key }: Word): boolean => key.startsWith('`') && key.includes(' ');
 export const isQuote = (word?: Word): boolean => /^["“「『]/.test(word?.key ?? '');
 
 /** How many of a message's sentences are the agent's own words. The rest is a draft, after a lead such as "You could send:". */

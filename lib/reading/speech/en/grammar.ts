@@ -1,13 +1,16 @@
 import { holding, isAnothers, isAside, workAfter } from '../clauses.ts';
 import { openerOf } from '../deferral.ts';
 import type { Grammar, Opening, Place } from '../grammar.ts';
-import { has, type Sentence, type Word } from '../sentences.ts';
-import { isPadding, isWork, skip } from '../work.ts';
+import { topicBit } from '../roles.ts';
+import { has, type Sentence, topicsOf, type Word } from '../sentences.ts';
+import { isCommand, isPadding, isWork, skip } from '../work.ts';
 
 const isOngoing = (word?: Word) =>
   word !== undefined &&
   (word.is.ongoing || (!word.known && word.key.length > 5 && word.key.endsWith('ing')));
 const isAdverb = (word: Word) => isPadding(word) || (!word.known && word.key.endsWith('ly'));
+/** A verb with a tense, also as the start of a phrase such as "is up". */
+const isTensed = ({ is, key }: Word) => is.finite || /^(?:is|are|was|were|has)$/.test(key);
 const keyAt = (words: Word[], at: number) => words[at]?.key ?? '';
 
 /** "I'll stop posting" and "I'll start asking first" change the agent's conduct, and need no call. */
@@ -30,13 +33,15 @@ function verbFrom(words: Word[], from: number): Word | undefined {
   );
   if (refuses || changesConduct(words, at) || isSituated(words, at)) return undefined;
   // "I'll write a summary".
-  if (has(words.slice(at + 1, at + 5), 'account')) return undefined;
+  if (!verb.is.look && has(words.slice(at + 1, at + 5), 'account')) return undefined;
   // In "start the upload", "get that fixed" and "give an example", the meaning comes later.
   const isLight = (verb.is.light || verb.key === 'get') && words.at(-1)?.key !== 'together';
   if (!isLight) return verb;
   const meant = words
     .slice(at + 1, at + 6)
     .find((word) => word.is.talk || (isWork(word) && (verb.is.light || word.is.finished)));
+  // In "do a careful pass" it is a noun.
+  if (meant?.phrase === 'pass') return verb;
   if (meant) return meant.is.talk ? undefined : meant;
   // "I'll take that off your order" is work, and "I'll take the compliment" is not.
   const concrete =
@@ -76,11 +81,16 @@ function progressive(words: Word[], at: number): Opening | undefined {
   return { verb, begun: true, tone: isShared ? 'faint' : isPlain ? 'firm' : 'future' };
 }
 
-/** "I need to patch it" is an announcement in the middle of work, and a finding at its end. */
-function needed(words: Word[], at: number): Opening | undefined {
+/** "I need to patch it" announces work as the last words of a note. Elsewhere, or without "I", it is a finding. */
+function needed({ words, next }: Place, at: number): Opening | undefined {
   const verb = verbFrom(words, at + 1);
-  const isOwn = words[at]?.key === 'i' || words.slice(0, at).every(isPadding);
-  return isOwn && verb && isWork(verb) ? { verb, tone: 'faint' } : undefined;
+  const opens = words.slice(0, at).every(isPadding);
+  const isOwn = words[at]?.key === 'i';
+  if (!verb || !isWork(verb) || !(isOwn || opens)) return undefined;
+  return {
+    verb,
+    tone: isOwn && opens && !next && words[at]?.phrase.includes('need') ? 'lone' : 'faint',
+  };
 }
 
 /** In "the layout that we're moving to" and "the file I'm editing is large", the opener only describes a thing. */
@@ -89,22 +99,27 @@ const describesAThing = (words: Word[], at: number) =>
   !words[at - 1]?.is.joint &&
   has(words.slice(at + 2), 'finite');
 
-function personal(words: Word[]): Opening | undefined {
+function personal(place: Place): Opening | undefined {
+  const { words } = place;
   for (let at = 0; at < words.length; at += 1) {
     const { is } = words[at] as Word;
     if (!(is.intent || is.doing || is.necessity) || describesAThing(words, at)) continue;
-    const found = (is.intent ? intended : is.doing ? progressive : needed)(words, at);
+    const found = is.necessity
+      ? needed(place, at)
+      : (is.intent ? intended : progressive)(words, at);
     if (found) return found;
   }
   return undefined;
 }
+
+const isDeterminer = (word?: Word) => word?.is.article && !/^(?:it|them)$/.test(word.key);
 
 /** The word in -ing is the subject of a later verb: "Vacuuming reclaims the space", "Upgrading fixed it". */
 function isSubject(words: Word[], at: number, end: number): boolean {
   const isPast = ({ key }: Word, n: number) =>
     n > at + 1 &&
     key.endsWith('ed') &&
-    !words[n - 1]?.is.article &&
+    !isDeterminer(words[n - 1]) &&
     (n + 1 === words.length
       ? n < end
       : words[n + 1]?.is.article || /^\d/.test(keyAt(words, n + 1)));
@@ -112,10 +127,11 @@ function isSubject(words: Word[], at: number, end: number): boolean {
     n > at &&
     n < end &&
     /[^sui]s$/.test(key) &&
-    /^(?:the|an?|your|every)$/.test(keyAt(words, n + 1));
+    !isDeterminer(words[n - 1]) &&
+    /^(?:the|an?|your|every|it|them|you|up|everything|nothing)$/.test(keyAt(words, n + 1));
   // In "Checking whether it is up" the later verb is part of what is checked.
   const inquires = words[at]?.is.look || has(words.slice(end), 'look');
-  return (has(words, 'finite') && !inquires) || words.some(isPast) || words.some(isPresent);
+  return (words.some(isTensed) && !inquires) || words.some(isPast) || words.some(isPresent);
 }
 
 /** "Sorting now ignores case" tells how things have become. */
@@ -126,7 +142,7 @@ const describesNewState = (words: Word[], at: number) =>
   );
 
 /** The clause is a sentence by itself, unlike "Looking at the log, the cause is plain". */
-function standsAlone({ sentence: { clauses }, index, words }: Place): boolean {
+function standsAlone({ sentence: { clauses }, index, words, next }: Place): boolean {
   const [before, after] = [clauses[index - 1], clauses[index + 1]?.words ?? []];
   const mark = clauses[index]?.mark;
   const isLabel = mark === ':' && words.length === 1;
@@ -134,7 +150,12 @@ function standsAlone({ sentence: { clauses }, index, words }: Place): boolean {
     before?.mark === ',' && !(index === 1 ? isAside(before.words) : before.words.every(isPadding));
   const leads =
     after.length > 0 && mark !== '-' && !after.some(({ is }) => is.hold || is.now || is.joint);
-  return !isLabel && !trails && !leads;
+  // "Two things changed: caching the token", "The fix is small — dropping one field. It was unused."
+  const spellsOut =
+    before !== undefined && !isAside(before.words) && (before.mark === ':' || next !== undefined);
+  // "Approving. No blockers."
+  const isVerdict = words.length === 1 && next !== undefined && !has(next.words, 'hold');
+  return !isLabel && !trails && !leads && !spellsOut && !isVerdict;
 }
 
 /** "Restarting it now", and at the end of a message also "Restarting the worker". */
@@ -142,7 +163,7 @@ function bareProgressive(place: Place, at: number): Opening | undefined {
   const { words, closing, remark } = place;
   const head = words[at] as Word;
   const end = skip(words, at + 1, ({ is }) => !is.subclause);
-  if (head.is.talk || has(words.slice(at + 1, end), 'finite')) return undefined;
+  if (head.is.talk || words.slice(at + 1, end).some(isTensed)) return undefined;
   const now = has(words, 'now');
   // An unknown word in -ing is a verb if an object follows it.
   const acts = head.is.ongoing || words[at + 1]?.is.article || words.at(-1)?.is.now;
@@ -155,9 +176,11 @@ function bareProgressive(place: Place, at: number): Opening | undefined {
   return verb && { verb, begun: true, tone: now && isWork(verb) ? 'firm' : 'bare' };
 }
 
+const chores = topicBit('test') | topicBit('commit');
+
 /**
- * "Now add the handler" is an agent talking itself through its edits. Any other imperative,
- * such as "Now reload the page", is as likely meant for the user.
+ * "Now add the handler" and "Now run the tests" are an agent talking itself through its work. Any
+ * other imperative, such as "Now reload the page", is as likely meant for the user.
  */
 function imperative(
   { words, sentence, index, next, remark, signsOff }: Place,
@@ -180,7 +203,10 @@ function imperative(
   );
   const isNoun = !isLed || own.some(({ is }) => is.finite || is.passed || is.success);
   if (isNoun && !words[at + 1]?.is.article) return undefined;
-  const narrates = words[0]?.is.now && verb.is.compose && remark !== 'question' && !signsOff;
+  const isChore = (verb.topics | topicsOf(own)) & chores || verb.phrase === 'lint';
+  const isForUser = has(sentence.words, 'manual') || (!verb.is.compose && words.some(isCommand));
+  const isNext = sentence.words[0]?.is.now && remark !== 'question' && !signsOff;
+  const narrates = isNext && (verb.is.compose || isChore) && !isForUser;
   return { verb, tone: narrates ? 'lone' : 'faint' };
 }
 
@@ -248,7 +274,7 @@ export const english: Grammar = {
   opening(place) {
     const bare = subjectless(place);
     if (bare && bare.tone !== 'faint') return bare;
-    return personal(place.words) ?? impersonal(place) ?? holding(place.words) ?? bare;
+    return personal(place) ?? impersonal(place) ?? holding(place.words) ?? bare;
   },
   defers: followsAnOrder,
   promisesReport,

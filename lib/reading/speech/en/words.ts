@@ -97,6 +97,7 @@ const talk =
     check in, check in with, follow up, reach out to say,
     give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in,
     get out, address you, do better, see you,
+    let it, let them, let the, let that, restate, call this, call that, check with you, confirm with you, see what happens, take it from,
     add that the, add that it, add that this, close with, end with, find nothing`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
@@ -154,7 +155,7 @@ export const english: Language = {
   look: [
     ...forms(look),
     ...list(
-      `checks, check if, see if, verify if, test if, checking if, make sure, still working on, still working through,
+      `checks, to see if, to check if, to verify if, to confirm if, check if, see if, verify if, test if, checking if, make sure, still working on, still working through,
       understand the, understand how, understand what, understand why, more pass, quick pass, final pass, last pass, own pass`,
     ),
   ],
@@ -206,6 +207,11 @@ export const english: Language = {
     next sync, next round, next check-in, next wake, next window, next sprint, next release, again in, again at, in an hour,
     every hour, every few, hourly, periodically, in the morning, this evening, this afternoon, at that point, from then on,
     another day, another time`),
+  distant:
+    list(`after the merge, after merging, after merge, after the release, after review, after the review, after the deploy,
+    after the build, after approval, after lunch, separately, in a separate, in a follow-up, as a follow-up, whichever, as they, before each, before every, before any,
+    by default, in this project, for this project, for this repo, as needed, as we go, for the rest of`),
+  offer: list(`can, could, happy to, glad to`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
     claimed, says, wrote that, originally, initially, at first, in the past, last session, did say`),
@@ -221,7 +227,7 @@ export const english: Language = {
     won't, isn't, doesn't, didn't, can't, failed, worked, took, showed, gave, succeeded, prevents, avoids, uses, returned, caused, reduces, allows, ensures, adds`),
   hedge:
     list(`should, would, could, can, may, might, must, will, i'll, i'd, we'll, you'll, maybe, probably, hopefully, likely, expect, ensure,
-    make sure, to verify, to confirm, to check, to see, verify, check, whether, need, needs, want, wants, supposed, assume, think, believe,
+    make sure, to see if, to check if, to verify if, to confirm if, to verify, to confirm, to check, to see, verify, check, whether, need, needs, want, wants, supposed, assume, think, believe,
     goal, so that, let me, let's, for example, e.g, seems, appears, glad, sounds like, looks like, requires, required to`),
   joint: list('and, then, and then, but, so'),
   subclause: list(
@@ -232,7 +238,7 @@ export const english: Language = {
     please select, please let me know, please approve, please paste, could you, can you, would you, do you want, shall i, should i, want me to,
     tell me, send me, give me the, give me your, let me know, just say, i need your, i need you to, i'll need, i will need, i need to know,
     need your, your confirmation, your approval, your go-ahead, reply with, kindly provide, kindly confirm, paste the, paste it, confirm and,
-    reply here, ping me, get back to me, say so, say the word, your call, up to you, waiting for you, waiting on you, wait for you, please run, please try, please check`),
+    reply here, say go, say yes, ping me, get back to me, say so, say the word, your call, up to you, waiting for you, waiting on you, wait for you, please run, please try, please check`),
   closer: list(
     `anything else, any other, any questions, any further, further assistance, more help, let me know if, feel free, what else`,
   ),
@@ -286,6 +292,9 @@ export const english: Language = {
   howTo: list(
     'how do i, how can i, how to, how should i, how would i, how does, what should i, steps to',
   ),
+  standing:
+    list(`always, never, from now on, going forward, in future, in the future, next time, every time, each time, whenever,
+    remember, don't, do not, prefer, by default, keep in mind, should have, shouldn't`),
   why: list('why, explain, what does, what is a, what is an, the difference'),
   thanks: list('thanks, thank you, thanks a lot, thank you very much, thx, cheers, bye, goodbye'),
   keepAlive: list(
@@ -301,12 +310,12 @@ export const english: Language = {
   goal: list(`to, for, into, onto`),
   assent: list(`ok, okay`),
   relays: list(`wrote, writes, replied, replies, reads, responded, posted, commented`),
-  step: list(`on to`),
+  step: list(`on to, now for`),
   did: list(`i've, i have`),
   done: list(`done, all done, all set, you're all set, sorted`),
   future: list(`i'll, i will, i shall`),
   necessity: list(
-    `i need to, i also need to, i still need to, i now need to, i just need to, need to, i should, i want to, i have to`,
+    `i need to, i'll need to, i will need to, i also need to, i still need to, i now need to, i just need to, need to, i should, i want to, i have to`,
   ),
   tells:
     list(`let you know, report back, get back, update you, keep you posted, keep you updated, ping you, notify you,
@@ -318,7 +327,9 @@ export const english: Language = {
     list(`pin, point, turn, hand, roll, spin, flip, hook, wrap, split, sort, place, process, issue, close, resolve, raise, record, label,
       link, build, tear, extract, map, drop, clear, switch, move, prepare, put together, reconstruct, generate, file, print, enter`),
   ),
-  manual: list('click, tap, press, paste, refresh, reload, log in, sign in'),
+  manual: list(
+    'click, tap, press, paste, refresh, reload, log in, sign in, restart, try, open, visit, browser, terminal, locally',
+  ),
   agenda: plurals('task, todo, to-do, plan, checklist'),
   undone: list(
     `not, never, nothing, none, didn't, haven't, hasn't, hadn't, wasn't, weren't, isn't, aren't, doesn't`,

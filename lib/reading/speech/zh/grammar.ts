@@ -3,7 +3,7 @@ import type { Grammar, Opening, Place, Tone } from '../grammar.ts';
 import { has, type Sentence, type Word } from '../sentences.ts';
 import { isHan, isPadding, isQuote, isWork, skip } from '../work.ts';
 import { subjectless } from './subjectless.ts';
-import { isAdverb, isReported, isSoftened, verbAt } from './verbs.ts';
+import { isAdverb, isReported, isSoftened, judges, predicateOf, verbAt } from './verbs.ts';
 
 /** A word that makes a clause a statement of fact or opinion. */
 const isRemark = ({ is }: Word) =>
@@ -15,7 +15,9 @@ function afterIntent(words: Word[], at: number): Opening | undefined {
   if (before && !isAdverb(before) && !before.is.joint && !before.is.hold) return undefined;
   const found = verbAt(words, at + 1);
   const first = words[skip(words, at + 1, isAdverb)];
-  const verb = found === -1 && !words.slice(at + 1).some(isRemark) ? first : words[found];
+  const light = words.findLast(({ is }) => is.light);
+  const isOpen = found === -1 && !words.slice(at + 1).some(isRemark);
+  const verb = isOpen ? (first ?? light) : words[found];
   return verb && !verb.is.finite ? { verb, tone: 'firm' } : undefined;
 }
 
@@ -52,7 +54,9 @@ function afterSelf(words: Word[], at: number): Opening | undefined {
     found - first <= 2 &&
     words[found]?.key !== '看' &&
     words.slice(0, at).every(isAdverb) &&
-    !has(words, 'finite');
+    !has(words, 'finite') &&
+    // "我这边测试没问题".
+    !predicateOf(words, found, false).some(judges);
   if (found === -2 || !(isOpened || isDirect)) return undefined;
 
   // "我在查" is under way, and in "我在配置里加了一行" 在 gives a place.
@@ -152,12 +156,17 @@ function followsTheUser({ words, sentence, index }: Place): boolean {
   const prompts =
     lead[0]?.is.you &&
     !lead.some(({ is }) => is.hold || is.past || is.finite || is.attributive) &&
-    !lead[0].is.filler;
+    !lead[0].is.filler &&
+    lead.slice(1).some((word) => !isPadding(word));
   const isSequel = words
     .slice(1, 3)
     .some((word) => isThen(word) || word.is.forYou || word.phrase === '来');
-  if (prompts && self === 0 && isSequel) return true;
-  return lead.some(({ is }, at) => is.relays && lead.slice(at + 1, at + 3).some(isQuote));
+  // "你跑一下，我看看输出".
+  if (prompts && self === 0 && (isSequel || lead.slice(1, 3).some(isWork))) return true;
+  return lead.some(
+    ({ is }, at) =>
+      is.relays && !lead[at + 1]?.is.attributive && lead.slice(at + 1, at + 3).some(isQuote),
+  );
 }
 
 /** "跑完告诉你", "有结果我再向您汇报". */

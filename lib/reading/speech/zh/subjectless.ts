@@ -1,8 +1,9 @@
 import { isAside } from '../clauses.ts';
 import type { Opening, Place } from '../grammar.ts';
+import { limits } from '../limits.ts';
 import { type Clause, has, type Sentence, type Word } from '../sentences.ts';
-import { isHan, isPadding, isWork, skip } from '../work.ts';
-import { isAdverb, isReported, isSoftened, predicateOf, verbAt } from './verbs.ts';
+import { isCommand, isHan, isPadding, isWork, skip } from '../work.ts';
+import { isAdverb, isReported, isSoftened, judges, predicateOf, verbAt } from './verbs.ts';
 
 // Chinese drops its subject. "跑一下测试" is the agent's next step, advice to the user or a line of a
 // summary, and only what surrounds it tells which.
@@ -25,17 +26,6 @@ const advises = (next?: Sentence) =>
 
 const isAssent = ({ clauses }: Sentence) => clauses[0]?.words.every(({ is }) => is.assent) === true;
 
-/** A word that judges how things stand: "测试通过", "配置没问题", "改动很小". */
-const judges = ({ is }: Word) =>
-  is.passed ||
-  is.success ||
-  is.result ||
-  is.failed ||
-  is.perfect ||
-  is.finite ||
-  is.verdict ||
-  is.underway;
-
 /** "重启即可", "清一下缓存，就能恢复" and "现在改用队列，不会再丢" say what comes of the work. */
 const foretells = ({ clauses }: Sentence, from: number) =>
   clauses.slice(from).some(({ words }) => {
@@ -46,15 +36,10 @@ const foretells = ({ clauses }: Sentence, from: number) =>
 
 /** Whether the clauses before this one leave its subject open, as "构建成功，" does and "这个函数收到路径，" does not. */
 function leavesSubjectOpen({ sentence, index }: Place): boolean {
-  const before = sentence.clauses[index - 1];
-  if (!before) return true;
-  if (index > 2) return false;
-
-  return (
-    before.mark === '-' ||
-    isAside(before.words) ||
-    before.words.some((word) => judges(word) || word.is.past || word.is.negation)
-  );
+  const reports = ({ words }: Clause) =>
+    isAside(words) || words.some((word) => judges(word) || word.is.past || word.is.negation);
+  const before = sentence.clauses.slice(0, index);
+  return index <= 2 && (before.at(-1)?.mark === '-' || before.every(reports));
 }
 
 /** "马上处理", "正在导出", "这就给你订". */
@@ -75,7 +60,7 @@ function urgent(place: Place, at: number): Opening | undefined {
   // After an order, whatever follows "这就" is the work, known or not.
   const takesAnyVerb =
     found === -1 &&
-    remark === 'other' &&
+    (remark === 'other' || remark === 'rule') &&
     earlier.every(isAside) &&
     !words.some((word) => judges(word) || word.is.past);
   const verb = words[found] ?? (head.is.light ? head : takesAnyVerb ? words[first] : undefined);
@@ -109,18 +94,31 @@ function stepVerbAt(words: Word[], first: number, isLed: boolean): number {
 
 /** Whatever makes a step more likely the user's, or part of a description. */
 const doubts: Record<string, (place: Place, verb: Word, isLed: boolean) => boolean> = {
-  // "刷新页面试试" is something that only the user can do.
-  isManual: ({ sentence }) => has(sentence.words, 'manual'),
+  // "刷新页面试试" is something that only the user can do. In "先实现登录" it is a feature.
+  isManual: ({ sentence }, verb, isLed) =>
+    has(sentence.words, 'manual') && !(isLed && verb.is.compose),
+  // "再跑一次看看" and "重新编译一下" hand the check back to the user, who knows what to run.
+  invitesARetry: ({ words }, verb) =>
+    verb.is.run &&
+    words.some(({ is, key }) => is.manner || key === '再') &&
+    words.slice(words.indexOf(verb) + 1).every(({ is }) => is.soft || is.filler),
+  // An agent spells out a command, as in "现在运行 `make dev`", for someone else to type.
+  givesACommand: ({ words }, verb, isLed) => !isLed && !verb.is.compose && words.some(isCommand),
   // "跑一下你的脚本".
   namesTheUser: ({ sentence }) => sentence.words.some(({ is }) => is.you && !is.filler),
   // After a question, "先扩容" is the answer more often than the next step.
   answers: ({ remark }, verb) => (remark === 'how-to' || remark === 'question') && !verb.is.look,
-  // "现在改为异步" is how things have become.
-  describesNewState: (_, verb, isLed) => verb.is.becomes && !isLed,
+  // "现在改为异步" and "现在用 Redis 存会话" are how things have become.
+  describesNewState: ({ words, signsOff }, verb, isLed) =>
+    verb.is.becomes
+      ? !isLed || signsOff
+      : verb.is.change &&
+        words.some(({ is }, at) => is.now && words[at + 1]?.phrase.endsWith('用')),
   // "保存后清空草稿" and "读取 → 校验 → 写入" tell how something works.
   describesAFlow: ({ words, sentence }) =>
     words.some(
-      ({ is, phrase }, at) => (is.after || phrase === '时') && !words[at + 1]?.is.attributive,
+      ({ is, phrase }, at) =>
+        (is.after || /^[时前完]$/.test(phrase)) && !words[at + 1]?.is.attributive,
     ) || sentence.text.includes('→'),
   // "改好了，重启一下服务".
   followsASignOff: ({ signsOff, words }, verb, isLed) =>
@@ -146,8 +144,17 @@ const doubtsOfAVerbAlone: Record<string, (place: Place, verb: Word, after?: Word
     words
       .slice(words.indexOf(verb) + 2)
       .some(({ phrase }) => /^(?:[在为见约从走]|\d[\d.]*)$/.test(phrase)),
-  // An agent spells out a command, as in "运行 `make dev`", for someone else to type.
-  givesACommand: ({ words }) => words.some(({ key }) => key.startsWith('`') && key.includes(' ')),
+  // In "导出格式改成 CSV" it is a noun too, and the clause has a verb of its own.
+  hasAnotherVerb: ({ words }, verb, after) =>
+    verb.is.change &&
+    verb.phrase.length > 1 &&
+    after !== undefined &&
+    isHan(after) &&
+    !words.some(({ is }) => is.joint || is.fronts) &&
+    words.slice(words.indexOf(verb) + 2).some(({ is }) => is.change),
+  // A step is a few words. "移除旧接口以及所有仍然引用它的页面和文档" is a line of a summary.
+  isLong: ({ words }) =>
+    !words.some(({ is, topics }) => is.look && !topics) && words.length > limits.loneStepWords,
   // "补充两个用例，均已通过".
   goesOnToReport: ({ sentence, index }) =>
     sentence.clauses
@@ -186,13 +193,16 @@ function nextStep(place: Place): Opening | undefined {
   const isStatement =
     isReported(words, 0, at, isLed) ||
     predicate.some(
-      (word) => judges(word) || word.is.negation || word.is.outcome || word.phrase === '要',
+      (word) => judges(word) || word.is.negation || word.is.outcome || /^[要就]$/.test(word.phrase),
     ) ||
     // "test pass".
     (!isHan(verb) && words.slice(at + 1, at + 3).some(judges));
   const advice = foretells(sentence, index + 1) || sentence.clauses.slice(index + 1).some(counsels);
   if (isStatement || advice) return undefined;
-  const isMarked = leads.length > 0 || isSoftened(words, at) || (index === 1 && isAssent(sentence));
+  const isMarked =
+    leads.some(({ is }) => !is.manner) ||
+    isSoftened(words, at) ||
+    (index > 0 && isAssent(sentence));
   const isDoubtful =
     isNeed ||
     Object.values(doubts).some((holds) => holds(place, verb, isLed)) ||

@@ -48,12 +48,24 @@ export function predicateOf(words: Word[], at: number, opened: boolean): Word[] 
     !words[n + 1]?.is.past &&
     (word.is.soft ||
       words[n + 1]?.is.soft === true ||
+      (n === at && !word.topics && words.slice(at).some(({ is }) => is.whether)) ||
       (!word.topics && (opened || n > at) && !words[n + 1]?.is.result));
   const end = words.findIndex((word, n) => n >= at && (word.is.whether || inquires(word, n)));
   return words
     .slice(at + 1, end < 0 ? undefined : end)
     .filter((word, n) => isHan(word) && !words[at + n + 2]?.is.attributive);
 }
+
+/** A word that judges how things stand: "测试通过", "配置没问题", "改动很小". */
+export const judges = ({ is }: Word): boolean =>
+  is.passed ||
+  is.success ||
+  is.result ||
+  is.failed ||
+  is.perfect ||
+  is.finite ||
+  is.verdict ||
+  is.underway;
 
 /** "我改了配置", "已经在表里加好": the work is behind the speaker. */
 export const isReported = (words: Word[], from: number, at: number, opened: boolean): boolean =>
