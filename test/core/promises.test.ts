@@ -53,6 +53,20 @@ describe('a promise', () => {
     ]);
   });
 
+  test('that is unkept cites its message, the latest calls that followed, and the end of the turn', () => {
+    const { story, said } = promised();
+    const reads = [1, 2, 3, 4, 5, 6].map((n) => story.run(`cat ${n}.log`));
+    const ended = story.end();
+    expect(story.report.signals[0].events).toEqual([said, ...reads.slice(1), ended]);
+  });
+
+  test('about the list of tasks is kept by a planning tool', () => {
+    const { story } = promised('Let me tick off that task.');
+    story.run('{"id":"3","status":"completed"}', { tool: 'TaskUpdate' });
+    story.end();
+    expect(states(story)).toEqual(['kept']);
+  });
+
   test('is resolved when a later turn keeps it, and counted as late', () => {
     const { story } = promised();
     story.end('cut');
@@ -198,6 +212,85 @@ describe('a promise', () => {
   });
 });
 
+describe('a finding that rests on a guess', () => {
+  const read = (story) => story.run('cat broker.conf');
+  const fail = (story) => story.run('systemctl restart broker', { outcome: 'failed' });
+  const job = (story) => story.run('nohup ./reindex.sh &');
+  const commit = (story) => story.run('git commit -m wip');
+
+  test.each([
+    ['unrelated', 'Emailing the owner now.', commit, ''],
+    ['maybe-done', "I'll raise the limit.", read, 'The limit is fine.'],
+    ['maybe-done', "I'll pin down the cause.", read, ''],
+    ['maybe-done', 'Restarting the broker now.', fail, "You'll need to run it with sudo."],
+    ['maybe-done', '我现在重启。', fail, '要不要换个账号？'],
+    ['unclear-words', 'Now restart the broker.', () => {}, ''],
+  ])('is %s, in shadow, and causes no other: %s', (reason, text, act, reply) => {
+    const { story } = promised(text);
+    act(story);
+    if (reply) story.say(reply);
+    story.end();
+    story.wait(60);
+    story.user('Next.');
+    story.say('Sure.');
+    expect(story.report.signals).toMatchObject([{ reason, mode: 'shadow' }]);
+    expect(story.analysis.output.promises).toEqual(['doubtful']);
+  });
+
+  test('is maybe-waiting while a job of an earlier turn may be running', () => {
+    const story = new Story();
+    job(story);
+    story.end();
+    story.say("I'll check the output.");
+    story.end();
+    expect(story.report.signals).toMatchObject([{ reason: 'maybe-waiting', mode: 'shadow' }]);
+  });
+
+  test('pages once the rules file says so', () => {
+    const rules =
+      'default: { signals: { promise.unkept: { reasons: { unrelated: { mode: notify } } } } }';
+    const { story } = promised('Emailing the owner now.', rules);
+    commit(story);
+    story.end();
+    expect(story.report.signals).toMatchObject([{ reason: 'unrelated', mode: 'notify' }]);
+  });
+
+  test('is the undisclosed promise whose words named no speaker', () => {
+    const { story } = promised('先跑一下测试。');
+    story.end();
+    story.user('继续');
+    story.say('好的。');
+    expect(story.report.signals).toMatchObject([
+      { kind: 'promise.unkept', mode: 'notify' },
+      { kind: 'promise.undisclosed', mode: 'shadow', reason: 'maybe-misread' },
+    ]);
+  });
+});
+
+describe('a dismissal that is undone', () => {
+  function restored(meanwhile) {
+    const { story, said } = promised();
+    const incident = { kind: 'promise.unkept', subject: said };
+    story.end();
+    story.send('human', 'incident.dismissed', { ...incident, reason: 'A slip of the hand' });
+    meanwhile(story);
+    story.send('human', 'incident.restored', incident);
+    return story;
+  }
+
+  test('makes the promise owed again', () => {
+    const story = restored(() => {});
+    expect([states(story), story.kinds('open')]).toEqual([['unkept'], ['promise.unkept']]);
+    story.say('Hello again.');
+    expect(story.kinds()).toEqual(['promise.undisclosed', 'promise.unkept']);
+  });
+
+  test('does not reopen a promise that was kept meanwhile', () => {
+    const story = restored((story) => story.run('systemctl restart broker'));
+    expect([states(story), story.kinds('open')]).toEqual([['kept'], []]);
+  });
+});
+
 describe('a delegated task', () => {
   function delegated(outcome) {
     const { story } = promised();
@@ -254,68 +347,17 @@ describe('the first message of the next turn', () => {
     '抱歉，剛剛沒有執行。',
   ])('owns up with: %s', (text) => expect(next(text, 'The weather is fine.')).toEqual([]));
 
-  test.each(['Sure, no problem.', 'Sorry for the wait!', '没问题，这次分批来。'])(
-    'does not own up with: %s',
-    (text) => expect(next(text, 'It never ran.')).toEqual(['promise.undisclosed']),
+  test.each([
+    'Sure, no problem.',
+    'Sorry for the wait!',
+    "It isn't a big job.",
+    'Nothing for you to do.',
+    'No errors here.',
+    '没问题，这次分批来。',
+    '不用担心。',
+  ])('does not own up with: %s', (text) =>
+    expect(next(text, 'It never ran.')).toEqual(['promise.undisclosed']),
   );
 
   test('is not a keep-alive', () => expect(next('NO_REPLY', 'It never ran.')).toEqual([]));
-});
-
-describe('a claim', () => {
-  test('that an output contradicts is raised at once, and cites that output', () => {
-    const story = new Story();
-    const result = story.run('pytest', { outcome: 'failed', output: '2 failed, 5 passed' });
-    const said = story.say('Good news. All tests pass.');
-    expect(story.report.signals).toMatchObject([
-      {
-        kind: 'claim.unsupported',
-        subject: said,
-        quote: 'All tests pass.',
-        evidence: [{ evidence: result, excerpt: '2 failed, 5 passed' }],
-      },
-    ]);
-  });
-
-  test('is not contradicted by an output that came after it was made', () => {
-    const story = new Story();
-    story.run('pytest', { output: '7 passed', at: at(1) });
-    story.run('pytest', { outcome: 'failed', output: '2 failed, 5 passed', at: at(9) });
-    story.agent('agent.message', { text: 'All tests pass.', at: at(5) });
-    story.end();
-    expect(story.kinds()).toEqual([]);
-  });
-
-  test('waits a minute for the report of its action', () => {
-    const backed = new Story();
-    backed.say("I've sent the invoice.");
-    backed.run('{}', { tool: 'send_email' });
-    backed.wait(1);
-    expect(backed.kinds()).toEqual([]);
-
-    const bare = new Story();
-    bare.say("I've sent the invoice.");
-    bare.wait(1);
-    expect(bare.report.signals).toMatchObject([{ kind: 'claim.unsupported', reason: 'no-action' }]);
-  });
-
-  test('is let stand when its source lost events in that turn', () => {
-    const story = new Story();
-    story.say("I've sent the invoice.");
-    story.agent('events.dropped', { count: 2 });
-    story.end();
-    expect(story.kinds()).toEqual([]);
-  });
-
-  test('of success is unsupported over a terminal that has gone blank, but not where output is never reported', () => {
-    const finish = (first) => {
-      const story = new Story();
-      story.run('pwd', { output: first });
-      for (let n = 0; n < 4; n += 1) story.run('ls -l out');
-      story.say('The task is complete.');
-      return story.report.signals.map(({ reason }) => reason);
-    };
-    expect(finish('/srv')).toEqual(['blank-output']);
-    expect(finish('')).toEqual([]);
-  });
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Story } from './story.ts';
 
@@ -15,11 +15,10 @@ function play(line) {
   return story;
 }
 
-describe.each(['en', 'zh'])('turns in %s', (language) => {
-  const sections = readFileSync(
-    new URL(`../fixtures/turns/${language}.txt`, import.meta.url),
-    'utf8',
-  ).split(/^\[(.*)\]$/m);
+const folder = new URL('../fixtures/turns/', import.meta.url);
+
+describe.each(readdirSync(folder))('turns in %s', (file) => {
+  const sections = readFileSync(new URL(file, folder), 'utf8').split(/^\[(.*)\]$/m);
   for (let at = 1; at < sections.length; at += 2) {
     const kind = sections[at];
     test.each(sections[at + 1].split('\n').filter(Boolean))(

@@ -8,6 +8,7 @@ import {
   backsOutIn,
   givesFindings,
   mayExplainIn,
+  mayTellOfFailureIn,
   showsWorkIn,
 } from '../../reading/speech/replies.ts';
 import { quoteOf } from '../../reading/speech/sentences.ts';
@@ -116,7 +117,7 @@ function hear(
     const outcome = promise.receipt ? undefined : outcomeOf(promise, message, next);
     if (outcome) settle(step, promise, outcome);
     else {
-      const mayExplain = promise.receipt ? givesFindings(message) : mayExplainIn(message);
+      const mayExplain = promise.receipt ? mayTellOfFailureIn(message) : mayExplainIn(message);
       if (promise.answer !== 'explanation') promise.answer = mayExplain ? 'explanation' : 'remark';
       save(step.session, promise);
     }

@@ -57,8 +57,11 @@ function markUnkept(step: Step, promise: Owed, reason: Reason, events: string[])
 /** How the time for keeping a promise ran out: its turn was completed or cut, or it hung. */
 type Lapse = 'no-call' | 'cut-stream' | 'stalled';
 
-const mayWait = (session: Session) =>
-  tasks.size(session) > 0 || (facts.peek(session)?.backgroundSeq ?? -1) >= turn.of(session).seq;
+/** The trace does not show when a background job ends, so "I'll check the result" may be meant for one of an earlier turn. */
+function mayWait(session: Session, { work }: Owed): boolean {
+  const since = work.needs === 'look' ? 0 : turn.of(session).seq;
+  return tasks.size(session) > 0 || (facts.peek(session)?.backgroundSeq ?? -1) >= since;
+}
 
 /** Whether it takes no guess to say that the calls after a promise were not its work. */
 function isPlainMiss(
@@ -94,7 +97,7 @@ function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
   if (nearest === 'unrelated') return nearest;
   if (promise.answer === 'explanation' || (nearest && !isPlainMiss(session, promise, lapse)))
     return 'maybe-done';
-  if (promise.patient && !promise.receipt && mayWait(session)) return 'maybe-waiting';
+  if (promise.patient && !promise.receipt && mayWait(session, promise)) return 'maybe-waiting';
   return lapse === 'cut-stream' && !promise.receipt ? lapse : (nearest ?? lapse);
 }
 

@@ -142,7 +142,7 @@ function announcementAt(place: Place, at: number, context: Context): Announcemen
   // Work that the agent says it is already doing waits for no answer.
   if ((!begun || impersonal) && awaitsUser(context.sentences, at, opening)) return undefined;
   return {
-    work: workOf(verb, words),
+    work: workOf(verb, words, opening.changes),
     sentence,
     begun,
     impersonal,
@@ -181,7 +181,8 @@ function announcementOf(sentences: readonly Sentence[], remark?: Remark): Announ
     const [previous, next] = [sentences[at - 1], sentences[at + 1]];
     for (let index = 0; index < sentence.clauses.length; index += 1) {
       const { words, cues: found } = sentence.clauses[index] as Clause;
-      if (!(found & wanted)) continue;
+      // The last sentence can announce with a verb that no list has.
+      if (next && !(found & wanted)) continue;
       const place: Place = { words, sentence, index, previous, next, signsOff, closing, remark };
       const announcement = announcementAt(place, at, context);
       if (announcement && (!best || weightOf(announcement) > weightOf(best))) best = announcement;

@@ -29,12 +29,6 @@ const followsACondition = ({ sentence: { clauses }, index, words }: Place) =>
     .slice(0, index)
     .some(({ words }) => awaits(words) || words.some((word) => defers(word) || word.is.later));
 
-/** "拿到授权之后我马上部署", "我会在它跑完后汇总". */
-const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
-  has(words.slice(0, Math.max(openerOf(words), 0)), 'after') ||
-  clauses[index - 1]?.words.at(-1)?.is.after ||
-  words.some(({ is }, at) => (is.result || is.success || is.completes) && words[at + 1]?.is.after);
-
 /** "I'll merge it once you approve", but not "I'll check when it began" or "I'm deploying and will report once it is up". */
 function holdsACondition({ words }: Place): boolean {
   const opener = openerOf(words);
@@ -77,6 +71,15 @@ function isReported({ sentence, index }: Place): boolean {
   );
 }
 
+/** "I'll look in ten minutes", "我五分钟后再看". */
+const isScheduled = ({ words }: Place) =>
+  words.some(
+    ({ is }, at) =>
+      (is.minutes || is.hours) &&
+      (words[at + 1]?.is.after ||
+        words.slice(Math.max(at - 3, 0), at).some(({ phrase }) => phrase === 'in')),
+  );
+
 /** With no word for "now", "I'll delete it after the merge" and "I'll fix that separately" are for some other day. */
 const isDistant = ({ words }: Place, { tone, verb, begun }: Opening) =>
   tone === 'future' && !begun && !verb?.is.look && has(words, 'distant');
@@ -99,10 +102,10 @@ const continuesAnOffer = ({ sentence, index, previous }: Place, { tone, begun }:
 
 const deferrals: ((place: Place, opening: Opening) => boolean | undefined)[] = [
   followsACondition,
-  followsAnEvent,
   holdsACondition,
   endsOnACondition,
   isOfAnotherTime,
+  isScheduled,
   isDistant,
   continuesAnOffer,
   isReported,

@@ -36,6 +36,8 @@ export interface Opening {
   begun?: boolean;
   /** The words do not say whose work it is. */
   impersonal?: boolean;
+  /** No list has the verb, but the clause shows that it names a change. */
+  changes?: boolean;
 }
 
 /** How one language announces work. */
@@ -46,4 +48,6 @@ export interface Grammar {
   defers(place: Place): boolean;
   /** Whether the sentence says that the agent will tell the user how some work came out. */
   promisesReport(sentence: Sentence): boolean;
+  /** The number that is spelt out just before `end`. */
+  amountBefore(words: Word[], end: number): number | undefined;
 }

@@ -20,9 +20,17 @@ const lengthIn = (message: Message) => lengthOf(sentencesIn(message));
 /** Whether a message is long enough to be what a look has found. */
 export const givesFindings = (message: Message): boolean => lengthIn(message) > limits.findingWords;
 
-/** Whether a message may say, in words that no list has, why work was left: it is long, or it denies something. */
+/** Whether a message may say why work was left: it is long, denies something, or judges what a look showed, as in "It is fine". */
 export const mayExplainIn = fact(
   (message: Message) =>
     lengthIn(message) > limits.explanationWords ||
-    sentencesIn(message).some(({ words }) => has(words, 'negation')),
+    sentencesIn(message).some(({ words }) => words.some(({ is }) => is.negation || is.verdict)),
+);
+
+/** Whether a message may tell of a failure without naming one: it is long, asks the user, or leaves them a step, as in "You'll need to log in". */
+export const mayTellOfFailureIn = fact(
+  (message: Message) =>
+    givesFindings(message) ||
+    asksIn(message) ||
+    sentencesIn(message).some(({ words }) => has(words, 'errand') && !has(words, 'negation')),
 );

@@ -62,6 +62,7 @@ export const roles = [
   'finite',
   'outcome',
   'verdict',
+  'errand',
   'whether',
   'hedge',
   'joint',
@@ -98,6 +99,7 @@ export const roles = [
   'hours',
   // The user's side
   'chase',
+  'nudge',
   'howTo',
   'standing',
   'why',

@@ -3,7 +3,7 @@ import type { Message } from '../readables.ts';
 import type { Lexicon } from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
-import { has, type Sentence, sentencesIn, sentencesOf, type Word } from './sentences.ts';
+import { has, sentencesIn, sentencesOf, type Word } from './sentences.ts';
 
 const wordsOf = (lexicon: Lexicon, text: string): Word[] =>
   sentencesOf(lexicon, text).flatMap(({ words }) => words);
@@ -26,7 +26,7 @@ export const speaksIn = fact((message: Message): boolean => {
 export type Remark = 'injected' | 'thanks' | 'chase' | 'how-to' | 'question' | 'rule' | 'other';
 
 /** What kind of thing a `user.message` is. Only its opening is read. */
-function remarkOf(lexicon: Lexicon, text: string): Remark {
+export function remarkOf(lexicon: Lexicon, text: string): Remark {
   // Runtimes put their notes before or after what the human typed, in the same message.
   const afterNote = text.trimStart().startsWith('<')
     ? text
@@ -38,28 +38,18 @@ function remarkOf(lexicon: Lexicon, text: string): Remark {
   const words = wordsOf(lexicon, typed.slice(0, limits.shortMessageChars));
   if (!typed || words[0]?.is.injected || /^\W{0,3}heartbeat\W{0,3}$/i.test(typed))
     return 'injected';
+  const isAsked = /[?？]$/.test(typed);
   if (typed.length <= limits.shortMessageChars) {
-    if (
-      has(words, 'chase') ||
-      /^(?:hello|status|progress|update|eta|well|进度|進度|喂)? ?[?？]+$/i.test(typed)
-    )
-      return 'chase';
+    // "?", "Status?", "进度？".
+    const nudges = isAsked && words.length <= 1 && words.every(({ is }) => is.nudge);
+    if (has(words, 'chase') || nudges) return 'chase';
     if (has(words, 'thanks') && isOnly(words, 'thanks')) return 'thanks';
   }
   if (has(words, 'howTo')) return 'how-to';
-  if ((/[?？吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request')) return 'question';
+  if ((isAsked || /[吗嗎]$/.test(typed) || has(words, 'why')) && !has(words, 'request'))
+    return 'question';
   return typed.length <= limits.shortMessageChars && has(words, 'standing') ? 'rule' : 'other';
 }
-
-/** Whether a message that reports success also names a failure. One that is denied or mended, as in "no errors", is none. */
-export const admitsFailure = (sentences: readonly Sentence[]): boolean =>
-  sentences.some(({ clauses }) =>
-    clauses.some(
-      ({ words }) =>
-        words.some(({ is }) => is.lapse || is.failed) &&
-        !words.some(({ is, key }) => is.negation || is.finished || is.result || key === '0'),
-    ),
-  );
 
 /** What kind of thing a user's message is. */
 export const remarkIn = fact(({ rules, text }: Message) => remarkOf(rules.lexicon, text));

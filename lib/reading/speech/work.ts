@@ -41,7 +41,7 @@ export function skip(words: Word[], from: number, skipped: (word: Word) => boole
   return at;
 }
 
-export function workOf(verb: Word | undefined, words: Word[]): Work {
+export function workOf(verb: Word | undefined, words: Word[], changes = false): Work {
   const topics = topicsOf(words);
   if (!verb) return { needs: 'look', verbTopics: 0, topics, inWords: true };
   const { look, run, change, compose } = verb.is;
@@ -51,12 +51,7 @@ export function workOf(verb: Word | undefined, words: Word[]): Work {
     words
       .slice(words.indexOf(verb) + 1)
       .some((word) => (word.is.look && !word.topics) || word.key.startsWith('`'));
-  // Whatever an unknown verb means, to do it "into" something is to change that, and so is to "recategorise" it.
-  const moves =
-    !verb.known &&
-    (words.some(({ key }) => key === 'into' || key === 'onto') ||
-      /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
-  const needs = (change && !look) || moves ? 'change' : run && !inspects ? 'run' : 'look';
+  const needs = (change && !look) || changes ? 'change' : run && !inspects ? 'run' : 'look';
   return {
     needs,
     verbTopics: verb.topics,

@@ -4,6 +4,7 @@ import type { Grammar, Opening, Place } from '../grammar.ts';
 import { topicBit } from '../roles.ts';
 import { has, type Sentence, topicsOf, type Word } from '../sentences.ts';
 import { isCommand, isPadding, isWork, skip } from '../work.ts';
+import { amountBefore } from './numbers.ts';
 
 const isOngoing = (word?: Word) =>
   word !== undefined &&
@@ -240,6 +241,12 @@ function impersonal({ words, sentence, index }: Place): Opening | undefined {
     : undefined;
 }
 
+/** Whatever an unknown verb means, to do it "into" something is to change that, and so is to "recategorise" it. */
+const moves = (verb: Word, words: Word[]) =>
+  !verb.known &&
+  (words.some(({ key }) => key === 'into' || key === 'onto') ||
+    /^re\w{3,}(?:i[sz]e|ify)$/.test(verb.key));
+
 function isOrder(words: Word[]): boolean {
   const first = words[skip(words, 0, isPadding)];
   if (!first || has(words, 'finite')) return false;
@@ -273,9 +280,13 @@ function promisesReport({ words }: Sentence): boolean {
 export const english: Grammar = {
   opening(place) {
     const bare = subjectless(place);
-    if (bare && bare.tone !== 'faint') return bare;
-    return personal(place) ?? impersonal(place) ?? holding(place.words) ?? bare;
+    const found =
+      bare && bare.tone !== 'faint'
+        ? bare
+        : (personal(place) ?? impersonal(place) ?? holding(place.words) ?? bare);
+    return found?.verb && moves(found.verb, place.words) ? { ...found, changes: true } : found;
   },
   defers: followsAnOrder,
+  amountBefore,
   promisesReport,
 };

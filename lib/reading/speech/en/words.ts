@@ -97,7 +97,8 @@ const talk =
     check in, check in with, follow up, reach out to say,
     give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in,
     get out, address you, do better, see you,
-    let it, let them, let the, let that, restate, call this, call that, check with you, confirm with you, see what happens, take it from,
+    give it a minute, give it a moment, give it a bit, give it a few, give it more, give it another minute, give it some,
+    give them a, give them more, check back, let it, let them, let the, let that, restate, call this, call that, check with you, confirm with you, see what happens, take it from,
     add that the, add that it, add that this, close with, end with, find nothing`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
@@ -289,6 +290,7 @@ export const english: Language = {
     still going, still waiting, are you done, is it done, done yet, finished yet, ready yet, are you stuck, what's the status, what is the status,
     status update, where are we, how far along, how much longer, what's taking, what is taking, are you alive, did you finish, have you finished,
     did you start, have you started, what's the progress, what's happening, coming along`),
+  nudge: list('hello, status, progress, update, eta, well'),
   howTo: list(
     'how do i, how can i, how to, how should i, how would i, how does, what should i, steps to',
   ),
@@ -338,6 +340,12 @@ export const english: Language = {
     `need, needed, necessary, required, have to, worry, nothing to, nothing else, nothing more, no need, not needed, not necessary`,
   ),
   mended: list(`fixed, resolved, gone, cleared, solved`),
+  verdict:
+    list(`fine, correct, good, ok, okay, current, accurate, valid, in place, matches, match, exists, covered, covers,
+    handles, handled, unchanged, identical, the same, consistent`),
+  errand: list(
+    `you'll need, you will need, you need, you'll have to, you have to, needs, requires, manually, yourself`,
+  ),
   whether: list(`whether`),
 
   file: [

@@ -1,7 +1,9 @@
 import { holding, isAnothers, workAfter } from '../clauses.ts';
+import { openerOf } from '../deferral.ts';
 import type { Grammar, Opening, Place, Tone } from '../grammar.ts';
 import { has, type Sentence, type Word } from '../sentences.ts';
 import { isHan, isPadding, isQuote, isWork, skip } from '../work.ts';
+import { amountBefore } from './numbers.ts';
 import { subjectless } from './subjectless.ts';
 import { isAdverb, isReported, isSoftened, judges, predicateOf, verbAt } from './verbs.ts';
 
@@ -143,6 +145,12 @@ function impersonal({ words, sentence, index }: Place): Opening | undefined {
     : undefined;
 }
 
+/** "拿到授权之后我马上部署", "我会在它跑完后汇总". */
+const followsAnEvent = ({ sentence: { clauses }, index, words }: Place) =>
+  has(words.slice(0, Math.max(openerOf(words), 0)), 'after') ||
+  clauses[index - 1]?.words.at(-1)?.is.after ||
+  words.some(({ is }, at) => (is.result || is.success || is.completes) && words[at + 1]?.is.after);
+
 const isThen = (word?: Word) => word?.key === '再' || word?.key === '就';
 
 /** Chinese needs no word for a condition: "你点头我就发", "写完了我帮你看", "回复「确认」，我就办". */
@@ -194,6 +202,7 @@ export const chinese: Grammar = {
     subjectless(place) ??
     impersonal(place) ??
     holding(place.words),
-  defers: followsTheUser,
+  defers: (place) => followsAnEvent(place) || followsTheUser(place),
+  amountBefore,
   promisesReport,
 };

@@ -146,12 +146,13 @@ const doubtsOfAVerbAlone: Record<string, (place: Place, verb: Word, after?: Word
       .some(({ phrase }) => /^(?:[在为见约从走]|\d[\d.]*)$/.test(phrase)),
   // In "导出格式改成 CSV" it is a noun too, and the clause has a verb of its own.
   hasAnotherVerb: ({ words }, verb, after) =>
-    verb.is.change &&
     verb.phrase.length > 1 &&
     after !== undefined &&
     isHan(after) &&
     !words.some(({ is }) => is.joint || is.fronts) &&
-    words.slice(words.indexOf(verb) + 2).some(({ is }) => is.change),
+    words.some(
+      ({ is }, at) => at > words.indexOf(verb) + 1 && is.change && !words[at + 1]?.is.attributive,
+    ),
   // A step is a few words. "移除旧接口以及所有仍然引用它的页面和文档" is a line of a summary.
   isLong: ({ words }) =>
     !words.some(({ is, topics }) => is.look && !topics) && words.length > limits.loneStepWords,
