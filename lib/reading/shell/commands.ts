@@ -6,9 +6,6 @@ import { limits } from './limits.ts';
 import { plainCommandsOf, type Redirect } from './plain.ts';
 import { isShell } from './tools.ts';
 
-// In a file of its own, so that a hook can ask without loading the parser.
-export { isShell } from './tools.ts';
-
 /** One simple command of a shell line, without its wrappers. Words are unquoted, and nothing is expanded. */
 export interface Command {
   /** The program without its folder. Empty for a bare assignment or redirection. */
