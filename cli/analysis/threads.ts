@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Found } from '../../lib/formats/files/find.ts';
@@ -32,7 +33,16 @@ function sizeOf({ path }: Found): number {
 /** As many threads as there are cores, if the files are enough to repay them. */
 export function threadsFor(files: Found[]): number {
   const bytes = files.reduce((sum, found) => sum + sizeOf(found), 0);
-  return Math.min(availableParallelism(), mostThreads, Math.floor(bytes / bytesPerThread));
+  const repaid = Math.min(files.length, Math.floor(bytes / bytesPerThread));
+  return Math.max(1, Math.min(availableParallelism(), mostThreads, repaid));
+}
+
+/**
+ * Node 20 optimises code early, on other cores, which takes about 40% of the CPU in a run of
+ * seconds. With every core at work on files, only the hottest code is worth that.
+ */
+function optimiseLater(): void {
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=1000000');
 }
 
 interface Options {
@@ -53,6 +63,7 @@ export async function* analyseAll(
   const done = new Map<number, Analysed>();
   const news = new EventEmitter();
   let [next, failure] = [0, undefined as Error | undefined];
+  if (threads > 1) optimiseLater();
   const workerData: Job = { files, rulesFile: rules.file, tenant, shared: tickets.shared };
   const workers = Array.from({ length: Math.min(threads, files.length) - 1 }, () =>
     new Worker(new URL('./worker.js', import.meta.url), { workerData })

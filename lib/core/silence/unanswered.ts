@@ -39,7 +39,6 @@ export const unanswered: Rule = {
     'agent.message'(step) {
       if (speaksIn(step.message as Message)) end(step, 'the agent spoke');
     },
-    'turn.waiting': (step) => disarm(step, 'unanswered'),
     'turn.ended'(step, { how }) {
       // An incident that is open already stays so until the agent speaks.
       if (how === 'interrupted' && !incidentNow(step)) end(step, 'the user interrupted');
@@ -51,8 +50,8 @@ export const unanswered: Rule = {
   },
   timers: {
     unanswered(step) {
-      const { unanswered } = exchange.of(step.session);
-      if (!unanswered) return;
+      const { unanswered, waiting } = exchange.of(step.session);
+      if (!unanswered || waiting) return;
       const inTurn = isWorking(step.session);
       raise(step, 'silence.unanswered', unanswered, {
         summary: `The user has had no answer for ${step.rules.thresholds.unansweredMinutes} minutes.`,
