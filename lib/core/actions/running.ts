@@ -1,5 +1,6 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { clip } from '../../events/text.ts';
+import { mayDelegate, traitsIn } from '../../reading/calls/classes.ts';
 import { isOwnTool } from '../../reading/calls/tools.ts';
 import { Call, Result } from '../../reading/readables.ts';
 import { limits as shellLimits } from '../../reading/shell/limits.ts';
@@ -67,6 +68,9 @@ export function callOf(step: Step, action: Action): Call {
   calls.set(action, call);
   return call;
 }
+
+export const delegates = (step: Step, action: Action): boolean =>
+  mayDelegate(step.rules, action.tool) && traitsIn(callOf(step, action)).effect === 'delegation';
 
 /** Sets the step's action, call and result for the rules that follow. */
 export const actionsRule: Rule = {

@@ -77,3 +77,8 @@ export const traitsIn = fact((call: Call): Traits => {
   }
   return withOverride(traits, ofTool);
 });
+
+/** Whether a call to this tool can be a delegation. Asking this first spares reading most calls. */
+export const mayDelegate = ({ levels }: ReadingRules, tool: string): boolean =>
+  levels.some(({ tools }) => tools?.delegation) ||
+  (!isShell(tool) && classifierOf(tool)('').effect === 'delegation');
