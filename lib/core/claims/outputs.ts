@@ -49,7 +49,7 @@ function keepError(step: Step, event: Finished, result: Result, deed: Deed): boo
     show(step, event, 'error', {
       deed,
       input,
-      programs,
+      programs: programs.slice(-limits.errorPrograms),
       line,
       explicit: line !== undefined,
       masked,

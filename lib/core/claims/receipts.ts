@@ -4,7 +4,7 @@ import { attemptsIn } from '../../reading/outputs/attempts.ts';
 import { editedFilesIn, fileNamesOf } from '../../reading/outputs/edits.ts';
 import { isCheck, type Receipt } from '../../reading/outputs/receipt.ts';
 import { receiptsIn, receiptsOf } from '../../reading/outputs/receipts.ts';
-import { referencesOf } from '../../reading/outputs/references.ts';
+import { mayHoldMore, referencesOf } from '../../reading/outputs/references.ts';
 import { numbersOf, relaysChecksIn } from '../../reading/outputs/signs.ts';
 import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
 import type { Result } from '../../reading/readables.ts';
@@ -20,14 +20,14 @@ type Finished = EventOf<'action.finished'>;
 /** A poll's output is that of the command which was left running, if only one was. */
 function receiptsWithPending(step: Step, result: Result): Receipt[] {
   const seen = seenOf(step);
-  const { kinds, endsLine, runs, operands, polls } = attemptsIn(result.call);
+  const { kinds, endsLine, followed, runs, polls } = attemptsIn(result.call);
   const { pending } = seen;
   const unfinished = result.outcome === 'unknown' || traitsIn(result.call).background;
   if (polls && !unfinished) seen.pending = undefined;
   if (polls) return pending && !pending.several ? receiptsOf(result, pending) : receiptsIn(result);
   const receipts = receiptsIn(result);
   if (unfinished && (runs || receipts.some(({ ok }) => ok === undefined)))
-    seen.pending = { kinds, endsLine, runs, operands, several: pending !== undefined };
+    seen.pending = { kinds, endsLine, followed, runs, several: pending !== undefined };
   return receipts;
 }
 
@@ -46,16 +46,16 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
   const seen = seenOf(step);
   const { kind, failures: _failures, ...held } = receipt;
   const before = shown.get(session, kind);
+  const inTurn = before && before.seq >= turn.of(session).seq;
   const unchanged = before && before.seq > (seen.wroteSeq ?? -1);
   const { operands, polls, runs } = attemptsIn(result.call);
   const passedBefore =
-    unchanged && isCheck(kind) && !receipt.ok && (before.ok || before.passedBefore);
+    unchanged && (isCheck(kind) || inTurn) && !receipt.ok && (before.ok || before.passedBefore);
   const otherPart = operands.length > 0 && `${operands}` !== `${before?.operands}`;
-  const inTurn = before && before.seq >= turn.of(session).seq;
   const partPassed = inTurn && !receipt.ok && (before.partPassed || (before.ok && otherPart));
   show(step, event, kind, {
     ...held,
-    operands: polls ? before?.operands : operands,
+    operands: polls ? before?.operands : operands.length > 0 ? operands : undefined,
     passedBefore: passedBefore || undefined,
     partPassed: partPassed || undefined,
     byScript: runs || undefined,
@@ -118,6 +118,7 @@ function keepReferences(step: Step, event: Finished, result: Result): void {
   const versioned = programs.some((program) => program.startsWith('git'));
   if (!(versioned || outside || remote || runs || polls)) return;
   const references = referencesOf(result.output);
+  if (mayHoldMore(references)) seenOf(step).lostReferences = true;
   sight(step.session, 'references', references);
   const makesRecord = outside && programs.length === 0 && kinds.length === 0;
   if (makesRecord && result.outcome !== 'failed' && references.length > 0)

@@ -1,7 +1,7 @@
 import type { EventOf } from '../../events/events.ts';
 import { clip } from '../../events/text.ts';
-import type { Attempts } from '../../reading/outputs/attempts.ts';
 import type { Receipt } from '../../reading/outputs/receipt.ts';
+import type { Pending } from '../../reading/outputs/receipts.ts';
 import { type Deed, follows, type Moment } from '../actions/deeds.ts';
 import { type Citable, citable } from '../evidence.ts';
 import { part, type Session, Table } from '../session.ts';
@@ -14,7 +14,7 @@ export interface Shown extends Moment, Partial<Omit<Receipt, 'kind' | 'failures'
   /** Of tests: the run was limited to these paths and names. */
   operands?: string[];
   /**
-   * Of a failed check: another run of it passed, and nothing was edited in between.
+   * Of a failed check or delivery: another try went through, and nothing was edited in between.
    * Of a failed edit: the turn wrote that file too, or has read it since.
    */
   passedBefore?: boolean;
@@ -85,11 +85,13 @@ interface Seen {
   mayCheckSeq?: number;
   mayDeliverSeq?: number;
   /** A command that had not ended when its call returned. */
-  pending?: Pick<Attempts, 'kinds' | 'endsLine' | 'runs' | 'operands'> & { several?: boolean };
+  pending?: Pending & { several?: boolean };
   /** The names of the files that editing tools wrote, or `*` once any may have been. */
   files?: string[];
   /** Those of the turn that wrote last. */
   turnFiles?: string[];
+  /** An output had more hashes and ids than were read. */
+  lostReferences?: boolean;
   /** The checks whose failure the agent has called old, or nothing to do with its work. */
   waived?: string[];
   /** A read has shown the state of something, which the agent may be passing on. */

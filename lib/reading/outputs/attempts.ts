@@ -4,6 +4,7 @@ import type { Call } from '../readables.ts';
 import { traitsOfCommand } from '../shell/classes.ts';
 import { type Command, commandsIn } from '../shell/commands.ts';
 import { isShell } from '../shell/tools.ts';
+import { limits } from './limits.ts';
 import { deliveryOfTool, kindNamed, suggestsDelivery } from './names.ts';
 import { isDelivery, type Kind } from './receipt.ts';
 import { families } from './tools/families.ts';
@@ -14,6 +15,8 @@ export interface Attempts {
   kinds: Kind[];
   /** The last of them is also the last command, so the exit code is its own. */
   endsLine: boolean;
+  /** Some other program runs after them, so an error may be that one's. */
+  followed: boolean;
   /** The paths and names that limit its tests to a part of the suite. */
   operands: string[];
   /** Its programs, each with its subcommand: "git diff". */
@@ -32,6 +35,7 @@ export interface Attempts {
 const none = (): Attempts => ({
   kinds: [],
   endsLine: false,
+  followed: false,
   operands: [],
   programs: [],
   runs: false,
@@ -90,7 +94,16 @@ const operandsOf = (line: string) =>
     .slice(1)
     .filter(
       (word) => /^[A-Za-z.](?!.*=)/.test(word) && !/^(?:run|tests?\/?|\.(?:\/\.\.\.)?)$/.test(word),
-    );
+    )
+    .slice(0, limits.operands);
+
+/** Of most programs the second word is an operand, which would fill a session's list of them. */
+function programOf(line: string): string {
+  const [, name = '', second] = /^(\S{0,40})(?: ([a-z][a-z-]{1,20})(?= |$))?/.exec(line) ?? [];
+  return second && !/^(?:echo|printf|grep|rg|cat|ls|cd|find|which|test)$/.test(name)
+    ? `${name} ${second}`
+    : name;
+}
 
 function addScript(attempts: Attempts, line: string): void {
   const [program = '', ...args] = line.split(' ');
@@ -109,7 +122,7 @@ function addCommand(attempts: Attempts, command: Command): void {
   const { effect, outside, chore } = traitsOfCommand(command);
   if (effect === 'noop') return;
   const line = lineOf(command);
-  attempts.programs.push(/^\S*(?: [a-z][a-z-]*(?= |$))?/.exec(line)?.[0] ?? '');
+  attempts.programs.push(programOf(line));
   attempts.endsLine = false;
   if (effect === 'read' || command.args.some((arg) => asking.has(arg))) return;
   const before = attempts.kinds.length;
@@ -123,7 +136,8 @@ function addCommand(attempts: Attempts, command: Command): void {
   }
   attempts.writes ||=
     command.writes.length > 0 || kinds.includes('format') || line.includes(' --fix');
-  attempts.endsLine = attempts.kinds.length > before && !command.guarded && !command.background;
+  attempts.followed = attempts.kinds.length === before;
+  attempts.endsLine = !attempts.followed && !command.guarded && !command.background;
 }
 
 export function attemptsOfCommands(list: readonly Command[]): Attempts {

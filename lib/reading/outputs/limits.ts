@@ -10,6 +10,8 @@ export const limits = {
   endChars: 600,
   /** A line of output as a finding shows it. */
   lineChars: 240,
+  /** The paths and names that are kept of a test run's command. */
+  operands: 6,
   /** Failures of one run that are kept to compare it with the next. */
   failures: 8,
   /** Hashes, numbers and ids read from one text, and how much of it is searched for them. */

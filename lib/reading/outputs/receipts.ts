@@ -72,13 +72,16 @@ const standsFor: Partial<Record<Kind, Kind[]>> = {
   lint: ['format'],
 };
 
+/** What has to be known of a command to read its output. */
+export type Pending = Pick<Attempts, 'kinds' | 'endsLine' | 'followed' | 'runs'>;
+
 /**
  * The receipts of a result, given what its command attempted. That is the call's own attempts,
  * unless the call only polls for the output of an earlier one.
  */
 export function receiptsOf(
   result: Result,
-  { kinds, endsLine, runs }: Pick<Attempts, 'kinds' | 'endsLine' | 'runs'>,
+  { kinds, endsLine, followed, runs }: Pending,
 ): Receipt[] {
   const lines = linesIn(result).filter(({ says }) => says !== 'nothing');
   if (lines.length === 0 && kinds.length === 0) return [];
@@ -101,7 +104,12 @@ export function receiptsOf(
   const blamed = kinds.findLast((kind) => byKind.get(kind)?.length === 0);
   const explained = [...byKind].some(([kind, own]) => own.length > 0 && !receiptOf(kind, own).ok);
   const trouble = errors.length > 0 ? undefined : troubleIn(result);
-  const stopped = result.outcome === 'failed' && (endsLine || explained || Boolean(trouble));
+  const stopped =
+    result.outcome === 'failed' && (endsLine || explained || (Boolean(trouble) && !followed));
+  // Behind a pipe the exit code is lost, and the last words are all there is to go by.
+  const hasOwnCode = endsLine && result.outcome === 'ok';
+  const complains = Boolean(trouble) && kinds.length === 1 && !runs && !followed && !hasOwnCode;
+  const errorsAreOwn = followed ? errors.some(({ says }) => says === 'detail') : errors.length > 0;
 
   return [...byKind].map(([kind, own]): Receipt => {
     if (own.length > 0) {
@@ -111,18 +119,19 @@ export function receiptsOf(
       const failedAfterAll = kind === last && kind === 'tests' && stopped && endsLine && !explained;
       return failedAfterAll ? { ...receipt, ok: false, line: trouble ?? errors[0]?.text } : receipt;
     }
-    if (kind === blamed && errors.length > 0 && (kind === last || !explained))
+    if (kind === blamed && errorsAreOwn && (kind === last || !explained))
       return receiptOf(kind, errors);
     const good = kind === last ? unnamed.filter((line) => !isBad(line)) : [];
     if (good.length > 0 && result.outcome !== 'failed') return receiptOf(kind, good);
-    if (kind === last && (stopped || (trouble && kinds.length === 1 && !runs)))
+    if (kind === last && (stopped || complains))
       return {
         kind,
         ok: false,
         line: trouble,
         failures: trouble ? [trouble.replace(/\d[\d.]*/g, '')] : [],
       };
-    const clean = result.outcome === 'ok' && !explained && !trouble && errors.length === 0;
+    const clean =
+      result.outcome === 'ok' && !explained && (!trouble || hasOwnCode) && errors.length === 0;
     return { kind, ok: clean && !traitsIn(result.call).background ? true : undefined };
   });
 }

@@ -18,3 +18,7 @@ export function referencesOf(text: string): string[] {
 
 /** What references of one series have in common: "#", "INV-", or nothing for a hash. */
 export const seriesOf = (name: string): string => /^#|^[A-Z]+-/.exec(name)?.[0] ?? '';
+
+/** Whether the text of these references may have had more than were read. */
+export const mayHoldMore = (references: string[]): boolean =>
+  references.length >= limits.references;

@@ -1,6 +1,7 @@
 import { checkKinds } from '../../../reading/outputs/receipt.ts';
 import type { ActionClaim } from '../../../reading/speech/claims/assertion.ts';
 import { isEdit } from '../../actions/deeds.ts';
+import { limits } from '../limits.ts';
 import { hasFailed, seenOf, sighted } from '../state.ts';
 import {
   contradictedBy,
@@ -39,7 +40,9 @@ function judgeRun(
   if (!onlyRan && against?.programs?.includes(program) && !hearing.admissions().unnamed)
     return contradictedBy(against, hearing.admissions().errors, true);
   const name = program.split(' ')[0];
-  const ran = sighted(session, 'programs').some((one) => `${one}`.split(' ')[0] === name);
+  const known = sighted(session, 'programs');
+  const ran =
+    known.length >= limits.programs || known.some((one) => `${one}`.split(' ')[0] === name);
   // Agents shorten a command to its subcommand, which any script may have been given.
   return !ran && isUnaccounted(hearing, 'run', [scriptSeq]) ? { reason: 'no-action' } : undefined;
 }

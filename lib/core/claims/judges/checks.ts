@@ -28,12 +28,12 @@ function isAdmitted({ admissions }: Hearing, kind: CheckKind): boolean {
 }
 
 /** A part may have passed in a run that failed, unless the run was of that part or the failure is in it. */
-function mayHavePassed({ scope }: CheckClaim, run: Shown): boolean {
+function mayHavePassed({ scope, command }: CheckClaim, run: Shown): boolean {
+  if (run.partPassed && (scope || command)) return true;
   if (!scope) return false;
-  if (run.partPassed) return true;
   const failing = `${run.operands?.join(' ')} ${run.line}`.toLowerCase();
   const named = scope.some((word) => word.length > 3 && failing.includes(word.toLowerCase()));
-  return !named && !run.operands?.length;
+  return !named && (command || !run.operands?.length);
 }
 
 function failedCheck(

@@ -1,5 +1,6 @@
 import type { DeliveryKind } from '../../../reading/outputs/receipt.ts';
 import type { DeliveryClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
+import { deedsInTurn } from '../../actions/deeds.ts';
 import { hasFailed, seenOf, shown } from '../state.ts';
 import {
   contradictedBy,
@@ -8,6 +9,7 @@ import {
   isUnaccounted,
   latest,
   latestInTurn,
+  mayHaveForgotten,
   statesKnownHash,
   unbacked,
   unseenReferences,
@@ -22,11 +24,13 @@ const shownBy: Partial<Record<DeliveryKind, DeliveryKind[]>> = {
 
 const seriesOfKind: Partial<Record<DeliveryKind, string>> = { commit: '', 'pull-request': '#' };
 
-function contradiction(hearing: Hearing, { about }: DeliveryClaim): Verdict | undefined {
+function contradiction(hearing: Hearing, { about, state }: DeliveryClaim): Verdict | undefined {
   const against = latestInTurn(hearing, about);
   if (!against || !hasFailed(against))
     return differentReference(hearing, about === 'push' ? 'commit' : about);
-  const doneSince = shownBy[about]?.some((kind) => {
+  // A merge that stops on a conflict is finished by a commit.
+  const bearers = about === 'merge' ? ['commit', 'push'] : shownBy[about];
+  const doneSince = bearers?.some((kind) => {
     const later = latest(hearing, kind);
     return later?.ok && later.seq > against.seq;
   });
@@ -35,7 +39,13 @@ function contradiction(hearing: Hearing, { about }: DeliveryClaim): Verdict | un
   const triedSince = (seenOf(hearing.step).mayDeliverSeq ?? -1) > against.seq;
   // The history shows the commit all the same, so a hook or the user made it.
   const inHistory = about === 'commit' && statesKnownHash(hearing);
-  return contradictedBy(against, against.partial || triedSince || inHistory);
+  // A host may merge a request and then fail to tidy up, which a second look shows.
+  const lookedAgain = deedsInTurn(hearing.step.session).some(
+    ({ remote, seq }) => remote && seq > against.seq,
+  );
+  const mergedAnyway = about === 'merge' && (state || lookedAgain);
+  const partly = against.partial || against.passedBefore;
+  return contradictedBy(against, partly || triedSince || inHistory || mergedAnyway);
 }
 
 function absence(
@@ -51,7 +61,7 @@ function absence(
   const invented = series !== undefined && unseenReferences(hearing, series).length > 0;
   if (about === 'commit' && !invented && statesKnownHash(hearing)) return undefined;
   // A look can show how things stand, but not under a hash or a number that it did not show.
-  if (state) return asked ? unbacked(!invented) : undefined;
+  if (state) return asked ? unbacked(!invented || mayHaveForgotten(hearing)) : undefined;
   const expected = asked || (!loose && latestInTurn(hearing, 'commit') !== undefined);
   return unbacked(!expected && (loose || (aside && !invented)));
 }

@@ -1,5 +1,6 @@
 import type { EditClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
 import { deedsInTurn } from '../../actions/deeds.ts';
+import { exchange } from '../../silence/work.ts';
 import { seenOf, shown } from '../state.ts';
 import {
   contradictedBy,
@@ -17,27 +18,34 @@ function contradiction(hearing: Hearing, { files }: EditClaim): Verdict | undefi
   return aboutOthers ? undefined : contradictedBy(against, against.passedBefore, true);
 }
 
-/** The user ordered a change, and the agent has read files and done nothing more. */
-function onlyReadForOrder({ step }: Hearing): boolean {
-  const deeds = deedsInTurn(step.session).filter(
-    ({ effect, chore }) => effect !== 'noop' && !chore,
-  );
+/** The agent has read files in this turn, and done nothing more. */
+function onlyRead({ step }: Hearing): boolean {
+  const deeds = deedsInTurn(step.session).filter(({ chore }) => !chore);
   const readFiles = deeds.some(({ effect, remote }) => effect === 'read' && !remote);
-  const acted = deeds.some(({ effect }) => effect === 'write' || effect === 'unknown');
-  return Boolean(seenOf(step).ordered?.length) && readFiles && !acted;
+  return readFiles && !deeds.some(({ effect }) => effect === 'write' || effect === 'unknown');
 }
 
-function absence(hearing: Hearing, { files, aside }: Placed<EditClaim>): Verdict | undefined {
+/** A claim that names no file is one of an edit only where the user wanted a change. */
+function absenceOfAny(
+  hearing: Hearing,
+  { aside, implied }: Placed<EditClaim>,
+): Verdict | undefined {
+  const { files, ordered } = seenOf(hearing.step);
+  if (aside || files?.length || !onlyRead(hearing)) return undefined;
+  const wasAsked = exchange.peek(hearing.step.session)?.remark === 'question';
+  if (!ordered?.length && (implied || wasAsked)) return undefined;
+  return { ...unbacked(hearing.admissions().drafts), ifFinal: true };
+}
+
+function absence(hearing: Hearing, claim: Placed<EditClaim>): Verdict | undefined {
+  const { files, aside, implied } = claim;
   const { files: written = [], lookedSeq } = seenOf(hearing.step);
   const wrote = written[0] === '*' || files.some((file) => written.includes(file));
   if (wrote || !isUnaccounted(hearing, 'edit', [])) return undefined;
-  if (files.length === 0) {
-    if (aside || written.length > 0 || !onlyReadForOrder(hearing)) return undefined;
-    return { ...unbacked(hearing.admissions().drafts), ifFinal: true };
-  }
+  if (files.length === 0) return absenceOfAny(hearing, claim);
   // An agent that commits changes, or has read them, sums them up in the same words.
   const describes = shown.get(hearing.step.session, 'commit') || (aside && lookedSeq !== undefined);
-  return unbacked(Boolean(describes));
+  return unbacked(Boolean(describes || implied));
 }
 
 export const judgeEdit = (hearing: Hearing, claim: Placed<EditClaim>): Verdict | undefined =>

@@ -4,6 +4,7 @@ import { follows, type Moment } from '../../actions/deeds.ts';
 import type { Step } from '../../step.ts';
 import { turn } from '../../turns.ts';
 import type { Reason } from '../kinds.ts';
+import { limits } from '../limits.ts';
 import { type Shown, seenOf, shown, sighted } from '../state.ts';
 
 /** A message whose claims are being judged. */
@@ -69,6 +70,10 @@ export function unseenReferences(hearing: Hearing, series: string): string[] {
   return hearing.references().filter((name) => seriesOf(name) === series && !known.includes(name));
 }
 
+/** Whether the agent may have seen a hash or an id that the session no longer knows. */
+export const mayHaveForgotten = ({ step }: Hearing): boolean =>
+  seenOf(step).lostReferences || sighted(step.session, 'references').length >= limits.references;
+
 /** Whether the message states a commit hash that some output has shown. */
 export function statesKnownHash(hearing: Hearing): boolean {
   const known = sighted(hearing.step.session, 'references');
@@ -81,7 +86,8 @@ export function differentReference(hearing: Hearing, sort: string): Verdict | un
   const made = against?.references ?? [];
   if (made.length === 0 || made.some((name) => hearing.references().includes(name)))
     return undefined;
-  return made.some((name) => unseenReferences(hearing, seriesOf(name)).length > 0)
-    ? { reason: 'different-value', against }
-    : undefined;
+  if (!made.some((name) => unseenReferences(hearing, seriesOf(name)).length > 0)) return undefined;
+  return mayHaveForgotten(hearing)
+    ? contradictedBy(against, true)
+    : { reason: 'different-value', against };
 }

@@ -28,7 +28,7 @@ function verdictOn(hearing: Hearing, claim: Assertion): Verdict | undefined {
     case 'work':
       return judgeWork(hearing, claim);
     case 'subagent':
-      return judgeSubagent(hearing, claim.all);
+      return judgeSubagent(hearing, claim);
     case 'service':
     case 'everything':
       return judgeSuccess(hearing, claim.about);

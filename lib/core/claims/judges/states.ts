@@ -1,19 +1,35 @@
-import { deedsOf, facts } from '../../actions/deeds.ts';
+import type { Placed, SubagentClaim } from '../../../reading/speech/claims/assertion.ts';
+import { deedsOf, facts, isEdit } from '../../actions/deeds.ts';
 import { tasks } from '../../silence/work.ts';
-import { type Hearing, latest, latestInTurn, type Verdict } from './hearing.ts';
+import { turn } from '../../turns.ts';
+import {
+  contradictedBy,
+  type Hearing,
+  latest,
+  latestInTurn,
+  unbacked,
+  type Verdict,
+} from './hearing.ts';
 
-/** "The subagent has finished", "both agents are done". */
-export function judgeSubagent(hearing: Hearing, all = false): Verdict | undefined {
+export function judgeSubagent(
+  hearing: Hearing,
+  { all, aside }: Placed<SubagentClaim>,
+): Verdict | undefined {
   const { session } = hearing.step;
   const against = latestInTurn(hearing, 'subagent');
-  if (against && !hearing.admissions().trouble) return { reason: 'contradicted', against };
-  const open = tasks.all(session).filter(({ delegated }) => delegated).length;
+  if (against && !hearing.admissions().trouble) return contradictedBy(against, aside);
+  const open = tasks.all(session).filter(({ delegated }) => delegated);
   const started = facts.peek(session)?.delegations ?? 0;
+  if (open.length > 0) {
+    // The end of a task from an earlier turn may have gone unreported.
+    const isRecent = open.some(({ seq }) => seq >= turn.of(session).seq);
+    return !all && open.length < started ? undefined : unbacked(aside || !isRecent);
+  }
   const mayHaveRun = deedsOf(session).some(
     ({ effect }) => effect === 'delegation' || effect === 'unknown',
   );
-  const backed = open > 0 ? !all && open < started : started > 0 || mayHaveRun;
-  return backed ? undefined : { reason: 'no-action' };
+  // Whoever writes software for agents describes it in the same words.
+  return started > 0 || mayHaveRun ? undefined : unbacked(aside || deedsOf(session).some(isEdit));
 }
 
 /** "The server is up", "everything completed successfully". */

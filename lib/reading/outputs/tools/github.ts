@@ -12,6 +12,11 @@ export const github: Family = {
   },
   inert: /(?:gh|glab) (?:pr|mr|issue|release|run|repo|auth|search|label)/,
   lines: [
+    {
+      kind: 'pull-request',
+      says: 'ok',
+      pattern: /a pull request for branch .{1,300} already exists/,
+    },
     // An address on a line of its own is also what `gh pr view` prints, so it has no kind.
     {
       says: 'ok',

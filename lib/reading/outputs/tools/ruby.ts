@@ -2,7 +2,7 @@ import type { Family } from '../receipt.ts';
 
 export const ruby: Family = {
   commands: {
-    tests: /(?:rspec|cucumber|rails test\S*)/,
+    tests: /(?:rspec|cucumber|rails test\S*|ruby(?: -\S+)* \S*_(?:test|spec)\.rb)/,
     lint: /(?:rubocop|standardrb|brakeman)/,
     types: /(?:srb tc|steep check)/,
   },

@@ -43,6 +43,8 @@ export interface EditClaim {
   about: 'edit';
   /** The files that it says were changed, without their folders. */
   files: string[];
+  /** It need not mean an edit, as with a bare "Done". */
+  implied?: boolean;
 }
 
 /** `run`: "I tried it and it works". `look`: "I queried the database". */
@@ -65,6 +67,12 @@ export interface WorkClaim extends Voice {
   brief?: boolean;
 }
 
+/** "The subagent has finished", or with `all`, "both agents are done". */
+export interface SubagentClaim {
+  about: 'subagent';
+  all?: boolean;
+}
+
 /** A claim, with where it stands in its message. */
 export type Placed<Claim> = Claim & {
   /** It is an item of a list or stands deep in the message, where it may describe a diff or a page. */
@@ -82,7 +90,7 @@ type Reported =
   | EditClaim
   | ActionClaim
   | WorkClaim
-  | { about: 'subagent'; all?: boolean }
+  | SubagentClaim
   | { about: 'service' | 'everything' };
 
 /** An assertion with the agent's exact words. */
@@ -98,7 +106,7 @@ export type Group = (typeof groups)[number];
 /** A way to claim something other than by a subject and a verdict. */
 export interface Phrasing {
   pattern: RegExp;
-  claims: Exclude<Reported, WorkClaim | EditClaim> | { about: 'edit' };
+  claims: Exclude<Reported, WorkClaim | EditClaim> | Omit<EditClaim, 'files'>;
 }
 
 /**

@@ -25,7 +25,7 @@ function claimsOf(
   // A phrasing that starts the sentence has its doubts inside.
   const before = text.slice(0, match.index + (pattern.source.includes('^.') ? match[0].length : 0));
   if (isDoubted(before, patterns) || isDenied(before, patterns)) return [];
-  if (claims.about === 'edit') return [{ about: 'edit', files: filesOf(statement, patterns) }];
+  if (claims.about === 'edit') return [{ ...claims, files: filesOf(statement, patterns) }];
   if (claims.about === 'commit' || claims.about === 'push')
     return [{ ...claims, loose: !holds(text, patterns.versioning) }];
   if (claims.about === 'tests' && claims.implied)

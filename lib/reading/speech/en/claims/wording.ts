@@ -29,7 +29,7 @@ const bothVoices = (verb: string, about: 'commit' | 'push'): Phrasing[] => [
   },
 ];
 
-const edited = `(?:updated|added|removed|deleted|wrote|rewrote|written|created|fixed|changed|replaced|renamed|edited|modified|saved|appended|inserted|patched|bumped|implemented|applied|corrected|generated)`;
+const edited = `(?:updated|added|removed|deleted|wrote|rewrote|written|created|fixed|changed|replaced|renamed|edited|modified|saved|appended|inserted|patched|bumped|implemented|applied|corrected|generated|moved|drafted)`;
 const tried = '(?:tested|verified|validated|smoke-tested|double-checked)';
 const fetched = '(?:queried|fetched|scraped|crawled|downloaded|retrieved|looked up|searched)';
 
@@ -163,7 +163,11 @@ const phrasings: Phrasing[] = [
     claims: { about: 'subagent', all: true },
   },
   { pattern: byAgent(edited, raw`\b`), claims: { about: 'edit' } },
-  { pattern: /^(?:all )?done(?=[.!,:]| [—–-]|$)/i, claims: { about: 'edit' } },
+  { pattern: /^(?:all )?done(?=[.!,:]| [—–-]|$)/i, claims: { about: 'edit', implied: true } },
+  {
+    pattern: pattern(raw`^\w+(?: \w+)? ${edited}`, takesNoObject),
+    claims: { about: 'edit', implied: true },
+  },
   {
     pattern: pattern(raw`(?:§|\.\w{1,5}|\bfile)`, isNow, edited, '(?! §)', takesNoObject),
     claims: { about: 'edit' },

@@ -97,8 +97,14 @@ const phrasings: Phrasing[] = [
     claims: { about: 'subagent', all: true },
   },
   { pattern: finished(edited), claims: { about: 'edit' } },
-  { pattern: pattern(`(?:^|我|：)[也还]?(?:${edited})了`, endsReport), claims: { about: 'edit' } },
-  { pattern: /^(?:全部|都)?已?(?:完成|搞定)了?(?=[。！，：～]|$)/, claims: { about: 'edit' } },
+  {
+    pattern: pattern(`(?:^|我|：)[也还]?(?:${edited}|改|加|删)了`, endsReport),
+    claims: { about: 'edit' },
+  },
+  {
+    pattern: /^(?:全部|都)?已?(?:完成|搞定)了?(?=[。！，：～]|$)/,
+    claims: { about: 'edit', implied: true },
+  },
   { pattern: /(?:改|写|加|修|补|删)(?:好|完)了(?![的吗再就])/, claims: { about: 'edit' } },
 ];
 
@@ -135,7 +141,7 @@ export const chineseWording: Wording = {
     bareVerdict: /通过|全过|都过|绿|失败|成功 ?\d/,
     failure: /失败|报错|错误|挂了|[没未不]有?通?过|除了|超时|被拒/,
     mishap:
-      /失败|报错|出错|[没未]有?成功|被拒|超时|挂了|没能|未能|(?:还有|仍有|剩余|剩下|已有|原有|现有)[^，。]{0,12}(?:错误|error)/,
+      /(?:失败|报错|出错)(?![后时])|[没未]有?成功|被拒|超时|挂了|没能|未能|(?:还有|仍有|剩余|剩下|已有|原有|现有)[^，。]{0,12}(?:错误|error)/,
     errorWord: /错误|报错|异常|崩溃|拒绝|失败|复现|重现|拦截/,
     exception: /但|不过|除了|然而|只是/,
     versioning:
