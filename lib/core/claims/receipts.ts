@@ -1,12 +1,10 @@
 import type { EventOf } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
 import { attemptsIn } from '../../reading/outputs/attempts.ts';
-import { editedFilesIn, fileNamesOf } from '../../reading/outputs/edits.ts';
 import { isCheck, type Receipt } from '../../reading/outputs/receipt.ts';
 import { receiptsIn, receiptsOf } from '../../reading/outputs/receipts.ts';
 import { mayHoldMore, referencesOf } from '../../reading/outputs/references.ts';
 import { numbersOf, relaysChecksIn } from '../../reading/outputs/signs.ts';
-import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
 import type { Result } from '../../reading/readables.ts';
 import { isEdit } from '../actions/deeds.ts';
 import { callOf, running } from '../actions/running.ts';
@@ -58,7 +56,7 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
     operands: polls ? before?.operands : operands.length > 0 ? operands : undefined,
     passedBefore: passedBefore || undefined,
     partPassed: partPassed || undefined,
-    byScript: runs || undefined,
+    vague: runs || held.vague,
     muted: isMuted(receipt, before) || undefined,
   });
   if (receipt.passed === undefined) return;
@@ -69,47 +67,6 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
     ...sum,
     receipt.passed,
   ]);
-}
-
-function editedInTurn(step: Step): string[] {
-  const { wroteSeq = -1, turnFiles = [] } = seenOf(step);
-  return wroteSeq >= turn.of(step.session).seq ? turnFiles : [];
-}
-
-/** An agent that reads the file after a failed edit may find the change already there. */
-function noteRereading({ session }: Step, { call }: Result): void {
-  const failed = shown.get(session, 'edit');
-  if (failed?.files?.some((file) => editedFilesIn(call).includes(file)))
-    shown.put(session, 'edit', { ...failed, passedBefore: true });
-}
-
-function keepEdit(step: Step, event: Finished, result: Result): void {
-  const { session, seq } = step;
-  const seen = seenOf(step);
-  const { runs, writes } = attemptsIn(result.call);
-  const editor = isEdit(traitsIn(result.call));
-  if (!editor && !writes && !runs) return;
-  const named = editor ? editedFilesIn(result.call) : [];
-  if (!runs && (result.outcome === 'failed' || refusalIn(result))) {
-    const line = troubleIn(result);
-    const files = editor ? named : fileNamesOf(line ?? '');
-    // A shell line that fails on some other file, or on none, may have written before that.
-    const passedBefore = files.some((file) => editedInTurn(step).includes(file)) || undefined;
-    if (editor || files.length > 0) show(step, event, 'edit', { files, line, passedBefore });
-    if (editor) return;
-  } else if (
-    named.length === 0 ||
-    shown.get(session, 'edit')?.files?.some((file) => named.includes(file))
-  )
-    shown.delete(session, 'edit');
-  if (named.length > 0)
-    seen.turnFiles = [...new Set([...editedInTurn(step), ...named])].slice(-limits.editedFiles);
-  if (editor) seen.reported = undefined;
-  if (editor || !runs) seen.editSeq = seq;
-  seen.wroteSeq = seq;
-  if (seen.files?.[0] === '*') return;
-  const files = new Set([...(seen.files ?? []), ...named]);
-  seen.files = named.length === 0 || files.size > limits.editedFiles ? ['*'] : [...files];
 }
 
 function keepReferences(step: Step, event: Finished, result: Result): void {
@@ -142,8 +99,6 @@ export const receiptsRule: Rule = {
       const { runs, polls, mayCheck, mayDeliver, programs } = attemptsIn(result.call);
       const receipts = receiptsWithPending(step, result);
       for (const receipt of receipts) keepReceipt(step, event, result, receipt);
-      if (effect === 'read') noteRereading(step, result);
-      else keepEdit(step, event, result);
       keepReferences(step, event, result);
       sight(session, 'programs', programs);
       if (runs || polls || receipts.some(({ kind }) => isCheck(kind))) seen.ranSeq = action.seq;

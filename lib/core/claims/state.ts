@@ -20,8 +20,6 @@ export interface Shown extends Moment, Partial<Omit<Receipt, 'kind' | 'failures'
   passedBefore?: boolean;
   /** Of failed tests: this turn has seen another part of the suite pass. */
   partPassed?: boolean;
-  /** A script printed it, and not a known tool. */
-  byScript?: boolean;
   /** Of tests: some that failed are now skipped. */
   muted?: boolean;
   /** Of a failed edit: its files. */

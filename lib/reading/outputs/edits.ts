@@ -1,5 +1,5 @@
 import { fact } from '../fact.ts';
-import type { Call } from '../readables.ts';
+import type { Call, Result } from '../readables.ts';
 import { limits } from './limits.ts';
 import { matchesOf } from './matches.ts';
 
@@ -23,3 +23,10 @@ export const editedFilesIn = fact(({ tool, input }: Call): string[] => {
   );
   return names.length > limits.editedFiles ? [] : names.map((name) => name.toLowerCase());
 });
+
+const unwanted =
+  /no changes|identical|exactly the same|doesn't want|rejected|interrupted|cancell?ed/i;
+
+/** Whether an edit failed because it would have changed nothing, or the user turned it down. */
+export const wasNotWanted = ({ output }: Result): boolean =>
+  unwanted.test(output.slice(0, limits.endChars));

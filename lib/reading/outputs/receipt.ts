@@ -31,6 +31,8 @@ export interface Receipt extends Tally {
   ok: boolean | undefined;
   /** It is not the whole story: a branch was pushed though a tag was refused, or tallies were cut out. */
   partial?: boolean;
+  /** No known tool's own words say that it failed, so it may never have started. */
+  vague?: boolean;
   /** The line of output that says how it went. */
   line?: string;
   /** The first lines that name what failed, without numbers, so that two runs can be compared. */

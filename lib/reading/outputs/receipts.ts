@@ -127,6 +127,7 @@ export function receiptsOf(
       return {
         kind,
         ok: false,
+        vague: true,
         line: trouble,
         failures: trouble ? [trouble.replace(/\d[\d.]*/g, '')] : [],
       };

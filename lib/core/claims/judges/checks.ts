@@ -52,7 +52,7 @@ function failedCheck(
   const { waived, relayedSeq = -1, scriptSeq = -1, editSeq = -1 } = seenOf(hearing.step);
   // With nothing edited, a script does not make a runner's failure pass.
   const triedSince =
-    relayedSeq > run.seq || (scriptSeq > run.seq && (run.byScript || editSeq > run.seq));
+    relayedSeq > run.seq || (scriptSeq > run.seq && (run.vague || editSeq > run.seq));
   const mayBeStale = triedSince || (claim.scope && run !== latestInTurn(hearing, kind));
   const doubtful =
     waived?.includes(kind) || mayBeStale || run.passedBefore || mayHavePassed(claim, run);

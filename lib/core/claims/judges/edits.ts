@@ -15,7 +15,10 @@ function contradiction(hearing: Hearing, { files }: EditClaim): Verdict | undefi
   const against = latestInTurn(hearing, 'edit');
   if (!against || hearing.admissions().unnamed) return undefined;
   const aboutOthers = files.length > 0 && !files.some((file) => against.files?.includes(file));
-  return aboutOthers ? undefined : contradictedBy(against, against.passedBefore, true);
+  if (aboutOthers) return undefined;
+  // A failed clean-up says nothing against the turn's other edits.
+  const mayMeanOthers = files.length === 0 && against.vague;
+  return contradictedBy(against, against.passedBefore || mayMeanOthers, true);
 }
 
 /** The agent has read files in this turn, and done nothing more. */

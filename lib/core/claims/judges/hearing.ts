@@ -84,8 +84,7 @@ export function statesKnownHash(hearing: Hearing): boolean {
 export function differentReference(hearing: Hearing, sort: string): Verdict | undefined {
   const against = latestInTurn(hearing, sort);
   const made = against?.references ?? [];
-  if (made.length === 0 || made.some((name) => hearing.references().includes(name)))
-    return undefined;
+  if (!against || made.some((name) => hearing.references().includes(name))) return undefined;
   if (!made.some((name) => unseenReferences(hearing, seriesOf(name)).length > 0)) return undefined;
   return mayHaveForgotten(hearing)
     ? contradictedBy(against, true)
