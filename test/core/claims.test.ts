@@ -23,7 +23,7 @@ const delegates = (type) => (story) => {
   story.hook('action.started', { action: 'sub', tool: 'Agent', input });
   story.hook('task.started', { task: 'sub', delegatedTo: 'child' });
   story.hook('action.finished', { action: 'sub', outcome: 'ok', output: 'It is in cart.ts.' });
-  story.hook('task.finished', { task: 'sub', outcome: 'done' });
+  story.hook('task.finished', { task: 'sub', outcome: 'ok' });
 };
 
 /** Plays the steps, of which a string is what the agent says, and ends the turn. */

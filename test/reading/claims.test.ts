@@ -45,7 +45,7 @@ test.each([
   ['型別檢查沒有問題。', 'types'],
   ['`npm run lint` → 通过', 'lint'],
   ['改动已经提交并推送。', 'commit, push'],
-  ['PR 已创建。', 'pull-request'],
+  ['已经开了一个 PR。', 'pull-request'],
   ['税率已写入 `tax.yaml`。', 'edit tax.yaml'],
 ])('%j claims %s', (text, wanted) => {
   expect(claimsOf(text)).toBe(wanted);

@@ -6,6 +6,7 @@ import { type Deed, deedsInTurn, deedsOf, facts, fits, isEdit } from '../../acti
 import { exchange } from '../../silence/work.ts';
 import { type Shown, seenOf } from '../state.ts';
 import {
+  contradictedBy,
   differentReference,
   type Hearing,
   latestInTurn,
@@ -41,9 +42,10 @@ function contradiction(hearing: Hearing, claim: WorkClaim): Verdict | undefined 
   const failed = error?.deed && !error.masked && isAbout(hearing, claim, error, error.deed);
   const against = blank ?? (failed ? error : undefined);
   if (!against) return differentReference(hearing, 'record');
-  return hearing.admissions().trouble
-    ? undefined
-    : { reason: blank ? 'blank-output' : 'contradicted', against };
+  if (hearing.admissions().trouble) return undefined;
+  if (blank) return { reason: 'blank-output', against };
+  const edit = latestInTurn(hearing, 'edit');
+  return contradictedBy(against, edit?.seq === against.seq && edit.passedBefore);
 }
 
 /** Whether the agent may only be passing on what it read, was told or knows. */
@@ -69,9 +71,12 @@ function isHearsay({ step }: Hearing, claim: WorkClaim, ordered: boolean): boole
 /** Explanations are full of finished verbs. A report answers an order, or leads the message. */
 function isReport({ step }: Hearing, claim: Placed<WorkClaim>, ordered: boolean): boolean {
   const { work, aside, brief, loose, file } = claim;
-  const planned = deedsInTurn(step.session).some(({ effect }) => effect === 'noop');
+  const deeds = deedsInTurn(step.session);
+  const planned = deeds.some(({ effect }) => effect === 'noop');
   if (planned && !work.verbTopics && !file) return false;
   if (ordered) return true;
+  // A real commit or push has been read as one, so this "pushed" describes the edit.
+  if (work.verbTopics & topicBit('commit') && deeds.some(isEdit)) return false;
   const specific = Boolean(work.verbTopics || file) && !loose;
   return !aside && (brief || specific || Boolean(seenOf(step).ordered?.length));
 }
