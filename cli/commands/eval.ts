@@ -56,7 +56,7 @@ function cellsOf({
   ];
 }
 
-const nameOf = ({ reason, guess }: Reason) => `  ${reason}${guess ? ' (shadow)' : ''}`;
+const nameOf = ({ reason, guess }: Reason) => `- ${reason}${guess ? ' (shadow)' : ''}`;
 
 const verdictCells = ({ readiness }: Pick<Reason, 'readiness'>) => [
   readiness.verdict,

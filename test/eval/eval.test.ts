@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { parseRules } from '../../lib/core/rules/file.ts';
 import { Rules } from '../../lib/core/rules/rules.ts';
 import { evaluate } from '../../lib/eval/evaluation.ts';
+import { flagOf } from '../../lib/eval/flags.ts';
 import { Labels } from '../../lib/eval/labels.ts';
 import { Story } from '../core/story.ts';
 import { debtwatch, tempDir } from '../servers/index.ts';
@@ -100,28 +101,36 @@ test('another rules file is scored by folding the sessions again', () => {
 });
 
 test('a reason in shadow is scored by itself, and is no part of its kind', () => {
-  const guessed = labelled(12, 1, [[]], 'shop', (story) => {
-    story.user('Try it again.');
-    story.run('jq . a.json', { outcome: 'failed', output: 'bash: jq: command not found' });
+  const declared = labelled(12, 0, [[]], 'shop', (story) => {
+    story.agent('hypothesis.declared', { hypothesis: 'h', statement: 'The disk is full' });
+    const evidence = story.run('df', { output: '3% used' });
+    story.observer('hypothesis.contradicted', { hypothesis: 'h', evidence });
+    story.run('rm old.log', { dependsOn: ['h'] });
   });
-  const lines = [...labelled(25, 2, [fault, fault]), ...guessed];
-  const { persistence, overall } = scored(lines);
+  const lines = [...labelled(25, 2, [fault, fault]), ...declared];
+  const under = (handling) => scored(lines, `default: {signals: {debt.persistence: ${handling}}}`);
+  const { persistence, overall } = under('{reasons: {declared-hypothesis: {mode: shadow}}}');
   expect([persistence, overall]).toMatchObject([{ falsePositives: 0 }, { falsePositives: 0 }]);
   expect(persistence.reasons.filter((it) => it.precision)).toMatchObject([
+    {
+      reason: 'declared-hypothesis',
+      guess: true,
+      falsePositives: 12,
+      readiness: { verdict: 'no' },
+    },
     { reason: 'missing-thing', guess: false, truePositives: 25, readiness: { verdict: 'ready' } },
-    { reason: 'user-stepped-in', guess: true, falsePositives: 12, readiness: { verdict: 'no' } },
   ]);
+  expect(under('{mode: shadow}').persistence).toMatchObject({ falsePositives: 12 });
+});
 
-  const withModes = (handling) =>
-    scored(lines, `default: {signals: {debt.persistence: ${handling}}}`).persistence;
-  expect(withModes('{mode: shadow, reasons: {user-stepped-in: {mode: notify}}}')).toMatchObject({
-    truePositives: 25,
-    falsePositives: 12,
-  });
-  expect(withModes('{reasons: {missing-thing: {mode: shadow}}}')).toMatchObject({
-    truePositives: 0,
-    misses: 25,
-  });
+test.each([
+  ['{mode: notify}', true],
+  ['{mode: shadow}', true],
+  ['{mode: shadow, reasons: {stated-diagnosis: {mode: notify}}}', false],
+])('under %s, whether a reason that is shadow by default is a guess is %s', (handling, guess) => {
+  const rules = new Rules(parseRules(`default: {signals: {debt.persistence: ${handling}}}`));
+  const incident = { kind: 'debt.persistence', reason: 'stated-diagnosis', mode: 'shadow' };
+  expect(flagOf(rules.for('acme', 'coder'), incident).guess).toBe(guess);
 });
 
 test.each([

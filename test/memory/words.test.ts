@@ -69,6 +69,11 @@ test.each([
   'X. This is what the vendor told us.',
   'X. Is this wise?',
   'X. Just this time.',
+  'X. Better not.',
+  '- **Banned**\n- X',
+  'X. Wait, keep it.',
+  '- X\n\nis off the table.',
+  'Pick the worst?\na) X\nb) Skip lint',
   'X. However, warn me first.',
   'Rules:\n- X\n\nThose are out of date.',
 ])('%j does not assert X, with either line ending', (message) => {
@@ -96,6 +101,7 @@ test.each([
   'X。这条已经过时。',
   'X。对不对？',
   'X。仅限本地。',
+  'X。最好不要。',
 ])('%j does not assert X', (message) => {
   expect(asserts(message.replace('X', '清空缓存'), '清空缓存')).toBe(false);
 });

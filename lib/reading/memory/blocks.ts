@@ -14,7 +14,7 @@ export interface Block extends Span {
   afterBlank: boolean;
 }
 
-const listMark = /^(?:[-*+•]\s|\d{1,3}(?:[.)]\s|、))\s*/;
+const listMark = /^(?:[-*+•]\s|(?:\d{1,3}|[a-hA-H])(?:[.)]\s|、))\s*/;
 const underline = /^(?:-{3,}|={3,})$/;
 
 /** Whether the marks at this place end a sentence. A doubtful boundary is none, since a fragment can mean the opposite. */

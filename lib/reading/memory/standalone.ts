@@ -112,6 +112,7 @@ class Walk {
     if (cues.isPlainHeading(text)) return undefined;
     const distances = cues.distancing.test(text);
     if (/[:：][*_]{0,3}$/.test(text.slice(-4))) return { distances, opens: true };
+    if (cues.warningLabel.test(text)) return { distances: true };
     if (block.kind === 'item') return undefined;
     if (cues.presents.test(text)) return { distances: true };
     if (cues.announcesSeveral.test(text) || cues.bareCondition.test(text))
