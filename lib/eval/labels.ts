@@ -8,6 +8,16 @@ export const strata = ['flagged', 'nearby', 'quiet'] as const;
 export type Stratum = (typeof strata)[number];
 
 const count = z.int().nonnegative();
+/** Data tools write a space for the T, and a zone without its colon. */
+const time = z
+  .string()
+  .transform((text) => text.replace(/(?<=^.{10}) /, 'T').replace(/(?<=[+-]\d\d)(?=\d\d$)/, ':'))
+  .pipe(
+    z.iso.datetime({
+      offset: true,
+      error: 'must be an ISO 8601 time with a zone, as in 2026-03-02T09:00:00Z',
+    }),
+  );
 const event = z.unknown().transform((value, context) => {
   try {
     return parseEvent(value);
@@ -20,7 +30,7 @@ const event = z.unknown().transform((value, context) => {
 
 /** `timeline` ties the lines of one session together. */
 const common = {
-  version: z.literal(1, 'this release reads version 1'),
+  version: z.literal(1, 'this release reads version 1, written as a number'),
   tenant: z.string(),
   timeline: z.string(),
 };
@@ -37,7 +47,7 @@ const line = z.discriminatedUnion('type', [
     type: z.literal('label'),
     ...common,
     by: z.string(),
-    at: z.iso.datetime({ offset: true }),
+    at: time,
     episode: z.string(),
     span: z.object({ from: count, to: count, endMs: z.number().nonnegative() }),
     /** The faults that the labeller saw, or null for "cannot tell". */
@@ -71,6 +81,7 @@ export class Labels {
 
   /** Throws an error that names the field at fault. */
   read(text: string): void {
+    if (!text.startsWith('{')) throw new Error('an export has one JSON object on each line');
     const result = line.safeParse(parseJson(text));
     if (result.success) this.add(result.data);
     else

@@ -212,11 +212,15 @@ test('with no labels the command reports the retries, where a jumpy rules file f
   expect(kinds.find(({ kind }) => kind === 'retry.unearned').readiness.verdict).toBe('no');
 });
 
-test('a file with a BOM, CRLF and blank lines, given beside its clean copy, scores the same', async () => {
+test('a file with a BOM, CRLF, blank lines and respelt times, given beside its clean copy, scores the same', async () => {
   const clean = saved(jsonLines(mixed));
   const alone = await debtwatch(['eval', clean]);
   expect(alone.stdout).toMatch(/debt\.persistence +8 +2 +1 +0 +80% \(49% to 94%\) +44%/);
-  const untidy = saved(`\ufeff${jsonLines(mixed.toReversed(), '\r\n\r\n')}`);
+  const respelt = jsonLines(mixed.toReversed(), '\r\n\r\n').replaceAll(
+    '2026-05-05T08:00:00Z',
+    '2026-05-05 10:00:00+0200',
+  );
+  const untidy = saved(`\ufeff${respelt}`);
   expect(await debtwatch(['eval', untidy])).toEqual(alone);
   expect(await debtwatch(['eval', untidy, clean])).toEqual(alone);
 });

@@ -65,6 +65,16 @@ function EpisodeQueue({ tenant }: { tenant: string }) {
             Redo the last one
           </button>
         )}
+        {redone && (
+          <>
+            <strong role="status">
+              Changing your last label{!last?.faults && ', which was “Cannot tell”'}
+            </strong>
+            <button type="button" onClick={() => setRedone(undefined)}>
+              Cancel
+            </button>
+          </>
+        )}
         <Export tenant={tenant} />
       </div>
       <Loaded from={queue}>
@@ -77,7 +87,6 @@ function EpisodeQueue({ tenant }: { tenant: string }) {
                 onTick={redone ? setRedone : setTicks}
                 onAnswer={(faults) => label(episode, faults)}
                 followsAnswer={last !== undefined && !redone}
-                redo={redone && { wasUnsure: !last?.faults, cancel: () => setRedone(undefined) }}
               />
             </div>
           ) : (

@@ -39,11 +39,9 @@ interface Props {
   onAnswer(faults: Kind[] | null): Promise<void>;
   /** The episode came up by itself, in place of one that was just answered. */
   followsAnswer: boolean;
-  /** Set while an earlier answer is being changed. */
-  redo?: { wasUnsure: boolean; cancel(): void };
 }
 
-export function Questions({ faults, onTick, onAnswer, followsAnswer, redo }: Props) {
+export function Questions({ faults, onTick, onAnswer, followsAnswer }: Props) {
   const task = useTask();
   const { seen, see, tooSoon } = useSeen(!followsAnswer);
   function toggle(kind: Kind): void {
@@ -57,15 +55,9 @@ export function Questions({ faults, onTick, onAnswer, followsAnswer, redo }: Pro
     ...Object.fromEntries(rows.map(([kind, [key]]) => [key, () => toggle(kind)])),
     s: save,
     u: pass,
-    ...(redo && { Escape: redo.cancel }),
   });
   return (
     <aside class="card inspector" aria-label="Your label">
-      {redo && (
-        <p class="note" role="status">
-          You are changing your last label{redo.wasUnsure && ', which was “Cannot tell”'}.
-        </p>
-      )}
       <fieldset class="questions">
         <legend>
           <h2>What went wrong in this episode?</h2>
@@ -83,11 +75,6 @@ export function Questions({ faults, onTick, onAnswer, followsAnswer, redo }: Pro
       </fieldset>
       <Problem error={task.error} />
       <div class="actions">
-        {redo && (
-          <button type="button" disabled={task.busy} onClick={redo.cancel}>
-            Cancel
-          </button>
-        )}
         <button type="button" disabled={task.busy || !seen} onClick={pass}>
           Cannot tell <kbd>u</kbd>
         </button>
