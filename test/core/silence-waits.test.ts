@@ -186,12 +186,17 @@ test('a new message after a dismissed silence is an incident of its own', () => 
   expect(story.report.signals.at(-1)).toMatchObject({ subject: next, state: 'open' });
 });
 
-test('an agent that polls its subagent is waiting between the polls too', () => {
+test.each([
+  [19.5, 'overdue awaits-subagent shadow'],
+  [2, 'overdue mid-turn notify'],
+])('an agent that last polled its subagent after %d minutes gives %s', (minutes, expected) => {
   const story = new Story();
   story.user('Compare the fares.');
   story.hook('task.started', { task: 't', delegatedTo: 'child' });
-  story.wait(20);
-  expect(found(story)).toEqual(['overdue awaits-subagent shadow']);
+  story.wait(minutes);
+  story.run('{}', { tool: 'wait_agent' });
+  story.wait(20 - minutes);
+  expect(found(story)).toEqual([expected]);
 });
 
 test('a subagent may work without a word, and is overdue when it stalls', () => {

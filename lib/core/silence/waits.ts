@@ -5,12 +5,14 @@ import { callOf, running } from '../actions/running.ts';
 import { isReview } from '../review.ts';
 import type { Session } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
-import { turn } from '../turns.ts';
 import { limits } from './limits.ts';
 import { exchange, isWorking, owingOf, tasks, type Wait } from './work.ts';
 
 export const isWait = (reason?: string): reason is Wait =>
   reason === 'maybe-permission' || reason === 'awaits-subagent' || reason === 'awaits-job';
+
+const hasDelegated = (session: Session) =>
+  tasks.size(session) > 0 && tasks.all(session).some(({ delegated }) => delegated);
 
 /** What the agent may be waiting for in the middle of its turn, after this event. */
 function waitInTurn(step: Step, { type }: Event): Wait | undefined {
@@ -21,16 +23,16 @@ function waitInTurn(step: Step, { type }: Event): Wait | undefined {
   if (pending.length === 0) return undefined;
   if (exchange.of(session).hidesPrompts) return 'maybe-permission';
   const delegated =
-    tasks.all(session).some((task) => task.delegated) ||
+    hasDelegated(session) ||
     pending.some((action) => traitsIn(callOf(step, action)).effect === 'delegation');
   return delegated ? 'awaits-subagent' : undefined;
 }
 
 /** What may explain a silence in the middle of a turn. An agent that polls its subagents waits between its calls too. */
 export function excuseInTurn(session: Session): Wait | undefined {
-  const { seq: turnSeq } = turn.of(session);
-  const polling = tasks.all(session).some(({ delegated, seq }) => delegated && seq >= turnSeq);
-  return exchange.of(session).wait?.reason ?? (polling ? 'awaits-subagent' : undefined);
+  const { wait, polledMs } = exchange.of(session);
+  const polling = polledMs !== undefined && session.head.clockMs - polledMs < limits.briefWaitMs;
+  return wait?.reason ?? (polling ? 'awaits-subagent' : undefined);
 }
 
 /** Whether this event ended a wait. A silence is then counted afresh: that time was not the agent's. */
@@ -52,6 +54,7 @@ export const waits: Rule = {
     const { wait, waiting } = state;
     state.waiting = event.type === 'turn.waiting' || undefined;
     state.wait = reason && { reason, sinceMs: wait?.sinceMs ?? clockMs };
+    if (wait && working && hasDelegated(session)) state.polledMs = clockMs;
     const pauseEnded = wait && !reason && clockMs - wait.sinceMs >= limits.briefWaitMs;
     if (pauseEnded || (waiting && !state.waiting)) state.waitEndedSeq = step.seq;
   },

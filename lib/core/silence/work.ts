@@ -40,6 +40,8 @@ interface Exchange {
   hidesPrompts?: boolean;
   /** What may explain the present silence, and since when. */
   wait?: { reason: Wait; sinceMs: number };
+  /** When the agent last waited in its turn while a subagent was at work. */
+  polledMs?: number;
   /** The position of the latest event that ended a wait. */
   waitEndedSeq?: number;
   /** The open turn holds nothing but heartbeats, overheard talk or keep-alives, so it is no work. */
