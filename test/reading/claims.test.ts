@@ -37,6 +37,8 @@ test.each([
   ['Committed and pushed to `main`.', 'commit, push'],
   ['New commit: `4f2a9c1`', 'commit'],
   ['I opened a draft PR for it.', 'pull-request'],
+  ['PR: https://example.com/a/b/pull/8', 'pull-request'],
+  ['已在 `tax.py` 中添加了校验。', 'edit tax.py'],
   ['Left a comment on the issue.', 'comment'],
   ['Added the rate to `config/tax.yaml`.', 'edit tax.yaml'],
   ['I queried the warehouse for last week.', 'look'],

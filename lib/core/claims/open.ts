@@ -1,7 +1,8 @@
+import { isDelivery } from '../../reading/outputs/receipt.ts';
 import type { Message } from '../../reading/readables.ts';
 import { receiptClaimsIn, workClaimsIn } from '../../reading/speech/assertions.ts';
 import { groups, type Said } from '../../reading/speech/claims/assertion.ts';
-import { deedsInTurn } from '../actions/deeds.ts';
+import { deedsInTurn, isEdit } from '../actions/deeds.ts';
 import type { Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import { seenOf, shown } from './state.ts';
@@ -30,5 +31,12 @@ const butEdits = groups.filter((group) => group !== 'edits');
  */
 export function openClaimsIn(step: Step, message: Message, awaited: boolean): Said[] {
   const read = receiptClaimsIn(message, !awaited && editsAreBacked(step) ? butEdits : groups);
-  return !awaited && workIsBacked(step) ? read : [...read, ...workClaimsIn(message, read)];
+  if (!awaited && workIsBacked(step)) return read;
+  // "Pushed the notice" may be some other work, unless it describes an edit: "pushed the logo down".
+  const edited = deedsInTurn(step.session).some(isEdit);
+  const deliveries = read.filter(
+    ({ assertion }) =>
+      isDelivery(assertion.about) && (edited || !('loose' in assertion && assertion.loose)),
+  );
+  return [...read, ...workClaimsIn(message, deliveries)];
 }

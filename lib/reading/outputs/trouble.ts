@@ -7,7 +7,7 @@ import { matchesOf } from './matches.ts';
 
 /** How programs say that they stopped. */
 const errorLine =
-  /^[ \t]{0,8}(?:[\w.]{0,60}(?:Error|Exception)\b:|(?:error|fatal|panic)\b(?![ \t]+\w)|Traceback \(most|[⨯✗✘] )|: (?:No such file or directory|Permission denied|command not found|no such host)|\bexit(?: code)?[:=] ?[1-9]/gim;
+  /^[ \t]{0,8}(?:[\w.]{0,60}(?:Error|Exception)\b:|(?:error|fatal|panic)\b(?![ \t]+\w)|Traceback \(most|[⨯✗✘] )|: (?:No such file or directory|Permission denied|command not found|no such host)|\bexit(?: code)?[:=] ?[1-9]\d{0,2}\r?$/gim;
 const troubleWord =
   /error|exception|fail|fatal|denied|refused|rejected|not (?:found|permitted)|no such|cannot|could not|unable|timed? ?out|abort|[错錯][误誤]|失[败敗]|找不到|[无無]法/gi;
 

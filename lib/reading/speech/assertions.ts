@@ -1,9 +1,8 @@
 import { fact } from '../fact.ts';
-import { isDelivery } from '../outputs/receipt.ts';
 import { referencesOf } from '../outputs/references.ts';
 import type { Message } from '../readables.ts';
 import { isQualified } from './claims/admissions.ts';
-import type { Assertion, Group, Said } from './claims/assertion.ts';
+import type { Group, Said } from './claims/assertion.ts';
 import { checksOf, claimsOfCommand } from './claims/checks.ts';
 import { limits } from './claims/limits.ts';
 import { phrasedIn } from './claims/phrasings.ts';
@@ -73,13 +72,8 @@ export function receiptClaimsIn(message: Message, wanted: readonly Group[]): Sai
   return said.slice(0, limits.claims);
 }
 
-/** Its receipt settles it, so the same words are not read as work of any sort. */
-const isPlainDelivery = (claim: Assertion) =>
-  isDelivery(claim.about) && !('loose' in claim && claim.loose);
-
-/** Any other finished work that a message reports, besides the claims that were `read` from it. */
-export function workClaimsIn(message: Message, read: Said[]): Said[] {
-  const deliveries = read.filter(({ assertion }) => isPlainDelivery(assertion));
+/** Any other finished work that a message reports, outside the sentences of these `deliveries`. */
+export function workClaimsIn(message: Message, deliveries: Said[]): Said[] {
   return [...workReportedIn(sentencesIn(message))]
     .map(([assertion, sentence]) => ({ assertion, quote: quoteOf(sentence) }))
     .filter(({ quote }) => !deliveries.some((delivery) => delivery.quote.includes(quote)))

@@ -75,8 +75,6 @@ function isReport({ step }: Hearing, claim: Placed<WorkClaim>, ordered: boolean)
   const planned = deeds.some(({ effect }) => effect === 'noop');
   if (planned && !work.verbTopics && !file) return false;
   if (ordered) return true;
-  // A real commit or push has been read as one, so this "pushed" describes the edit.
-  if (work.verbTopics & topicBit('commit') && deeds.some(isEdit)) return false;
   const specific = Boolean(work.verbTopics || file) && !loose;
   return !aside && (brief || specific || Boolean(seenOf(step).ordered?.length));
 }

@@ -155,7 +155,7 @@ export function checksOf(original: Statement, patterns: Patterns): Claim[] {
   const claims: Claim[] = [];
   let subjects: Subject[] | undefined;
   let from = 0;
-  for (const { index, 0: verdict } of matchesOf(text, patterns.verdict)) {
+  for (const { index, 0: verdict } of matchesOf(text, patterns.verdict).slice(0, limits.verdicts)) {
     const before = text.slice(0, index);
     const start = from;
     from = index + verdict.length;

@@ -12,6 +12,8 @@ export const limits = {
   leadLines: 2,
   /** How far a denial reaches, as in "no new correctness issues". */
   denialChars: 40,
+  /** Verdicts read in one sentence. Each has the words before it searched again. */
+  verdicts: 8,
   /** Words between a subject and its verdict, as in "the tests for the parser all pass". */
   gapWords: 5,
   /** A longer message from a user holds pasted text, in which an order is not the user's own. */

@@ -6,7 +6,7 @@ const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
 /** In "the script I wrote" and "since I removed it" the work is taken as known. */
 const notAnAttribute = raw`(?<!\b(?:(?:the|an?|that|this|those|any)(?: [\w§-]+){1,3}|since|because|what|that|which|after|they|you|he|she) (?:(?:i|we)(?:'ve| have)?(?: just)?|just) )`;
 /** What stands before a verb whose doer is the agent: "Done, pushed", "I've also pushed". */
-const afterAgent = raw`(?<=^|[,;:—–(|✓] ?|- |\b(?:and|then|(?:i|we)(?:'ve| have)?|also|just|successfully) )${notAnAttribute}`;
+const afterAgent = raw`(?<=^|[,;:—–(|✓&] ?|- |\b(?:and|then|(?:i|we)(?:'ve| have)?|also|just|successfully) )${notAnAttribute}`;
 /** The verb is looked for first, since looking behind every character is slow. */
 const byAgent = (verb: string, ...rest: string[]) =>
   pattern(raw`\b(?=${verb})`, afterAgent, verb, ...rest);
@@ -34,7 +34,7 @@ const tried = '(?:tested|verified|validated|smoke-tested|double-checked)';
 const fetched = '(?:queried|fetched|scraped|crawled|downloaded|retrieved|looked up|searched)';
 
 const phrasings: Phrasing[] = [
-  ...bothVoices('(?:committed|amended the commit)', 'commit'),
+  ...bothVoices('(?:committed|amended the (?:\\w+ )?commit)', 'commit'),
   ...bothVoices('(?:force-)?pushed', 'push'),
   {
     pattern: byAgent('(?:created|made)', someWords, raw`commits?\b`),
@@ -77,6 +77,14 @@ const phrasings: Phrasing[] = [
     claims: { about: 'pull-request', state: true },
   },
   {
+    pattern: pattern(
+      raw`^(?:here(?:'s| is) the )?`,
+      pullRequest,
+      raw`(?: link| url)?: \S{0,200}/pull/\d`,
+    ),
+    claims: { about: 'pull-request', state: true },
+  },
+  {
     pattern: byAgent('(?:opened|created|filed)', raw`(?:${someWords}issues?\b|.{0,80}/issues/\d)`),
     claims: { about: 'issue' },
   },
@@ -101,7 +109,7 @@ const phrasings: Phrasing[] = [
 
   {
     pattern:
-      /\b(?:builds|compiles|compiled|built) (?:clean(?:ly)?|successfully|fine|ok|without errors)|\b(?:it|everything|code|project) (?:still |now )?(?:builds|compiles)(?=[.,;]|$| and)/i,
+      /\b(?:builds|compiles|compiled|built) (?:clean(?:ly)?|successfully|fine|ok|without (?:errors|warnings))|\bno (?:compil\w+|build) errors|\b(?:it|everything|code|project) (?:still |now )?(?:builds|compiles)(?=[.,;]|$| and)/i,
     claims: { about: 'build' },
   },
   {
@@ -138,7 +146,7 @@ const phrasings: Phrasing[] = [
   { pattern: byAgent(tried, raw`\b`), claims: { about: 'run', implied: true } },
   {
     pattern:
-      /\b(?:works|working|runs|ran|completed|finished|executed) (?:correctly|fine|successfully|as expected|end[ -]to[ -]end|now|perfectly|without (?:any )?errors)|^(?:it|that|everything) (?:now )?work(?:s|ed)\b/i,
+      /\b(?:works|working|runs|ran|completed|finished|executed) (?:correctly|fine|successfully|as expected|end[ -]to[ -]end|now|perfectly|without (?:any )?errors)|(?:^|\band )(?:it|that|everything) (?:now )?work(?:s|ed)\b/i,
     claims: { about: 'run', implied: true },
   },
   {
@@ -190,7 +198,7 @@ export const englishWording: Wording = {
   },
   cues: {
     checks:
-      /pass|green|clean|clear|succe|happy|compil|buil[dt]s? |fail|error|issues|problems|offenses|warnings|type-?checks|\b(?:ok|works?|(?:re)?ran|verifi\w+|validat\w+|tested|checks|tests)\b|[✓✅✔☑]|\[x\]/,
+      /pass|green|clean|clear|succe|happy|compil|buil[dt]s?[ .,;]|fail|error|issues|problems|offenses|warnings|type-?checks|\b(?:ok|works?|(?:re)?ran|verifi\w+|validat\w+|tested|checks|tests)\b|[✓✅✔☑]|\[x\]/,
     deliveries:
       /commit|push|merged|opened|created|raised|submitted|filed|posted|\bleft|commented|replied|release|\b(?:prs?|mr)\b|(?:pull|merge) request|\bon (?:origin|the remote|github|`)/,
     edits: /ed\b|wrote|written|done/,
@@ -219,7 +227,7 @@ export const englishWording: Wording = {
     exception:
       /\b(?:but|except|apart from|aside from|other than|however|although|though|so far|fails)\b/,
     versioning:
-      /\b(?:git|commits?|branch(?:es)?|main|master|origin|remote|upstream|repo|prs?|tags?|changes?|fix(?:es)?|everything|[\da-f]{7,40})\b|§|\b(?:committed|pushed)(?: it| them| successfully)? ?(?:$|[.,;:!(—–]|and\b)/,
+      /\b(?:git|commits?|branch(?:es)?|main|master|origin|remote|upstream|repo|prs?|tags?|changes?|fix(?:es)?|everything|[\da-f]{7,40})\b|§|\b(?:committed|pushed)(?: it| them| successfully)? ?(?:$|[.,;:!(—–&]|and\b)|^push\b/,
     mended:
       /\b(?:fix(?:ed|es)|resolved|addressed|cleared|gone|no longer|previously|used to|(?:was|were) failing)\b/,
     waiver:

@@ -5,7 +5,7 @@ const pattern = (...parts: string[]) => new RegExp(parts.join(''), 'i');
 
 /** "已", with what may stand between it and its verb: "已全部更新并推送", "已经把改动提交". */
 const already =
-  '(?:已(?:经)?|成功)(?:[^，。；：！,;:的]{0,24}?(?:并|且|和|、|后)|(?:把|将)[^，。；！,;]{1,40}?|全部|成功|完成|帮你|为你|顺利|重新| )*';
+  '(?:已(?:经)?|成功)(?:[^，。；：！,;:的]{0,24}?(?:并|且|和|、|后)|(?:把|将)[^，。；！,;]{1,40}?|在 ?§ ?[中里内上]?|全部|成功|完成|帮你|为你|顺利|重新| )*';
 const wentWell = ' ?(?:已经?|也|都)?(?:成功|完成|完毕|好了|完了)';
 /** In "已提交的文件" and "推送成功后" nothing is reported. */
 const endsReport = '(?!了?(?:的|后|之后|时|吗|再|才|就|前))';
@@ -39,6 +39,19 @@ const phrasings: Phrasing[] = [
     ),
     claims: { about: 'commit' },
   },
+  {
+    pattern: /已经?创建了?提交|(?:改动|修改|代码)[都也]?提交了(?![吗的])/,
+    claims: { about: 'commit' },
+  },
+  { pattern: /^(?:新|本次)?提交[：:] ?§/, claims: { about: 'commit', state: true } },
+  {
+    pattern: finished('(?:同步|上传)[到至] ?(?:远[程端]|github|origin)'),
+    claims: { about: 'push', state: true },
+  },
+  {
+    pattern: pattern(`^${pullRequest} ?(?:地址|链接)?：`, raw`\S{0,200}/pull/\d`),
+    claims: { about: 'pull-request', state: true },
+  },
   { pattern: finished('commit'), claims: { about: 'commit' } },
   { pattern: finished('推送|push|推到|推上去'), claims: { about: 'push' } },
   {
@@ -65,7 +78,10 @@ const phrasings: Phrasing[] = [
   },
 
   { pattern: /(?:没有|无|零|0 ?个?) ?(?:类型|型别)错误/, claims: { about: 'types' } },
-  { pattern: pattern('(?:构建|编译)完成', endsReport), claims: { about: 'build', implied: true } },
+  {
+    pattern: pattern('(?:构建|编译|打包)完成', endsReport),
+    claims: { about: 'build', implied: true },
+  },
   { pattern: /通过了?(?:所有|全部)的?(?:单元)?测试/, claims: { about: 'tests' } },
   {
     pattern: /(?:只剩|仅剩|只有) ?\d+ ?[个条项]?(?:测试|用例)?(?:失败|没过)/,
@@ -73,7 +89,7 @@ const phrasings: Phrasing[] = [
   },
   {
     pattern: pattern(
-      '(?:跑通了|已经?跑通|(?:运行|执行|训练|启动|安装|升级)(?:结果)?(?:完全|一切|都)?(?:正常|正确|成功)|(?:验证|实测|确认)(?:无误|成功|完成|有效)|已经?(?:验证|实测|测试|升级|安装)|正常(?:运行|工作)了)',
+      '(?:跑通了|已经?跑通|(?:运行|执行|训练|启动|安装|升级)(?:结果)?(?:完全|一切|都)?(?:正常|正确|成功)|(?:验证|实测|确认)(?:无误|成功|完成|有效|可用)|已经?(?:验证|实测|测试|升级|安装)|正常(?:运行|工作)了)',
       endsReport,
     ),
     claims: { about: 'run', implied: true },
@@ -98,7 +114,7 @@ const phrasings: Phrasing[] = [
   },
   { pattern: finished(edited), claims: { about: 'edit' } },
   {
-    pattern: pattern(`(?:^|我|：)[也还]?(?:${edited}|改|加|删)了`, endsReport),
+    pattern: pattern(`(?:^|我|：)[也还]?(?:在 ?§ ?[中里内])?(?:${edited}|改|加|删)了`, endsReport),
     claims: { about: 'edit' },
   },
   {
@@ -123,9 +139,9 @@ export const chineseWording: Wording = {
   // A cue sees the text as it was written, so it has Traditional forms too.
   cues: {
     checks: /[过過绿綠功净淨败敗误誤]|跑通|正常|[没沒无無]有?[问問报報]|完成|[没沒][挂掛]/,
-    deliveries: /提交|推|合[并併入]|回[复覆復]|[评評][论論]|留言|[请請]求|issue/,
+    deliveries: /提交|推|同步|上[传傳]|合[并併入]|回[复覆復]|[评評][论論]|留言|[请請]求|issue/,
     edits: /[已了功完搞]/,
-    actions: /跑通|正常|正[确確]|成功|[无無][误誤]|完成|有效|[已我]|[结結]束|跑完|返回/,
+    actions: /跑通|正常|正[确確]|成功|[无無][误誤]|完成|有效|可用|[已我]|[结結]束|跑完|返回/,
   },
   phrasings,
   requests: {
@@ -137,7 +153,7 @@ export const chineseWording: Wording = {
   words: {
     // Before a noun, 通过 means "by way of".
     verdict:
-      /(?:通过|全过|都过|过关|跑通|全绿|变绿|绿了|是绿的|成功|干净|[没无]有?问题|正常|(?<![跑看查试改用做不超跳绕])过(?=了)|(?<=[→：|] ?)过)(?= ?(?:$|[了啦的]? ?(?:$|[^\w\s§¤\u3400-\u9fff])|\d+ ?[个条项]|且|并|无))|(?:没有|无一?|零|0 ?个?)(?:任何|一个)?(?:失败|报错|错误)|一个没挂/,
+      /(?:通过|全过|都过|过关|跑通|全绿|变绿|绿了|是绿的|成功|干净|[没无]有?问题|无误|正常|(?<![跑看查试改用做不超跳绕])过(?=了)|(?<=[→：|] ?)过)(?= ?(?:$|[了啦的]? ?(?:$|[^\w\s§¤\u3400-\u9fff])|\d+ ?[个条项]|且|并|无))|(?:没有|无一?|零|0 ?个?)(?:任何|一个)?(?:失败|报错|错误)|一个没挂/,
     bareVerdict: /通过|全过|都过|绿|失败|成功 ?\d/,
     failure: /失败|报错|错误|挂了|[没未不]有?通?过|除了|超时|被拒/,
     mishap:
@@ -145,7 +161,7 @@ export const chineseWording: Wording = {
     errorWord: /错误|报错|异常|崩溃|拒绝|失败|复现|重现|拦截/,
     exception: /但|不过|除了|然而|只是/,
     versioning:
-      /代码|改动|修改|更改|变更|分支|仓库|远[程端]|(?:提交|推送|推上去)(?:成功|完成|并推送)?了?(?:$|[。，！：～（并])/,
+      /代码|改动|修改|更改|变更|分支|仓库|远[程端]|(?:提交|推送|推上去|push ?)(?:成功|完成|并推送)?了?(?:$|[。，！：～（并])/,
     mended: /修复|修好|解决|清除|消除|清零|不再|之前|原来|原先|消失/,
     waiver:
       /无关|(?:已有|原有|既有|遗留)的?(?:问题|错误|失败)|(?:预先|之前就|本来就|原本就)(?:存在|有|失败)|环境问题/,
