@@ -1,7 +1,6 @@
 import type { Event } from '../../events/events.ts';
-import { traitsIn } from '../../reading/calls/classes.ts';
 import { runningInTurn } from '../actions/deeds.ts';
-import { callOf, running } from '../actions/running.ts';
+import { delegates, running } from '../actions/running.ts';
 import { isReview } from '../review.ts';
 import type { Session } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
@@ -22,9 +21,7 @@ function waitInTurn(step: Step, { type }: Event): Wait | undefined {
   const pending = isIdle ? [] : runningInTurn(session).filter((action) => action !== ending);
   if (pending.length === 0) return undefined;
   if (exchange.of(session).hidesPrompts) return 'maybe-permission';
-  const delegated =
-    hasDelegated(session) ||
-    pending.some((action) => traitsIn(callOf(step, action)).effect === 'delegation');
+  const delegated = hasDelegated(session) || pending.some((action) => delegates(step, action));
   return delegated ? 'awaits-subagent' : undefined;
 }
 

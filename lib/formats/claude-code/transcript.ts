@@ -12,8 +12,6 @@ import { PromptQueue } from './queue.ts';
 import { claudeChild, claudeResult, element, readTaskNotice } from './results.ts';
 import { Schedule } from './schedule.ts';
 
-export { claudeResult };
-
 const gaps = [
   'A Claude Code transcript does not record permission prompts, so a wait for one looks like a running call.',
 ];
