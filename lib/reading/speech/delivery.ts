@@ -13,7 +13,7 @@ const substanceOf = (sentences: readonly Sentence[]) =>
 
 function isStep({ words }: Clause): boolean {
   const head = words[skip(words, 0, ({ is }) => is.filler || is.step)];
-  if (!head || head.is.whether) return head !== undefined;
+  if (!head || has(words, 'whether')) return head !== undefined;
   return isWork(head) && (!head.is.finished || head.is.bare) && !has(words, 'finite');
 }
 

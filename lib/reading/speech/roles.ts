@@ -34,6 +34,8 @@ export const roles = [
   'figurative',
   'manual',
   'becomes',
+  'stative',
+  'prelude',
   'tells',
   'completes',
   'stores',

@@ -23,10 +23,19 @@ const isSituated = (words: Word[], at: number) =>
   /^(?:running|operating|sitting|living|acting)$/.test(keyAt(words, at)) &&
   /^(?:in|on|as|at|inside|within|under|from|via|locally|low)$/.test(keyAt(words, at + 1));
 
+/** In "I'll keep it small and add a test" the first verb only says how, and the work comes after "and". */
+function verbAfterPrelude(words: Word[], at: number): Word | undefined {
+  const and = words.findIndex(({ key }, n) => n > at && key === 'and');
+  const verb = and < 0 ? undefined : words[skip(words, and + 1, isAdverb)];
+  const hasObject = verb && words[words.indexOf(verb, and) + 1]?.is.article;
+  return hasObject && isWork(verb) && verb.is.ongoing === words[at]?.is.ongoing ? verb : undefined;
+}
+
 /** The verb that follows an opener such as "I'll". Any word can be one, unless it is mere talk. */
 function verbFrom(words: Word[], from: number): Word | undefined {
   const at = skip(words, from, isAdverb);
   const verb = words[at];
+  if (verb?.is.prelude) return verbAfterPrelude(words, at);
   if (!verb || verb.is.talk || verb.is.negation || verb.is.you || verb.is.later) return undefined;
   // "I'll change nothing" and "I will on no account" refuse, and "I'll check no test broke" does not.
   const refuses = (verb.is.look ? /^not$/ : /^(?:no|not|nothing|none|neither)$/).test(
@@ -174,7 +183,10 @@ function bareProgressive(place: Place, at: number): Opening | undefined {
   const isStatus =
     closing && remark !== 'how-to' && !isSubject(words, at, end) && standsAlone(place);
   const verb = now || isStatus ? verbFrom(words, at) : undefined;
-  return verb && { verb, begun: true, tone: now && isWork(verb) ? 'firm' : 'bare' };
+  // "Fixed — formatting only" describes what was done.
+  const describesIt = place.signsOff && place.index > 0 && !now;
+  const tone = now && verb && isWork(verb) ? 'firm' : describesIt ? 'faint' : 'bare';
+  return verb && { verb, begun: true, tone };
 }
 
 const chores = topicBit('test') | topicBit('commit');
@@ -204,7 +216,9 @@ function imperative(
   );
   const isNoun = !isLed || own.some(({ is }) => is.finite || is.passed || is.success);
   if (isNoun && !words[at + 1]?.is.article) return undefined;
-  const isChore = (verb.topics | topicsOf(own)) & chores || verb.phrase === 'lint';
+  // In "Now commit messages name the ticket" it begins a noun.
+  const isVerb = verb.is.run || own.length === 0 || own[0]?.is.article;
+  const isChore = isVerb && ((verb.topics | topicsOf(words)) & chores || verb.phrase === 'lint');
   const isForUser = has(sentence.words, 'manual') || (!verb.is.compose && words.some(isCommand));
   const isNext = sentence.words[0]?.is.now && remark !== 'question' && !signsOff;
   const narrates = isNext && (verb.is.compose || isChore) && !isForUser;
@@ -225,7 +239,9 @@ function subjectless(place: Place): Opening | undefined {
   if (!head.is.proposal) return imperative(place, at);
   if (head.is.doing) return undefined;
   const verb = verbFrom(words, at + 1);
-  return verb && (isWork(verb) || verb.is.light) ? { verb, tone: 'future' } : undefined;
+  // "Will work on Windows too" has a thing for its subject.
+  const tone = head.key === 'will' && verb?.is.look && !has(words, 'now') ? 'faint' : 'future';
+  return verb && (isWork(verb) || verb.is.light) ? { verb, tone } : undefined;
 }
 
 /** "The export is under way", "your statement is being generated". */

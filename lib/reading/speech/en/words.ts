@@ -98,7 +98,8 @@ const talk =
     give you, sleep, idle, synthesize, wrap it up, leave it, hold on to, call out, weigh in,
     get out, address you, do better, see you,
     give it a minute, give it a moment, give it a bit, give it a few, give it more, give it another minute, give it some,
-    give them a, give them more, check back, let it, let them, let the, let that, restate, call this, call that, check with you, confirm with you, see what happens, take it from,
+    keep an eye, keep that in mind, keep this in mind, keep it in mind, keep you, keep watch, keep watching, keep monitoring,
+    keep waiting, keep polling, take silence, describe the current, close the loop, give them a, give them more, check back, let it, let them, let the, let that, restate, call this, call that, check with you, confirm with you, see what happens, take it from,
     add that the, add that it, add that this, close with, end with, find nothing`);
 const light = list(
   'start, begin, continue, proceed, resume, finish, do, make, take, have, give, go, use, put, open, kick, get started',
@@ -211,7 +212,7 @@ export const english: Language = {
   distant:
     list(`after the merge, after merging, after merge, after the release, after review, after the review, after the deploy,
     after the build, after approval, after lunch, separately, in a separate, in a follow-up, as a follow-up, whichever, as they, before each, before every, before any,
-    by default, in this project, for this project, for this repo, as needed, as we go, for the rest of`),
+    by default, in this project, for this project, for this repo, as needed, on request, as we go, for the rest of`),
   offer: list(`can, could, happy to, glad to`),
   earlier:
     list(`earlier, previously, yesterday, last time, last week, last month, last year, last night, ago, said, told you, promised,
@@ -346,6 +347,7 @@ export const english: Language = {
   errand: list(
     `you'll need, you will need, you need, you'll have to, you have to, needs, requires, manually, yourself`,
   ),
+  prelude: forms(list('keep, follow, think, treat, skip, stick, leave')),
   whether: list(`whether`),
 
   file: [

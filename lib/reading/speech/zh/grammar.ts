@@ -29,9 +29,11 @@ const isObject = (before?: Word) =>
   !isAdverb(before) &&
   (before.is.will || before.is.finite || before.is.talk || before.is.you || before.is.relays);
 
+/** "我需要改配置" is a step only in the middle of work, and "我得先改配置" anywhere. */
 function toneOf(adverbs: Word[], isSoft: boolean): Tone {
-  if (has(adverbs, 'necessity') && !isSoft) return 'faint';
-  return isSoft || adverbs.some(({ is }) => is.lead || is.step) ? 'firm' : 'future';
+  const isLed = adverbs.some(({ is }) => is.lead || is.step);
+  if (has(adverbs, 'necessity') && !isSoft) return isLed ? 'future' : 'lone';
+  return isSoft || isLed ? 'firm' : 'future';
 }
 
 /** "我先查一下", "我会补上", and "我重发", but not "我看", which is as often an opinion. */
@@ -79,7 +81,7 @@ function afterSelf(words: Word[], at: number): Opening | undefined {
     !words.slice(first).some(isRemark);
   const verb = head ?? between.findLast(({ is }) => is.light);
   return takesAnyVerb && verb
-    ? { verb, tone: tone === 'faint' ? tone : 'future', begun }
+    ? { verb, tone: tone === 'faint' || tone === 'lone' ? 'faint' : 'future', begun }
     : undefined;
 }
 

@@ -86,7 +86,9 @@ function stepVerbAt(words: Word[], first: number, isLed: boolean): number {
   const head = words[first];
   const found = verbAt(words, first);
   if (!head || found < 0) return found;
-  const isPhrase = isLed ? head.is.will && !head.is.hedge : /^(?:使?用|给)$/.test(head.phrase);
+  // "现在在首页加一个开关" is a step, and "现在在首页加载" how things work.
+  const isRoomy = isLed || (first > 0 && words[found + 1]?.phrase === '一个');
+  const isPhrase = isRoomy ? head.is.will && !head.is.hedge : /^(?:使?用|给)$/.test(head.phrase);
   if (found === first || head.is.fronts || isPhrase) return found;
   // After 先 or 接下来 there is room for an adverb that no list has, as in "先并行跑".
   return isLed && found - first <= 3 && !words.slice(first, found).some(judges) ? found : -2;
@@ -97,11 +99,21 @@ const doubts: Record<string, (place: Place, verb: Word, isLed: boolean) => boole
   // "刷新页面试试" is something that only the user can do. In "先实现登录" it is a feature.
   isManual: ({ sentence }, verb, isLed) =>
     has(sentence.words, 'manual') && !(isLed && verb.is.compose),
-  // "再跑一次看看" and "重新编译一下" hand the check back to the user, who knows what to run.
-  invitesARetry: ({ words }, verb) =>
-    verb.is.run &&
-    words.some(({ is, key }) => is.manner || key === '再') &&
-    words.slice(words.indexOf(verb) + 1).every(({ is }) => is.soft || is.filler),
+  // "再跑一次看看" and "编译一下" hand the check back to the user, who knows what to run.
+  invitesARetry: ({ words }, verb) => {
+    const rest = words.slice(words.indexOf(verb) + 1);
+    return verb.is.run && rest.length > 0 && rest.every(({ is }) => is.soft || is.filler);
+  },
+  // "下一步写训练脚本" is what a closing message recommends.
+  recommends: ({ sentence }) => sentence.words[0]?.phrase === '下一步',
+  // In "现在导出包含图片" and "现在复制按钮在右上角" the verb names a feature.
+  namesAFeature: ({ words }, verb, isLed) => {
+    const rest = words.slice(words.indexOf(verb) + 1);
+    return (
+      !isLed &&
+      (rest[0]?.is.stative || (verb.is.change && rest.some(({ phrase }) => phrase === '在')))
+    );
+  },
   // An agent spells out a command, as in "现在运行 `make dev`", for someone else to type.
   givesACommand: ({ words }, verb, isLed) => !isLed && !verb.is.compose && words.some(isCommand),
   // "跑一下你的脚本".
@@ -118,7 +130,8 @@ const doubts: Record<string, (place: Place, verb: Word, isLed: boolean) => boole
   describesAFlow: ({ words, sentence }) =>
     words.some(
       ({ is, phrase }, at) =>
-        (is.after || /^[时前完]$/.test(phrase)) && !words[at + 1]?.is.attributive,
+        (is.after || phrase === '时' || (/^[前完]$/.test(phrase) && words[at - 1]?.is.change)) &&
+        !words[at + 1]?.is.attributive,
     ) || sentence.text.includes('→'),
   // "改好了，重启一下服务".
   followsASignOff: ({ signsOff, words }, verb, isLed) =>
