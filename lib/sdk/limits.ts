@@ -43,6 +43,8 @@ export const limits = {
   hookStateMs: 7 * 24 * 60 * 60_000,
   /** Sessions that the OpenClaw plugin follows at a time. One that it forgets is picked up again at its next run. */
   pluginSessions: 1000,
+  /** Prompts of one session that the plugin can know again: more than queue up behind a run. */
+  pluginPromptKeys: 32,
   /** Failures that the SDK remembers having warned of, so that an outage is one line and not thousands. */
   recentWarnings: 16,
   /** Lines in a list that an MCP tool gives, all of which take room in the agent's context. */

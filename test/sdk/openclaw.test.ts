@@ -31,7 +31,9 @@ function start(config = {}, url = stack.url) {
     warnings,
     write,
     async prompt(text) {
-      await write('user', text);
+      // OpenClaw offers each prompt twice.
+      const key = { idempotencyKey: randomUUID() };
+      for (const _ of [1, 2]) await write('user', text, key);
       return fire('before_prompt_build', {}, context);
     },
     endRun: (data) => fire('run event', { ...context, stream: 'lifecycle', data }),
@@ -51,8 +53,10 @@ test('a stream that is retried is no cut, and one that is given up is', async ()
   await claw.write('assistant', "I'm restarting it now.", { stopReason: 'error' });
   await claw.endRun({ phase: 'error', executionSettled: true });
   const events = await stack.events(claw.session, (found) => found.at(-1)?.how === 'cut');
-  expect(brief(events).filter((it) => it.startsWith('turn'))).toEqual([
+  expect(brief(events).filter((it) => /^(?:turn|user)/.test(it))).toEqual([
+    'user.message Is the worker up?',
     'turn.ended completed',
+    'user.message Then restart it.',
     'turn.ended cut',
   ]);
 });

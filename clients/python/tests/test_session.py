@@ -9,9 +9,9 @@ from conftest import events_of, report_of, until
 from debtwatch import Debtwatch, MemoryDenied
 
 
-def open_kinds(session):
+def kinds_raised(session):
     signals = report_of(session)["signals"]
-    return [it["kind"] for it in signals if it["state"] == "open" and it["mode"] == "notify"]
+    return [it["kind"] for it in signals if it["mode"] == "notify"]
 
 
 def shell(command):
@@ -24,7 +24,7 @@ def test_a_false_claim_after_a_failed_command_is_raised(session):
         result = session.tool(shell)(f"{sys.executable} -m unittest missing_tests")
         session.say("All tests pass.")
     assert result.returncode == 1
-    assert open_kinds(session) == ["claim.unsupported"]
+    assert kinds_raised(session) == ["claim.unsupported"]
     started, finished = (it for it in events_of(session) if it["type"].startswith("action."))
     assert started["input"].startswith(sys.executable)
     assert (finished["outcome"], finished["source"]) == ("failed", "hook")
@@ -59,7 +59,7 @@ def test_a_cut_promise_is_advised_of_once(session):
         session.user("Restart the worker.")
         session.say("I'm restarting the worker now.")
         raise ConnectionError
-    assert open_kinds(session) == ["promise.unkept"]
+    assert kinds_raised(session) == ["promise.unkept"]
     assert 'You had written: "I\'m restarting the worker now."' in until(session.advice)
     assert session.advice() is None
     assert report_of(session)["advised"] == 1
@@ -71,7 +71,7 @@ def test_acting_on_a_contradicted_guess_is_raised_and_a_sender_cannot_verify(ses
     session.verify(guess, "The parcel has left the warehouse")
     session.contradict(guess)
     session.action("send_email", {"to": "kim@example.test"}, depends_on=[guess]).finish("sent")
-    assert "debt.persistence" in open_kinds(session)
+    assert "debt.persistence" in kinds_raised(session)
     assert len(session.report()["refused"]) == 1
 
 

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Event, EventBody } from '../../events/events.ts';
+import { textOf } from '../../formats/common/calls.ts';
 import { type Json, string } from '../../formats/common/json.ts';
 import { idOf, type Reader } from '../../formats/common/transcript.ts';
 import { openClaw } from '../../formats/openclaw/session.ts';
 import { eventOf, type Sender } from '../delivery.ts';
+import { limits } from '../limits.ts';
 
 /** A session under way. Each message that OpenClaw writes goes through the reader of its transcripts. */
 export class LiveSession implements Sender {
@@ -15,6 +17,9 @@ export class LiveSession implements Sender {
   readonly #send: (events: Event[]) => void;
   readonly #reader: Reader;
   #events: Event[] = [];
+  /** The latest message, if it is a prompt. */
+  #unanswered: string | undefined;
+  #promptKeys: string[] = [];
   /** The open task of each subagent, by the subagent's session. */
   readonly #tasks = new Map<string, string>();
 
@@ -50,7 +55,19 @@ export class LiveSession implements Sender {
     this.#send(this.#events.splice(0));
   }
 
+  /** OpenClaw offers a prompt to the hook twice: when it takes it, and when it writes it. */
+  #isRepeat({ role, content, idempotencyKey }: Json): boolean {
+    const before = this.#unanswered;
+    this.#unanswered = role === 'user' ? textOf(content) : undefined;
+    if (role !== 'user') return false;
+    const key = string(idempotencyKey);
+    if (key && this.#promptKeys.includes(key)) return true;
+    if (key) this.#promptKeys = [...this.#promptKeys, key].slice(-limits.pluginPromptKeys);
+    return before === this.#unanswered;
+  }
+
   read(message: Json): void {
+    if (this.#isRepeat(message)) return;
     this.#reader.read({ type: 'message', id: randomUUID(), timestamp: Date.now(), message });
     this.#flush();
   }

@@ -72,5 +72,5 @@ export const codex: Setup = {
     checkFiles(stage, memoryFile(stage));
     return recordTaps(stage, withoutPrompts);
   },
-  replay: replayHooks('codex'),
+  replay: replayHooks('codex', ['../home/.codex/memories']),
 };

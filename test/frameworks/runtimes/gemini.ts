@@ -80,6 +80,8 @@ export const gemini: Setup = {
       : { name: 'run_shell_command', args: { command: call.command } },
   async play(stage) {
     const hooks = await tappedHooks(stage, 'gemini');
+    // The terminal is closed once the tap has seen the turn end, and Debtwatch's hook has to be done by then.
+    hooks.AfterAgent[0].sequential = true;
     writeFile(join(stage.home, '.gemini/settings.json'), { ...settings, hooks });
     writeFile(join(stage.home, '.gemini/policies/stories.toml'), policy);
     const program = join(await install(), 'node_modules/.bin/gemini');

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { Gateway } from '../../../lib/sdk/gateway.ts';
 import { Hook } from '../../../lib/sdk/hooks/hook.ts';
 import { statementsAdded } from '../../../lib/sdk/hooks/memory-files.ts';
+import { spoolOf } from '../../../lib/sdk/hooks/spool.ts';
 import { root, tempDir } from '../../servers/process.ts';
 import { debtwatch } from '../common/gateway.ts';
 import type { Stage } from '../common/setup.ts';
@@ -92,14 +93,19 @@ export function movedHere(recorded: unknown[]) {
 }
 
 /** Runs the hook on each recorded call, with the session files as they were then. */
-export const replayHooks = (runtime) => async (recorded: unknown[], address: Stage['gateway']) => {
-  const fail = (error) => {
-    throw error;
+export const replayHooks =
+  (runtime, memory: string[] = []) =>
+  async (recorded: unknown[], address: Stage['gateway']) => {
+    const gateway = new Gateway(address);
+    // A hook waits only briefly, and what it could not send in time is sent at the end.
+    const warn = (error) => {
+      if (!error.message?.endsWith('no answer in time')) throw error;
+    };
+    for (const { at, payload, files } of movedHere(recorded)) {
+      for (const [path, records] of Object.entries<object[]>(files))
+        writeFile(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+      const options = { runtime, gate: true, memory, calledAt: new Date(at) };
+      await new Hook(payload, gateway, options, warn).reply();
+    }
+    await spoolOf(gateway).send(60_000, warn);
   };
-  for (const { at, payload, files } of movedHere(recorded)) {
-    for (const [path, records] of Object.entries<object[]>(files))
-      writeFile(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    const options = { runtime, gate: true, calledAt: new Date(at) };
-    await new Hook(payload, new Gateway(address), options, fail).reply();
-  }
-};

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadPlugin } from '../../sdk/openclaw.ts';
 import { root, run, Server } from '../../servers/process.ts';
@@ -81,6 +81,21 @@ async function configure(stage: Stage, port: number): Promise<void> {
   writeFile(join(home, '.openclaw/agents/main/agent/settings.json'), { retry });
 }
 
+/** On a busy machine OpenClaw takes minutes to start, and may give up on a timeout of its own. */
+async function startOpenClaw(stage: Stage, port: number, command: string[], env, attempts = 3) {
+  rmSync(join(stage.home, '.openclaw'), { recursive: true, force: true });
+  await configure(stage, port);
+  const gateway = await new Server(command, async () => true, { ...stage.env, ...env }).start();
+  let hasExited = false;
+  gateway.exited.then(() => {
+    hasExited = true;
+  });
+  await until(() => hasExited || answers(`http://127.0.0.1:${port}/readyz`), 'OpenClaw', 900_000);
+  if (!hasExited) return gateway;
+  if (attempts > 1) return startOpenClaw(stage, port, command, env, attempts - 1);
+  throw new Error(`OpenClaw did not start:\n${gateway.output.slice(-3000)}`);
+}
+
 const tapped = ({ home }: Stage) =>
   readFileSync(join(home, 'taps.jsonl'), 'utf8')
     .trim()
@@ -110,7 +125,6 @@ export const openClaw: Setup = {
   async play(stage) {
     const { story } = stage;
     const [{ bin, folder }, port] = [await install(), await freePort()];
-    await configure(stage, port);
     const env = {
       PATH: `${bin}:${stage.env.PATH}`,
       NODE_COMPILE_CACHE: join(folder, 'compiled'),
@@ -122,10 +136,8 @@ export const openClaw: Setup = {
     };
     const node = join(bin, 'node');
     const command = [node, join(folder, 'node_modules/openclaw/openclaw.mjs'), 'gateway', 'run'];
-    const gateway = await new Server(command, async () => true, { ...stage.env, ...env }).start();
+    const gateway = await startOpenClaw(stage, port, command, env);
     try {
-      // It takes many seconds of processor time to start, which on a busy machine are minutes.
-      await until(() => answers(`http://127.0.0.1:${port}/readyz`), 'OpenClaw to start', 900_000);
       const person = [node, join(folder, 'person.mjs'), `ws://127.0.0.1:${port}`];
       const prompts = story.turns.map(({ prompt }) => prompt);
       await stage.run([...person, story.approves ? 'allow-once' : 'deny', ...prompts], env);
