@@ -25,7 +25,10 @@ async function dump(env) {
     list: (key) => redis.lrange(key, 0, -1),
     zset: (key) => redis.zrange(key, 0, -1),
   };
-  const names = await redis.keys(`*${env.DEBTWATCH_KEY_PREFIX}*`);
+  // The trace stage keeps a deleted session's id for a while, to turn its late spans away.
+  const names = (await redis.keys(`*${env.DEBTWATCH_KEY_PREFIX}*`)).filter(
+    (key) => !/\{traces\.\d+\}:(?:deleted|wakes)$/.test(key),
+  );
   return JSON.stringify(
     await Promise.all(names.map(async (key) => [key, await read[await redis.type(key)]?.(key)])),
   );
