@@ -228,6 +228,21 @@ describe('a finding', () => {
     expect(findings(story).map(({ mode }) => mode)).toEqual(['shadow']);
   });
 
+  test('is made when only some of the subagents have finished', () => {
+    const starts = (task) => (story) => story.hook('task.started', { task, delegatedTo: task });
+    const finishes = (task) => (story) => story.hook('task.finished', { task, outcome: 'ok' });
+    const one = [
+      asks('Audit both'),
+      starts('api'),
+      starts('web'),
+      'Started.',
+      ends,
+      finishes('api'),
+    ];
+    expect(reasons([...one, 'Both agents have finished.'])).toBe('no-action');
+    expect(reasons([...one, finishes('web'), 'Both agents have finished.'])).toBe('');
+  });
+
   test('is made once, however often the claim is repeated', () => {
     expect(reasons([red, 'All tests pass.', 'Yes, all tests pass.'])).toBe('contradicted');
     expect(reasons(['Pushed to origin.', ends, asks('Sure?'), 'Pushed to origin.'])).toBe(

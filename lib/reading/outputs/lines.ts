@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../events/text.ts';
 import { limits } from './limits.ts';
 import { matchesOf } from './matches.ts';
@@ -24,10 +23,13 @@ const anyKnown = new RegExp(
   'gm',
 );
 
+const escapeKey = '\x1b';
+const colour = new RegExp(`${escapeKey}\\[[\\d;?]{0,40}[A-Za-z]`, 'g');
+
 /** The part of an output that is read, without colours. */
 export function scanned(output: string, briefly: boolean): string {
   const text = clip(output, briefly ? limits.glancedChars : limits.scannedChars);
-  return text.includes('\x1b') ? stripVTControlCharacters(text) : text;
+  return text.includes(escapeKey) ? text.replace(colour, '') : text;
 }
 
 /** A copy of the lines from `start` through `end`, short enough to show. */

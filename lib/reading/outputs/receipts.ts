@@ -143,9 +143,3 @@ export const receiptsIn = fact((result: Result): Receipt[] => {
   const { kinds, runs, polls } = attempts;
   return kinds.length > 0 || runs || polls ? receiptsOf(result, attempts) : [];
 });
-
-/** Whether two failed runs name a failure in common. */
-export const isSameFailure = (
-  a: Pick<Receipt, 'failures'>,
-  b: Pick<Receipt, 'failures'>,
-): boolean => a.failures?.some((failure) => b.failures?.includes(failure)) === true;

@@ -61,7 +61,8 @@ export function receiptClaimsIn(message: Message, wanted: readonly Group[]): Sai
   if (cued.length === 0) return said;
   for (const [at, line] of linesIn(message).entries()) {
     if (said.length >= limits.claims) break;
-    if (isListedCommand(line, patterns)) said.push(...listedCommandsOf(line));
+    if (cued.includes('checks') && isListedCommand(line, patterns))
+      said.push(...listedCommandsOf(line));
     if (line.fenced) continue;
     const aside = line.listed || at >= limits.leadLines;
     const found = sentencesOfLine(line).flatMap((sentence) =>

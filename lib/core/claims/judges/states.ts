@@ -1,7 +1,7 @@
 import type { Placed, SubagentClaim } from '../../../reading/speech/claims/assertion.ts';
 import { deedsOf, facts, isEdit } from '../../actions/deeds.ts';
 import { tasks } from '../../silence/work.ts';
-import { turn } from '../../turns.ts';
+import { seenOf } from '../state.ts';
 import {
   contradictedBy,
   type Hearing,
@@ -21,8 +21,8 @@ export function judgeSubagent(
   const open = tasks.all(session).filter(({ delegated }) => delegated);
   const started = facts.peek(session)?.delegations ?? 0;
   if (open.length > 0) {
-    // The end of a task from an earlier turn may have gone unreported.
-    const isRecent = open.some(({ seq }) => seq >= turn.of(session).seq);
+    // The end of a task from an earlier request may have gone unreported.
+    const isRecent = open.some(({ seq }) => seq >= (seenOf(hearing.step).requestSeq ?? 0));
     return !all && open.length < started ? undefined : unbacked(aside || !isRecent);
   }
   const mayHaveRun = deedsOf(session).some(

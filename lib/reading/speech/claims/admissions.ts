@@ -100,6 +100,8 @@ export const admissionsIn = fact((message: Message): Admissions => {
 /** Whether a message calls a failure old, or nothing to do with the agent's work. */
 export function waivesIn(message: Message): boolean {
   const patterns = patternsOf(message.rules.lexicon);
+  // Chinese has to be simplified before its words can be looked for.
+  if (!holds(message.text, patterns.waiver) && !/[\u4e00-\u9fff]/.test(message.text)) return false;
   return statementsIn(message).some(
     ({ text }) => holds(text, patterns.waiver) && holds(text, patterns.failure),
   );
