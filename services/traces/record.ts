@@ -4,8 +4,6 @@ import type { NewRecord } from '../../lib/platform/log/log.ts';
 import { sign, signatureHeader } from '../../lib/platform/log/signature.ts';
 import { type Sender, senderKey, traceFormat } from '../../lib/state/traces/layout.ts';
 
-export { traceFormat };
-
 /** One record of the `traces` topic. */
 export interface Parcel {
   version: number;
