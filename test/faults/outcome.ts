@@ -1,6 +1,7 @@
 import { cited } from '../../lib/core/evidence.ts';
 import { shardName } from '../../lib/platform/commit/owner.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
+import { noIncidents } from '../../lib/state/sessions/listings.ts';
 import { load } from '../../lib/state/sessions/state.ts';
 import { readTimeline } from '../../lib/state/sessions/timeline.ts';
 import { contracts } from '../../lib/state/wire/contracts.ts';
@@ -30,7 +31,7 @@ async function sessionOf(shard, key, wakeMs) {
     state: session && {
       head: session.head,
       seen: session.seen.fingerprints,
-      tally: fields.get('tally'),
+      tally: fields.has('tally') ? JSON.parse(fields.get('tally')) : noIncidents,
       ...rowsOf(session),
     },
     wakes: Number(fields.get('wake')) === wakeMs,
