@@ -77,7 +77,10 @@ test('added partitions stop the services, and a repartition loses no session, re
   expectSame(await stateOf(runtime), state);
   await server.start();
   await settle();
-  expect(pages().length).toBeGreaterThanOrEqual(published.signals.length);
+  // Avro holds the mode as text. A shadow signal reaches nobody.
+  const meant = published.signals.filter((bytes) => !bytes.includes('shadow'));
+  expect(meant.length).toBeGreaterThan(50);
+  expect(pages().length).toBeGreaterThanOrEqual(meant.length);
   expectNobodyPagedTwice(pages());
 });
 
