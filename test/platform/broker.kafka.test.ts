@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { limits } from '../../lib/platform/limits.ts';
+import { Backlog } from '../../lib/platform/log/backlog.ts';
 import { partitionOf } from '../../lib/platform/log/partition.ts';
 import { kafkaClient, kafkaEnv, program, run, until } from '../servers/index.ts';
 import { open, readAll, record, texts, witness } from './fixture.ts';
@@ -170,13 +171,22 @@ test('records that expire under a running consumer stop one that stores its offs
     log.consume('events', 'h', plain.claimant),
   ]);
   await until(() => waiting === 2);
+  // A consumer fetches ahead until its backlog is full, and only then can records expire unread.
+  const asked = new Map();
+  const isFull = vi.spyOn(Backlog.prototype, 'isFull', 'get').mockImplementation(function () {
+    asked.set(this, (asked.get(this) ?? 0) + 1);
+    return true;
+  });
+  // By the third look, the fetch that was under way has ended.
+  const backlogs = 2 * (await log.partitions('events'));
+  await until(() => [...asked.values()].filter((looks) => looks > 2).length === backlogs);
   await log.append('events', [record('expired', 0), record('c', 0)]);
   await admin
     .deleteTopicRecords({
       topic: nameOf(env, 'events'),
       partitions: [{ partition: 0, offset: '2' }],
     })
-    .finally(resume);
+    .finally(() => [isFull.mockRestore(), resume()]);
   await expect(done).rejects.toThrow(
     'g has to read partition 0 of events from offset 1, but the log holds 2 to 3',
   );
