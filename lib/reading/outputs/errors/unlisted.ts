@@ -23,7 +23,7 @@ const absence =
 
 /** The error is about the moment or about leave, so the same call may well work next time. */
 const passing =
-  /time[d ]{0,2}out|rate.?limit|too many|quota|busy|lock|try again|retry|temporar|unavailable|overload|not ready|pending|in progress|running|interrupt|cancel|denied|permission|approv|\b(?:429|5\d\d)\b|超[时時]|稍[后後]|重[试試]|繁忙|[权權]限/i;
+  /time[d ]{0,2}out|rate.?limit|too many|quota|busy|lock|try again|retry|temporar|unavailable|overload|not ready|pending|in progress|(?<!while |error |when )running|interrupt|cancel|denied|permission|approv|\b(?:429|5\d\d)\b|超[时時]|稍[后後]|重[试試]|繁忙|[权權]限/i;
 
 const quotedName = /['"`‘“「[]([\p{L}_/~.@][\p{L}\d_/~.@:-]{1,199})['"`’”」\]]/gu;
 /** Without quotes, a name follows a colon or looks like code: a path, `snake_case` or `camelCase`. */
