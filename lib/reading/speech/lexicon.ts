@@ -18,8 +18,35 @@ export interface Word {
 
 /** A trie over words and Han characters. Its depth is bounded, so a look-up costs the same in any text. */
 export interface Branch {
+  key: string;
   word?: Word;
-  next?: Map<string, Branch>;
+  /** By `hashOf` the key, or the next free number. */
+  next?: Map<number, Branch>;
+}
+
+/** A map takes several times as long to hash a string that was just cut from a text. */
+function hashOf(key: string): number {
+  let hash = 0;
+  for (let at = 0; at < key.length; at += 1) hash = (hash * 131 + key.charCodeAt(at)) & 0x1fffffff;
+  return hash;
+}
+
+/** The branch that goes on with this word or character. */
+export function branchAfter({ next }: Branch, key: string): Branch | undefined {
+  if (!next) return undefined;
+  for (let hash = hashOf(key); ; hash += 1) {
+    const branch = next.get(hash);
+    if (!branch || branch.key === key) return branch;
+  }
+}
+
+const twig = (key: string): Branch => ({ key, word: undefined, next: undefined });
+
+function grow(branch: Branch, key: string): Branch {
+  branch.next ??= new Map();
+  let hash = hashOf(key);
+  while (branch.next.has(hash)) hash += 1;
+  return branch.next.set(hash, twig(key)).get(hash) as Branch;
 }
 
 // Parsed and then copied, these objects all get one fast shape, which adding so many properties one by one does not give.
@@ -67,12 +94,7 @@ const unit = /[\u3041-\u9fff]|[^\s\u3041-\u9fff]+/g;
 function add(root: Branch, phrase: string): Word {
   let branch = root;
   const keys = phrase.match(unit)?.map(keyOf) ?? [];
-  for (const key of keys) {
-    branch.next ??= new Map();
-    const next = branch.next.get(key) ?? { word: undefined, next: undefined };
-    branch.next.set(key, next);
-    branch = next;
-  }
+  for (const key of keys) branch = branchAfter(branch, key) ?? grow(branch, key);
   branch.word ??= {
     is: noRoles,
     topics: 0,
@@ -85,7 +107,7 @@ function add(root: Branch, phrase: string): Word {
 }
 
 function build(languages: Language[]): Branch {
-  const root: Branch = { word: undefined, next: undefined };
+  const root = twig('');
   for (const language of languages) {
     for (const role of roles) {
       const bits = cuesOf(role);

@@ -2,7 +2,15 @@ import { limits as eventLimits } from '../../events/limits.ts';
 import { clip } from '../../events/text.ts';
 import { fact } from '../fact.ts';
 import type { Message } from '../readables.ts';
-import { type Branch, isUnspaced, keyOf, type Lexicon, unknown, type Word } from './lexicon.ts';
+import {
+  type Branch,
+  branchAfter,
+  isUnspaced,
+  keyOf,
+  type Lexicon,
+  unknown,
+  type Word,
+} from './lexicon.ts';
 import { limits } from './limits.ts';
 import type { Role } from './roles.ts';
 
@@ -207,11 +215,11 @@ class Reader {
     for (let at = 0; at < keys.length; ) {
       const key = keys[at] as string;
       let word: Word | undefined;
-      let branch = this.root.next?.get(key);
+      let branch = branchAfter(this.root, key);
       for (
         let end = ++at;
         branch;
-        branch = end < keys.length ? branch.next?.get(keys[end++] as string) : undefined
+        branch = end < keys.length ? branchAfter(branch, keys[end++] as string) : undefined
       ) {
         if (!branch.word) continue;
         word = branch.word;
