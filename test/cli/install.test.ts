@@ -50,6 +50,7 @@ plugin.register({
   agent: { events: { registerAgentEventSubscription() {} } },
 });
 hooks.session_start({}, { sessionKey: 'main', sessionId: 'claw' });
+hooks.before_message_write({ message: { role: 'user', content: 'Hello.' } }, { sessionKey: 'main' });
 await hooks.agent_end();`;
 
 test.each([
