@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Event, Source } from '../lib/events/events.ts';
+import type { Event } from '../lib/events/events.ts';
 import { embedded, string } from '../lib/formats/common/json.ts';
 import { limits as stateLimits } from '../lib/state/limits.ts';
 import type { Publisher } from '../lib/state/publisher.ts';
+import type { Role } from '../lib/state/roles.ts';
 import { limits as gatewayLimits } from '../services/gateway/limits.ts';
 import { limits } from './limits.ts';
 
@@ -10,8 +11,8 @@ import { limits } from './limits.ts';
 export interface Destination {
   /** Tells one pipeline and tenant from another. */
   name: string;
-  /** The source that all events get, if the destination decides it. */
-  role?: Source;
+  /** The token's role, which decides each event's source. The log itself has none. */
+  role?: Role;
   /** Resolves once the log has them all, in order. */
   send(events: Event[]): Promise<void>;
 }
@@ -91,11 +92,11 @@ export async function overHttp(
   const { tenant, role } =
     embedded(await request(`${base}/v1/whoami`, { headers }, { ...patience, forMs: 0 })) ?? {};
   if (typeof role !== 'string') throw new Error(`${base} is not a Debtwatch gateway`);
-  if (role === 'reader') throw new Error('a reader token cannot send events: use a hook token');
+  if (role === 'reader') throw new Error('a reader token cannot send events: use a sender token');
   const post = { method: 'POST', headers: { ...headers, 'content-type': 'application/x-ndjson' } };
   return {
     name: `${tenant} at ${base}`,
-    role: role as Source,
+    role: role as Role,
     async send(events) {
       for (const body of bodiesOf(events))
         await request(`${base}/v1/events`, { ...post, body }, patience);

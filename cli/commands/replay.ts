@@ -11,6 +11,7 @@ import { Follower, type FollowState, followState } from '../../lib/formats/files
 import { deservesMention, readRun, UnreadableRun } from '../../lib/formats/files/read.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
 import { checkGrant } from '../../lib/state/directory/tokens.ts';
+import { sourceFor } from '../../lib/state/roles.ts';
 import { dataOption, interruption, withRuntime } from '../connect.ts';
 import { type Destination, ontoLog, overHttp } from '../destination.ts';
 import { limits } from '../limits.ts';
@@ -36,18 +37,20 @@ function senderTo({ role, send }: Destination): (path: string, events: Event[]) 
     said.add(caveat);
   };
   return (path, events) => {
-    for (const source of new Set(events.map((event) => event.source))) {
-      if (role === undefined || source === role) continue;
-      note(
-        path,
-        `its "${source}" events become "${role}" events, because the token decides the source, so findings can differ from analyze. With --tenant, sources stay as written.`,
-      );
-    }
-    if (events.some(({ source, backfill }) => backfill && (role ?? source) === 'agent')) {
-      note(
-        path,
-        '"agent" events cannot be a backfill, so they count as happening now, and can page someone.',
-      );
+    for (const event of events) {
+      const source = role ? sourceFor(role, event) : event.source;
+      if (source !== event.source) {
+        note(
+          path,
+          `its "${event.source}" events become "${source}" events, because the token decides the source, so findings can differ from analyze. With --tenant, sources stay as written.`,
+        );
+      }
+      if (event.backfill && source === 'agent') {
+        note(
+          path,
+          '"agent" events cannot be a backfill, so they count as happening now, and can page someone.',
+        );
+      }
     }
     return send(events);
   };
@@ -177,7 +180,7 @@ export const replayCommand = (): Command =>
     .option('--url <url>', 'the gateway (default: DEBTWATCH_URL, or http://127.0.0.1:7440)')
     .option(
       '--token <token>',
-      'a token, whose role becomes the source of every event (default: DEBTWATCH_TOKEN)',
+      'a token, whose role decides the source of every event (default: DEBTWATCH_TOKEN)',
     )
     .option('--tenant <name>', 'write to the log itself for this tenant, with sources as written')
     .option('--follow', 'keep publishing what is added, live')
