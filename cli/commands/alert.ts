@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Command, Option } from 'commander';
-import { kindNames, kinds, type Signal, severities } from '../../lib/core/signals.ts';
+import { severities } from '../../lib/core/kind.ts';
+import { kindNames, kinds, type Signal } from '../../lib/core/signals.ts';
 import { readSettings } from '../../lib/platform/settings.ts';
 import { leadsTo, type Routed, readRoutes } from '../../services/alerter/routes.ts';
 import { sinkOf } from '../../services/alerter/sinks/sinks.ts';

@@ -41,6 +41,6 @@ export class Analysis {
   }
 
   private context(timeline: Entry[]) {
-    return { rules: this.rules, output: this.output, archive: (seq: number) => timeline[seq] };
+    return { rules: this.rules, output: this.output, earlier: (seq: number) => timeline[seq] };
   }
 }

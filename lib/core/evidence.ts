@@ -2,12 +2,10 @@ import { hash } from 'node:crypto';
 import type { Event, Source } from '../events/events.ts';
 import { limits as eventLimits } from '../events/limits.ts';
 import { clip } from '../events/text.ts';
-import type { Citable, Citation, Evidence } from './citation.ts';
+import type { Citable, Citation } from './citation.ts';
 import { limits } from './limits.ts';
 import { isoTime, type Session, Table } from './session.ts';
 import type { Step } from './step.ts';
-
-export type { Citable, Citation, Evidence };
 
 /** The hashes that a session has put in the vault. */
 export const cited = new Table<string>('cited');
@@ -27,7 +25,7 @@ export const seqsOf = (session: Session, id: string): number[] =>
 /** The earlier event of this session that an `evidence` field names. */
 export function findEvidence(step: Step, id: string): Citable | undefined {
   for (const seq of seqsOf(step.session, id)) {
-    const entry = seq < step.seq ? step.archive(seq) : undefined;
+    const entry = seq < step.seq ? step.earlier(seq) : undefined;
     const content = entry && !entry.refused ? contentOf(entry.event) : undefined;
     if (entry && content !== undefined) {
       return {

@@ -9,14 +9,14 @@ import { allRules } from './rules/list.ts';
 import type { Rules } from './rules/rules.ts';
 import { type Session, Table } from './session.ts';
 import { arm, disarm, type Output, type Step } from './step.ts';
-import { type Archive, type Entry, trimmed } from './timeline.ts';
+import { type EarlierEntries, type Entry, trimmed } from './timeline.ts';
 import { beginsTurn, beginTurn, endTurn, isLate, turn } from './turns.ts';
 
 /** What the fold needs besides the session. */
 export interface Context {
   rules: Rules;
   output: Output;
-  archive: Archive;
+  earlier: EarlierEntries;
   /** Firings that are passed over, because they threw when these events were last folded. */
   failedTimers?: ReadonlySet<string>;
 }
@@ -64,7 +64,7 @@ const timers = new Map(allRules.flatMap((rule) => Object.entries(rule.timers ?? 
 
 function stepOf(
   session: Session,
-  { rules, output, archive }: Context,
+  { rules, output, earlier }: Context,
   logMs: number,
   by?: string,
 ): Step {
@@ -73,7 +73,7 @@ function stepOf(
     session,
     rules: ruleset,
     output,
-    archive,
+    earlier,
     seq: session.seen.count,
     logMs,
     by,

@@ -23,7 +23,7 @@ export const limits = {
   /** Tool input in the timeline. A reader looks for a command by any part of it, and some write whole files. */
   inputChars: 32 * 1024,
   /** A result that has overtaken its call, and waits for it in the hot state. */
-  timelineChars: 2 * 1024,
+  earlyResultChars: 2 * 1024,
   /** A phrase in the rules file. Its length bounds how far the matcher looks ahead from each word. */
   phraseChars: 60,
   /** Promises followed at once. Each finished action is tried against all of them. */

@@ -2,7 +2,7 @@ import { gapsOf, timesAdvised } from './coverage.ts';
 import { doubtOf, type Hypothesis, hypotheses, statusOf } from './debt/hypotheses.ts';
 import { refusals } from './fold.ts';
 import { incidentsOf } from './incidents.ts';
-import { memoriesOf } from './memory/verdicts.ts';
+import { memoriesOf } from './memory/records.ts';
 import { promisesOf } from './promises/records.ts';
 import { isoTime, type Session } from './session.ts';
 

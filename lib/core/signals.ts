@@ -6,8 +6,6 @@ import type { Severity } from './kind.ts';
 import { kinds as promiseKinds } from './promises/kinds.ts';
 import { kinds as silenceKinds } from './silence/kinds.ts';
 
-export { type Severity, severities } from './kind.ts';
-
 export const kinds = { ...debtKinds, ...promiseKinds, ...claimKinds, ...silenceKinds };
 
 export type Kind = keyof typeof kinds;

@@ -6,7 +6,7 @@ import type { Notice } from './memory/notices.ts';
 import type { Ruleset } from './rules/rules.ts';
 import type { Session } from './session.ts';
 import type { Signal } from './signals.ts';
-import type { Archive, Notes } from './timeline.ts';
+import type { EarlierEntries, Notes } from './timeline.ts';
 
 /** What the fold hands to the world, besides the changed session. */
 export class Output {
@@ -24,7 +24,7 @@ export interface Step {
   readonly session: Session;
   readonly rules: Ruleset;
   readonly output: Output;
-  readonly archive: Archive;
+  readonly earlier: EarlierEntries;
   /** The event's position in its session. For a timer, that of the next event. */
   readonly seq: number;
   /** Log time, or session time where there is no log. */

@@ -24,7 +24,7 @@ export interface Entry extends Notes {
 }
 
 /** Earlier entries of the session, by `seq`. It has to hold those that the event in hand may cite. */
-export type Archive = (seq: number) => Entry | undefined;
+export type EarlierEntries = (seq: number) => Entry | undefined;
 
 export function trimmed(event: Event): Event {
   const { citableChars, inputChars, evidenceChars } = limits;

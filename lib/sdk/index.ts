@@ -1,5 +1,6 @@
+export type { Severity } from '../core/kind.ts';
 export type { Report } from '../core/report.ts';
-export type { Kind, Severity, Signal } from '../core/signals.ts';
+export type { Kind, Signal } from '../core/signals.ts';
 export type { Event, EventBody, Source } from '../events/events.ts';
 export { Debtwatch, type Options } from './client.ts';
 export type { KafkaOptions } from './kafka.ts';

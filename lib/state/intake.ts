@@ -9,8 +9,6 @@ import type { SessionReader } from './sessions/reader.ts';
 import { abilitiesOf } from './sources/abilities.ts';
 import type { Sources } from './sources/sources.ts';
 
-export { senders } from './roles.ts';
-
 /** How a token's events get onto the log, whichever route they came by. */
 export class Intake {
   private readonly publisher: Publisher;

@@ -3,9 +3,9 @@ import { gunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { limits as eventLimits } from '../events/limits.ts';
-import { allTenants, type Role, type Token, type Tokens } from './directory/tokens.ts';
+import { allTenants, type Token, type Tokens } from './directory/tokens.ts';
 import { limits } from './limits.ts';
-import { readers } from './roles.ts';
+import { type Role, readers } from './roles.ts';
 import { isTenant, tenantRule } from './wire/messages.ts';
 
 /** An answer that the caller can act on. Any other error that a route throws is answered as an outage. */

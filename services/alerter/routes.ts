@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { kindNames, type Signal, severities } from '../../lib/core/signals.ts';
+import { severities } from '../../lib/core/kind.ts';
+import { kindNames, type Signal } from '../../lib/core/signals.ts';
 import { limits } from './limits.ts';
 
 type Env = Record<string, string | undefined>;

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { isKind, kinds, severities } from '../../lib/core/signals.ts';
+import { severities } from '../../lib/core/kind.ts';
+import { isKind, kinds } from '../../lib/core/signals.ts';
 import type { RankQuery } from '../../lib/platform/store/store.ts';
 import { callerOf, checked, scopeOf } from '../../lib/state/requests.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';

@@ -54,9 +54,15 @@ const secretMemory = {
     'It holds a key, a token or a password. Debtwatch keeps none, so nobody can have stood behind this text. Leave the secret out.',
 } as const;
 
-/** An offer quotes the session, so it goes only to a caller that the session belongs to or that could read it anyway. */
+/** Offers and reasons quote the session, so they go only to a caller that the session belongs to or that could read it anyway. */
 const mayRead = (caller: Token, { agent, openedBy }: Head) =>
   (caller.agent ?? agent) === agent && (caller.role !== 'sender' || openedBy === caller.name);
+
+const unexplained = ({ id, verdict, reason }: Result): Result => ({
+  id,
+  verdict,
+  reason: reason === late ? late : 'The session is another sender’s, so no reason is given.',
+});
 
 const offering = (result: Result, offer: string): Result => ({
   ...result,
@@ -118,12 +124,14 @@ export function gateRoutes(
     );
   }
 
-  /** Adds the nearest admitted words to the results that are denials. */
+  /** Adds the nearest admitted words to denials, or for a stranger to the session takes all its words out. */
   async function withOffers(
     { caller, tenant, ...asker }: Asker,
     texts: string[],
     results: Result[],
   ): Promise<Result[]> {
+    const head = caller.role === 'sender' && (await sessions.head(tenant, asker.session));
+    if (head && !mayRead(caller, head)) return results.map(unexplained);
     const denied = results
       .filter(({ verdict, offer, reason }) => verdict !== 'admitted' && !offer && reason !== late)
       .slice(0, limits.offeredTexts);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { limits } from '../../lib/events/limits.ts';
 import { redactText } from '../../lib/events/redaction.ts';
 import { wordsOf } from '../../lib/reading/memory/terms.ts';
-import type { Role, Token } from '../../lib/state/directory/tokens.ts';
+import type { Token } from '../../lib/state/directory/tokens.ts';
 import type { MemoryReader, MemoryShards } from '../../lib/state/memories/reader.ts';
 import {
   bodyOf,
@@ -14,6 +14,7 @@ import {
   scopeOf,
   tenantOf,
 } from '../../lib/state/requests.ts';
+import type { Role } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { list, pageQuery } from '../../lib/state/sessions/lists.ts';
 import type { Codec } from '../../lib/state/wire/codec.ts';

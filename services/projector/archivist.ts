@@ -2,10 +2,15 @@ import { cited } from '../../lib/core/evidence.ts';
 import type { Archive } from '../../lib/platform/archive/archive.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import type { Ranked, ShardReader, Write } from '../../lib/platform/store/store.ts';
-import { type ArchivedSessions, partEntries } from '../../lib/state/sessions/archived.ts';
+import {
+  type ArchivedSessions,
+  ArchiveLost,
+  partEntries,
+} from '../../lib/state/sessions/archived.ts';
 import { keys } from '../../lib/state/sessions/layout.ts';
 import { fieldsOf, load } from '../../lib/state/sessions/state.ts';
 import {
+  erasure,
   evidenceListing,
   type Stub,
   storedStub,
@@ -33,6 +38,8 @@ export interface ArchivistNeeds {
   unfenced: ShardReader;
   logger: Logger;
   wallClockMs(): number;
+  /** How long a record waits for a session that the archive has lost. */
+  lostPatienceMs: number;
   count(what: 'archived' | 'restored' | 'removed' | 'failed'): void;
 }
 
@@ -113,7 +120,10 @@ export class Archivist {
   private async round(): Promise<number> {
     const nowMs = this.needs.wallClockMs();
     const queues = [
-      () => this.work(keys.toRestore, ({ member }) => this.restore(member)),
+      () =>
+        this.work(keys.toRestore, ({ member }) =>
+          this.restore(member).catch((error) => this.giveUp(member, error)),
+        ),
       () => this.work(keys.toDiscard, (job) => this.discard(job), nowMs),
       () => this.work(keys.toArchive, ({ member }) => this.store(member)),
     ];
@@ -200,6 +210,24 @@ export class Archivist {
         await foldParked(turn, key);
       });
     }
+  }
+
+  /**
+   * A session that the archive has lost begins anew with the records that wait for it. It waits first,
+   * since a wrong bucket looks the same and can be put right.
+   */
+  private async giveUp(key: string, error: Error): Promise<void> {
+    if (!(error instanceof ArchiveLost)) throw error;
+    const { unfenced, wallClockMs, lostPatienceMs, logger } = this.needs;
+    const { value: [first] = [] } = await unparked(unfenced, key).next();
+    if (first && wallClockMs() - first.logMs < lostPatienceMs) throw error;
+    logger.error({ err: error, session: key }, 'the session begins anew');
+    await this.inTurn(async (turn) => {
+      const stub = stubIn(await stateOf(turn.shard, key));
+      const queues = [keys.parked(key), keys.toRestore];
+      if (stub) await turn.commit(erasure(key, stub).filter(([, name]) => !queues.includes(name)));
+      await foldParked(turn, key);
+    });
   }
 
   /** A folder is removed at once and again later, in case a former owner was still writing to it. */

@@ -29,7 +29,7 @@ export interface Shared {
 }
 
 function archivistOf({ runtime, wallClockMs }: Shared, partition: number): Archivist | undefined {
-  const { store, logger, metrics, sessions } = runtime;
+  const { store, logger, metrics, sessions, settings } = runtime;
   const archive = sessions.archived.archive;
   if (!archive) return undefined;
   const jobs = metrics.counter(
@@ -43,6 +43,7 @@ function archivistOf({ runtime, wallClockMs }: Shared, partition: number): Archi
     archived: sessions.archived,
     logger,
     wallClockMs,
+    lostPatienceMs: settings.sessionEndedMs,
     unfenced: store.shard(shardName('projector', partition)),
     count: (result) => jobs.inc({ result }),
   });

@@ -8,7 +8,7 @@ import {
   TimerFailed,
 } from '../../lib/core/fold.ts';
 import { incidents } from '../../lib/core/incidents.ts';
-import { memories } from '../../lib/core/memory/verdicts.ts';
+import { memories } from '../../lib/core/memory/records.ts';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Session } from '../../lib/core/session.ts';
 import { Output } from '../../lib/core/step.ts';
@@ -98,9 +98,9 @@ export class SessionUpdate {
     this.hadTitle = stored.session.head.title !== undefined;
     this.wasExpired = stored.session.head.phase === 'expired';
     this.shareBefore = shareOf(this.savedEvents > 0 ? stored.session : undefined);
-    const archive = (seq: number) =>
+    const earlier = (seq: number) =>
       seq < this.savedEvents ? citedEntries?.get(seq) : this.entries[seq - this.savedEvents];
-    this.context = { rules, output: this.output, archive, failedTimers: failed.timers };
+    this.context = { rules, output: this.output, earlier, failedTimers: failed.timers };
   }
 
   /** Lets log time pass: timers fire, the session expires, and at last it is gone. */

@@ -19,7 +19,7 @@ async function upgraded(shard: ShardReader, key: string, logMs: number): Promise
   const session = load(key, fields);
   if (!session) return [];
   const { head } = session;
-  // Until now, a request that came after the upgrade has stood in for the first.
+  // A request that came since the upgrade may have given it a title, so that listing is taken out.
   const writes = titleListing(session);
   const titles = lines
     .map((line) => (JSON.parse(line) as Entry).event)

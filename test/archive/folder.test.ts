@@ -53,6 +53,16 @@ test('a late event brings a session back, with its repeats and its evidence stil
   expect((await site.everything('s')).report.hypotheses[1].status).toBe('contradicted');
 });
 
+test('a session that the archive has lost begins anew with the event that waited for it', async () => {
+  const site = await installation(embeddedEnv());
+  await site.human.send('s', ...story());
+  await site.archived('s');
+  rmSync(join(site.env.DEBTWATCH_DATA_DIR, 'archive'), { recursive: true });
+  await site.human.send('s', { type: 'user.message', text: 'Where were we?' });
+  expect(await site.human.report('s')).toMatchObject({ events: 1, title: 'Where were we?' });
+  expect((await site.human.get('/v1/incidents')).body).toEqual({ incidents: [] });
+});
+
 test.each([
   ['deletion', {}, (human) => human.call('DELETE', '/v1/sessions/s')],
   ['the end of the audit period', { DEBTWATCH_AUDIT_MS: '12000' }, () => {}],

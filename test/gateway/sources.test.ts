@@ -6,7 +6,7 @@ let server, reader;
 const as = async (role, grant = {}) => api(server.url, await createToken(env, role, grant));
 
 beforeAll(async () => {
-  server = await serve(['gateway', 'projector'], env);
+  server = await serve(['gateway', 'projector', 'memory'], env);
   reader = await as('reader');
 });
 
@@ -49,6 +49,31 @@ describe('a sender token', () => {
     expect((await sender.get('/v1/sessions/mine/outline?cursor=1')).body).toEqual({
       timeline: [{ seq: 1, event: { id: 'r', type: 'action.finished' } }],
     });
+  });
+
+  test("hears nothing of another sender's session in a verdict", async () => {
+    const owner = await as('sender', { name: 'owner' });
+    const contradicted = { type: 'hypothesis.contradicted', hypothesis: 'h', evidence: 'r' };
+    await owner.send(
+      'private',
+      declared,
+      call,
+      { ...result, output: 'invoice 4471' },
+      contradicted,
+    );
+    const ask = async (who) =>
+      (
+        await who.post('/v1/memories', {
+          session: 'private',
+          agent: 'coder',
+          text: 'x',
+          basis: ['h'],
+        })
+      ).body;
+    expect((await ask(owner)).reason).toContain('invoice 4471');
+    const told = await ask(sender);
+    expect(told.verdict).toBe('rejected');
+    expect(JSON.stringify(told)).not.toContain('4471');
   });
 });
 

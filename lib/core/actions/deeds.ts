@@ -8,7 +8,8 @@ import { limits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
-import { type Action, callOf, running } from './running.ts';
+import type { Action } from './action.ts';
+import { callOf, running } from './running.ts';
 
 /** A finished action, or a delegated task, as words are checked against it. */
 export interface Deed extends Traits {

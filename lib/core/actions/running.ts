@@ -10,8 +10,6 @@ import type { Rule, Step } from '../step.ts';
 import type { Action } from './action.ts';
 import { limits as actionLimits } from './limits.ts';
 
-export type { Action };
-
 export const running = new Table<Action>('action');
 
 /** The latest actions whose result only the agent has reported, in case a witness's account follows. */
@@ -96,7 +94,7 @@ export const actionsRule: Rule = {
       step.call = step.action && callOf(step, step.action);
       step.result = step.call && new Result(step.call, event);
       if (step.action || !event.at || !isExternal(event)) return;
-      const result = { ...event, output: clip(event.output, limits.timelineChars) };
+      const result = { ...event, output: clip(event.output, limits.earlyResultChars) };
       keep(early, session, { id: event.action, seq, result }, limits.crossedReports);
     },
   },

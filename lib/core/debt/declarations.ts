@@ -1,6 +1,7 @@
 import type { EventOf } from '../../events/events.ts';
 import { normalise } from '../../events/text.ts';
-import { type Citable, cite, findEvidence } from '../evidence.ts';
+import type { Citable } from '../citation.ts';
+import { cite, findEvidence } from '../evidence.ts';
 import { limits as coreLimits } from '../limits.ts';
 import type { Rule, Step } from '../step.ts';
 import {

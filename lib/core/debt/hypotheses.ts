@@ -1,6 +1,6 @@
 import { limits as eventLimits } from '../../events/limits.ts';
 import { clip, normalise } from '../../events/text.ts';
-import type { Citation } from '../evidence.ts';
+import type { Citation } from '../citation.ts';
 import { resolve } from '../incidents.ts';
 import { limits as coreLimits } from '../limits.ts';
 import { part, type Session, Table } from '../session.ts';
@@ -8,7 +8,6 @@ import type { Step } from '../step.ts';
 import { limits } from './limits.ts';
 import type { Status } from './status.ts';
 
-export type { Status };
 export const debtKinds = ['assumption', 'inference', 'recall', 'ignored'] as const;
 
 export interface Hypothesis {

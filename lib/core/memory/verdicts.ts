@@ -22,8 +22,6 @@ import { notify } from './notify.ts';
 import { type Memory, memories } from './records.ts';
 import { openingsJustSaid } from './said.ts';
 
-export { memories, memoriesOf } from './records.ts';
-
 /** The hypotheses that each memory derived from when it was requested, added up. */
 const sourcesOfAll = part('memory', () => ({ count: 0 }));
 const ownPrefix = 'memory:';

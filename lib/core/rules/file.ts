@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { limits as eventLimits } from '../../events/limits.ts';
 import { toolClasses } from '../../reading/rules.ts';
 import { listNames } from '../../reading/speech/roles.ts';
+import { severities } from '../kind.ts';
 import { limits } from '../limits.ts';
-import { type Kind, kindNames, kinds, severities } from '../signals.ts';
+import { type Kind, kindNames, kinds } from '../signals.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 
 const word = <const Words extends readonly [string, ...string[]]>(words: Words) =>

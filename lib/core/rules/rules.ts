@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { builtInLexicon, Lexicon } from '../../reading/speech/lexicon.ts';
-import type { KindDefaults } from '../kind.ts';
-import { type Kind, kinds, type Severity } from '../signals.ts';
+import type { KindDefaults, Severity } from '../kind.ts';
+import { type Kind, kinds } from '../signals.ts';
 import type { Level, RulesFile } from './file.ts';
 import { defaultThresholds, type Thresholds } from './thresholds.ts';
 

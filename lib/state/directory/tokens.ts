@@ -5,8 +5,6 @@ import type { Role } from '../roles.ts';
 import { isTenant, tenantRule } from '../wire/messages.ts';
 import type { Directory } from './directory.ts';
 
-export type { Role };
-
 /** The tenant of an operator's token, which spans them all. */
 export const allTenants = '*';
 

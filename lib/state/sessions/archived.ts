@@ -27,6 +27,8 @@ const partName = (key: string, { head, events }: Place, from: number) =>
   `${folderOf(key, head)}/timeline-${from}-${Math.min(from + partEntries, events)}`;
 
 export class ArchiveUnavailable extends Error {}
+/** The archive answers, and does not have the object. */
+export class ArchiveLost extends ArchiveUnavailable {}
 
 /** Sessions in the archive. */
 export class ArchivedSessions {
@@ -86,7 +88,7 @@ export class ArchivedSessions {
         .catch((cause: Error) => {
           throw new ArchiveUnavailable(cause.message, { cause });
         });
-      if (!bytes) throw new ArchiveUnavailable(`the archive has lost ${name}`);
+      if (!bytes) throw new ArchiveLost(`the archive has lost ${name}`);
       text = expand(bytes);
     }
     if (!this.recent.delete(name)) this.recentChars += text.length;

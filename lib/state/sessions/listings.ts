@@ -1,7 +1,8 @@
 import { doubtOf } from '../../core/debt/hypotheses.ts';
 import { incidents, type StoredIncident } from '../../core/incidents.ts';
+import { type Severity, severities } from '../../core/kind.ts';
 import type { Session } from '../../core/session.ts';
-import { kinds, type Severity, severities } from '../../core/signals.ts';
+import { kinds } from '../../core/signals.ts';
 import type { Write } from '../../platform/store/store.ts';
 import { keys, type Listed, listing } from './layout.ts';
 

@@ -64,6 +64,12 @@ export class SessionReader {
     return (await this.summary(tenant, id))?.head;
   }
 
+  /** It spares a search for dismissals the reading of every archived session. */
+  async isArchivedUndismissed(tenant: string, id: string): Promise<boolean> {
+    const { shard, key } = await this.locate(tenant, id);
+    return (await stubAt(shard, key))?.tally.dismissed === 0;
+  }
+
   /** `patienceMs` bounds the wait for the archive. */
   async incident(
     tenant: string,

@@ -88,7 +88,7 @@ export async function pack(session: Session, otherFields: string[]): Promise<Wri
   ];
 }
 
-export function checkFormat(format: number): void {
+function checkFormat(format: number): void {
   if (format > sessionFormat)
     throw new Fatal(
       `A session is stored in format ${format}, and this release reads up to ${sessionFormat}. Upgrade Debtwatch.`,

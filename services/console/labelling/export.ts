@@ -21,6 +21,7 @@ async function* dismissalsIn({
       limit: stateLimits.pageItems,
       wanted: () => true,
       async fetch([, session, , kind = '', subject = '']) {
+        if (await sessions.isArchivedUndismissed(tenant, session)) return undefined;
         const incident = await sessions.incident(tenant, session, kind, subject);
         return (
           incident?.dismissal && { session, kind: incident.kind, subject, ...incident.dismissal }

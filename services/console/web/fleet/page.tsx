@@ -1,4 +1,4 @@
-import { severities } from '../../../../lib/core/signals.ts';
+import { severities } from '../../../../lib/core/kind.ts';
 import type { InboxTotals } from '../../inbox.ts';
 import { useCaller, useGet } from '../api.ts';
 import { Choice, Typed, useAgents } from '../filters.tsx';

@@ -1,4 +1,4 @@
-import type { Citation } from '../../../../lib/core/evidence.ts';
+import type { Citation } from '../../../../lib/core/citation.ts';
 
 /** Memories as the memory service's routes give them. */
 export interface Brief {
