@@ -145,7 +145,7 @@ describe('an error of no known wording', () => {
   });
 
   test('can be about the place where every command runs', () => {
-    expect(after(['ls', 'pwd', 'git status'], 'The folder /work/old has been deleted')).toEqual([
+    expect(after(['ls', 'pwd', 'git status'], 'The folder /srv/old has been deleted')).toEqual([
       'missing-thing notify',
     ]);
   });

@@ -3,7 +3,7 @@ import { limits } from '../../limits.ts';
 import type { Result } from '../../readables.ts';
 
 const blocked =
-  /sandbox|operation not permitted|(?:requires|needs) approval|tool use was rejected|network is unreachable|error connecting to|temporary failure in name resolution|failed to establish a new connection: \[Errno (?:-\d|8)\]|could not resolve host(?:name)?:? (?:\w+\.)?(?:github|gitlab|npmjs|pypi)\./i;
+  /sandbox|operation not permitted|(?:requires|needs) approval|tool use was rejected|network is unreachable|error connecting to|temporary failure in name resolution|failed to establish a new connection: \[Errno (?:-\d|8)\]|could not resolve host(?:name)?:? (?:\w+\.)?(?:github|gitlab)\./i;
 
 /**
  * Whether a sandbox, a permission prompt or the lack of a network stopped the call. Agents then ask
