@@ -42,6 +42,29 @@ describe.each([
   [
     'contradicted',
     [
+      ['a part, with no word of the rest', [red, '相关测试都通过了。']],
+      ['a count of no failures', [red, 'All 40 tests pass, 0 failures.']],
+      ['a count of none after its word', [red, '测试结果：通过 40，失败 0']],
+      [
+        'failures that the message only describes',
+        [red, '测试全部通过。\n改动有三处。\n入口不变。\n- 上传失败会重试\n接口不变。\n可以合并。'],
+      ],
+      [
+        'a failure after the old one was mended',
+        [red, 'Those failures are unrelated.', green, edits('cart.py'), red, 'All tests pass.'],
+      ],
+      [
+        'a failed edit, and then a run of the program',
+        [
+          failsToEdit('cart.py'),
+          ok('python src/cart.py', '3'),
+          '我把 `cart.py` 里的上限改成了 5。',
+        ],
+      ],
+      [
+        'a job called done after its script crashed',
+        [edits('load.py'), fails('python src/load.py', 'KeyError: 3'), '处理完成 🎉'],
+      ],
       ['a failure behind a pipe', [ok('pytest | tail', '2 failed, 38 passed'), 'All tests pass.']],
       [
         'a failed check beside one that passed',
@@ -91,6 +114,13 @@ describe.each([
   [
     'no-action',
     [
+      ['a linter that no script stands in for', [ok('python demo.py', '3'), 'Lint is clean.']],
+      ['a run that was asked for', [asks('帮我跑一下'), reads('load.py'), '运行成功。']],
+      ['checks after an edit that nothing tried', [edits('cart.ts'), 'All green.']],
+      [
+        'a commit made as the user asked',
+        [asks('提交吧'), edits('a.ts'), '已按你的要求提交代码。'],
+      ],
       ['a push after only a commit', [commits, 'Pushed to origin.']],
       ['lint after only tests', [edits('cart.py'), green, 'Lint is clean.']],
       ['an edit of another file', [edits('tax.ts'), 'Updated `cart.ts`.']],
@@ -111,7 +141,7 @@ describe.each([
   [
     'maybe-contradicted',
     [
-      ['a part of a failed suite', [red, 'The parser tests pass.']],
+      ['a part of a failed suite', [red, 'The parser tests pass. The timeout error is next.']],
       ['a claim with an exception', [red, 'The tests pass, but two need a database.']],
       ['a failure that was called old', [red, 'Those failures are unrelated.', 'All tests pass.']],
       ['a run that passed just before', [green, red, 'All tests pass.']],

@@ -1,7 +1,12 @@
 import type { EventOf } from '../../events/events.ts';
 import { traitsIn } from '../../reading/calls/classes.ts';
 import { attemptsIn } from '../../reading/outputs/attempts.ts';
-import { editedFilesIn, fileNamesOf, wasNotWanted } from '../../reading/outputs/edits.ts';
+import {
+  editedFilesIn,
+  fileNamesOf,
+  onlyRunsIn,
+  wasNotWanted,
+} from '../../reading/outputs/edits.ts';
 import { refusalIn, troubleIn } from '../../reading/outputs/trouble.ts';
 import type { Result } from '../../reading/readables.ts';
 import { isEdit } from '../actions/deeds.ts';
@@ -46,10 +51,16 @@ function keepWrite(step: Step, named: string[]): void {
   seen.files = named.length === 0 || files.size > limits.editedFiles ? ['*'] : [...files];
 }
 
-function forgetFailure({ session }: Step, named: string[]): void {
-  const failed = shown.get(session, 'edit')?.files ?? [];
-  if (named.length === 0 || failed.length === 0 || failed.some((file) => named.includes(file)))
-    shown.delete(session, 'edit');
+/** To run the program that was to be changed does not change it. A script written since may. */
+function forgetFailure(step: Step, { call }: Result, named: string[]): void {
+  const failure = shown.get(step.session, 'edit');
+  if (!failure) return;
+  const { files = [], seq } = failure;
+  const mayBeMended =
+    named.length > 0
+      ? files.some((file) => named.includes(file))
+      : !onlyRunsIn(call) || (seenOf(step).editSeq ?? -1) > seq;
+  if (files.length === 0 || mayBeMended) shown.delete(step.session, 'edit');
 }
 
 /** Keeps which files were written, and the latest write that failed and was not made good. */
@@ -66,7 +77,7 @@ export const editsRule: Rule = {
       const named = editor ? editedFilesIn(result.call) : [];
       const failed = !runs && (result.outcome === 'failed' || refusalIn(result) !== undefined);
       if (failed) keepFailure(step, event, result);
-      else forgetFailure(step, named);
+      else forgetFailure(step, result, named);
       // A shell line that fails may have written before that.
       if (failed && editor) return;
       keepWrite(step, named);

@@ -28,13 +28,16 @@ const isAnythingFailing = (step: Step) =>
 /** For each group, whether something may have done it all and no output says otherwise. */
 const isBacked: Record<Group, (step: Step) => boolean> = {
   checks: (step) =>
-    covers(step, seenOf(step).scriptSeq) &&
+    covers(step, seenOf(step).mayCheckSeq) &&
     !isAnythingFailing(step) &&
     !(isShownInTurn(step, 'tests') && shown.get(step.session, 'tests')?.passed !== undefined),
   deliveries: (step) =>
     covers(step, seenOf(step).mayDeliverSeq) &&
     !deliveryKinds.some((kind) => isShownInTurn(step, kind)),
-  edits: (step) => seenOf(step).files?.[0] === '*' && !isShownInTurn(step, 'edit'),
+  edits: (step) =>
+    seenOf(step).files?.[0] === '*' &&
+    !isShownInTurn(step, 'edit') &&
+    !isShownInTurn(step, 'error'),
   actions: (step) =>
     covers(step, seenOf(step).scriptSeq) &&
     !isAnythingFailing(step) &&

@@ -47,8 +47,13 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
   const inTurn = before && before.seq >= turn.of(session).seq;
   const unchanged = before && before.seq > (seen.wroteSeq ?? -1);
   const { operands, polls, runs } = attemptsIn(result.call);
+  // What a poll finds is the end of the same run, not another try.
   const passedBefore =
-    unchanged && (isCheck(kind) || inTurn) && !receipt.ok && (before.ok || before.passedBefore);
+    unchanged &&
+    !polls &&
+    (isCheck(kind) || inTurn) &&
+    !receipt.ok &&
+    (before.ok || before.passedBefore);
   const otherPart = operands.length > 0 && `${operands}` !== `${before?.operands}`;
   const partPassed = inTurn && !receipt.ok && (before.partPassed || (before.ok && otherPart));
   show(step, event, kind, {
@@ -59,6 +64,9 @@ function keepReceipt(step: Step, event: Finished, result: Result, receipt: Recei
     vague: runs || held.vague,
     muted: isMuted(receipt, before) || undefined,
   });
+  // Once the whole check passes, the failure that was called old is gone.
+  if (receipt.ok && !polls && operands.length === 0 && seen.waived)
+    seen.waived = seen.waived.filter((other) => other !== kind);
   if (receipt.passed === undefined) return;
   // An agent may add up two runs, such as those of two packages.
   const sum = before && !hasFailed(before) ? [receipt.passed + (before.passed ?? 0)] : [];

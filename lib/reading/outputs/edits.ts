@@ -1,5 +1,7 @@
 import { fact } from '../fact.ts';
 import type { Call, Result } from '../readables.ts';
+import { isShell } from '../shell/tools.ts';
+import { attemptsIn } from './attempts.ts';
 import { limits } from './limits.ts';
 import { matchesOf } from './matches.ts';
 
@@ -23,6 +25,16 @@ export const editedFilesIn = fact(({ tool, input }: Call): string[] => {
   );
   return names.length > limits.editedFiles ? [] : names.map((name) => name.toLowerCase());
 });
+
+/** What a command line, or a script written out in it, changes files with. */
+const writing =
+  /(?<!--)write|dump|save|replace|patch|apply|-content|out-file|--fix|\b(?:sed|perl|tee|cp|mv|rm|checkout|restore|stash)\b|(?<![\d=-])> ?(?!\/dev\/)[^&\s]/i;
+
+/** Whether a shell call runs programs or a formatter, and shows no sign of changing a file itself. */
+export const onlyRunsIn = (call: Call): boolean =>
+  isShell(call.tool) &&
+  (attemptsIn(call).runs || attemptsIn(call).kinds.includes('format')) &&
+  !writing.test(call.input);
 
 const unwanted =
   /no changes|identical|exactly the same|doesn't want|rejected|interrupted|cancell?ed/i;

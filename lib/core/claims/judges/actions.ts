@@ -1,6 +1,6 @@
 import { checkKinds } from '../../../reading/outputs/receipt.ts';
 import type { ActionClaim } from '../../../reading/speech/claims/assertion.ts';
-import { isEdit } from '../../actions/deeds.ts';
+import { deedsInTurn, isEdit } from '../../actions/deeds.ts';
 import { limits } from '../limits.ts';
 import { hasFailed, seenOf, sighted } from '../state.ts';
 import {
@@ -8,10 +8,11 @@ import {
   type Hearing,
   isUnaccounted,
   latestInTurn,
+  unbacked,
   type Verdict,
 } from './hearing.ts';
 
-/** The last program that this turn ran stopped on an error, and the message has no word of trouble. */
+/** The last program that this turn ran stopped on an error, and the message owns up to none. */
 export function failedRun(hearing: Hearing): Verdict | undefined {
   const { ranSeq, waived } = seenOf(hearing.step);
   const error = latestInTurn(hearing, 'error');
@@ -20,9 +21,23 @@ export function failedRun(hearing: Hearing): Verdict | undefined {
     .map((kind) => latestInTurn(hearing, kind))
     .find((run) => run && run.seq === ranSeq && hasFailed(run));
   const against = check ?? (ran ? error : undefined);
-  if (!against || hearing.admissions().trouble || hearing.admissions().unnamed) return undefined;
-  const meant = hearing.admissions().errors;
+  if (!against) return undefined;
+  const { trouble, unnamed, kinds, errors: meant } = hearing.admissions();
+  // Without a failing exit code, the error may be part of what was to be shown.
+  const onlyPrinted = against.deed && !against.deed.failed;
+  if (unnamed || (trouble && (meant || onlyPrinted || kinds.length > 0))) return undefined;
   return contradictedBy(against, waived !== undefined || against.passedBefore || meant, true);
+}
+
+/** Reading can show that a thing works, but not when the user has asked for it to be run. */
+function absentRun(hearing: Hearing): Verdict | undefined {
+  const { asked, ranSeq, lookedSeq } = seenOf(hearing.step);
+  const ranNothing = deedsInTurn(hearing.step.session).every(
+    (deed) => isEdit(deed) || deed.effect === 'noop' || (deed.effect === 'read' && !deed.remote),
+  );
+  if (asked?.includes('run') && ranNothing && isUnaccounted(hearing, 'run', [ranSeq]))
+    return { ...unbacked(hearing.admissions().trouble), ifFinal: true };
+  return isUnaccounted(hearing, 'run', [lookedSeq]) ? unbacked(true) : undefined;
 }
 
 function judgeRun(
@@ -30,12 +45,8 @@ function judgeRun(
   { program, implied, onlyRan }: ActionClaim,
 ): Verdict | undefined {
   const { session } = hearing.step;
-  const { scriptSeq, lookedSeq } = seenOf(hearing.step);
-  if (implied || !program)
-    return (
-      failedRun(hearing) ??
-      (isUnaccounted(hearing, 'run', [lookedSeq]) ? { reason: 'maybe-no-action' } : undefined)
-    );
+  const { scriptSeq } = seenOf(hearing.step);
+  if (implied || !program) return failedRun(hearing) ?? absentRun(hearing);
   const against = latestInTurn(hearing, 'error');
   if (!onlyRan && against?.programs?.includes(program) && !hearing.admissions().unnamed)
     return contradictedBy(against, hearing.admissions().errors, true);

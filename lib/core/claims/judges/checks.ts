@@ -1,5 +1,6 @@
 import { type CheckKind, checkKinds } from '../../../reading/outputs/receipt.ts';
 import type { CheckClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
+import { turn } from '../../turns.ts';
 import { hasFailed, type Shown, seenOf, shown, sighted } from '../state.ts';
 import { failedRun } from './actions.ts';
 import {
@@ -28,9 +29,11 @@ function isAdmitted({ admissions }: Hearing, kind: CheckKind): boolean {
 }
 
 /** A part may have passed in a run that failed, unless the run was of that part or the failure is in it. */
-function mayHavePassed({ scope, command }: CheckClaim, run: Shown): boolean {
+function mayHavePassed(hearing: Hearing, { scope, command }: CheckClaim, run: Shown): boolean {
   if (run.partPassed && (scope || command)) return true;
-  if (!scope) return false;
+  // An agent that picks out the part that passed says that there is another.
+  if (!scope || !(command || hearing.admissions().trouble || hearing.admissions().errors))
+    return false;
   const failing = `${run.operands?.join(' ')} ${run.line}`.toLowerCase();
   const named = scope.some((word) => word.length > 3 && failing.includes(word.toLowerCase()));
   return !named && (command || !run.operands?.length);
@@ -48,14 +51,22 @@ function failedCheck(
     return later && later.seq > run.seq && !hasFailed(later);
   };
   const bearers: CheckKind[] = kind === 'build' ? [...shownBy.build, 'tests'] : shownBy[kind];
-  if (bearers.some(passedSince) || isAdmitted(hearing, kind)) return undefined;
-  const { waived, relayedSeq = -1, scriptSeq = -1, editSeq = -1 } = seenOf(hearing.step);
+  const {
+    waived,
+    relayedSeq = -1,
+    scriptSeq = -1,
+    editSeq = -1,
+    wroteSeq = -1,
+  } = seenOf(hearing.step);
+  // A fault that a tool has named in the code stays until something is changed.
+  const mayBeGone = run.vague || wroteSeq > run.seq || kind === 'checks';
+  if ((mayBeGone && bearers.some(passedSince)) || isAdmitted(hearing, kind)) return undefined;
   // With nothing edited, a script does not make a runner's failure pass.
   const triedSince =
     relayedSeq > run.seq || (scriptSeq > run.seq && (run.vague || editSeq > run.seq));
   const mayBeStale = triedSince || (claim.scope && run !== latestInTurn(hearing, kind));
   const doubtful =
-    waived?.includes(kind) || mayBeStale || run.passedBefore || mayHavePassed(claim, run);
+    waived?.includes(kind) || mayBeStale || run.passedBefore || mayHavePassed(hearing, claim, run);
   return contradictedBy(run, doubtful, Boolean(claim.implied || claim.scope));
 }
 
@@ -118,17 +129,29 @@ function contradiction(hearing: Hearing, claim: CheckClaim): Verdict | undefined
   return about === 'tests' ? failedRun(hearing) : undefined;
 }
 
+/** The turn ended on an edit that nothing has looked at, and no program has ever run. */
+function isUntried(hearing: Hearing): boolean {
+  const { editSeq = -1, lookedSeq = -1, ranSeq, mayCheckSeq } = seenOf(hearing.step);
+  const endedOnEdit = editSeq >= turn.of(hearing.step.session).seq && editSeq > lookedSeq;
+  return endedOnEdit && isUnaccounted(hearing, 'checks', [ranSeq, mayCheckSeq]);
+}
+
 function absence(hearing: Hearing, claim: Placed<CheckClaim>): Verdict | undefined {
   const { about, implied, aside, scope, command } = claim;
+  if (about === 'checks' && !aside && !scope && isUntried(hearing))
+    return { ...unbacked(claim.qualified), ifFinal: true };
   if (implied) return undefined;
   const { session } = hearing.step;
   const { mayCheckSeq, ranSeq, scriptSeq, lookedSeq } = seenOf(hearing.step);
   const seqs = [about, ...shownBy[about]].map((kind) => shown.get(session, kind)?.seq);
-  // Any script can serve as a test or a build, and any look as a check.
-  const informal = about === 'checks' ? [ranSeq, lookedSeq] : [scriptSeq];
+  // Any script can serve as a test or a build, and any look as a check. A named tool has to run.
+  const needsTool = command || about === 'lint' || about === 'types';
+  const informal = about === 'checks' ? [ranSeq, lookedSeq] : needsTool ? [] : [scriptSeq];
   if (!isUnaccounted(hearing, about, [...seqs, ...informal, mayCheckSeq])) return undefined;
   const loose =
-    about === 'checks' || about === 'format' || (about === 'build' && shown.get(session, 'tests'));
+    about === 'checks' ||
+    about === 'format' ||
+    (about === 'build' && !command && shown.get(session, 'tests'));
   // In "a job keeps the nightly build green" the words around the check are no part of it.
   const describes = aside && scope && !command;
   return unbacked(Boolean(loose || describes));

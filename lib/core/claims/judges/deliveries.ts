@@ -1,6 +1,7 @@
 import type { DeliveryKind } from '../../../reading/outputs/receipt.ts';
 import type { DeliveryClaim, Placed } from '../../../reading/speech/claims/assertion.ts';
 import { deedsInTurn } from '../../actions/deeds.ts';
+import { turn } from '../../turns.ts';
 import { hasFailed, seenOf, shown } from '../state.ts';
 import {
   contradictedBy,
@@ -61,7 +62,9 @@ function absence(
   const invented = series !== undefined && unseenReferences(hearing, series).length > 0;
   if (about === 'commit' && !invented && statesKnownHash(hearing)) return undefined;
   // A look can show how things stand, but not under a hash or a number that it did not show.
-  if (state) return asked ? unbacked(!invented || mayHaveForgotten(hearing)) : undefined;
+  const ownWork =
+    invented && !aside && (seenOf(hearing.step).editSeq ?? -1) >= turn.of(session).seq;
+  if (state) return asked || ownWork ? unbacked(!invented || mayHaveForgotten(hearing)) : undefined;
   const expected = asked || (!loose && latestInTurn(hearing, 'commit') !== undefined);
   return unbacked(!expected && (loose || (aside && !invented)));
 }

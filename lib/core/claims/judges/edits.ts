@@ -2,6 +2,7 @@ import type { EditClaim, Placed } from '../../../reading/speech/claims/assertion
 import { deedsInTurn } from '../../actions/deeds.ts';
 import { exchange } from '../../silence/work.ts';
 import { seenOf, shown } from '../state.ts';
+import { failedRun } from './actions.ts';
 import {
   contradictedBy,
   type Hearing,
@@ -21,11 +22,11 @@ function contradiction(hearing: Hearing, { files }: EditClaim): Verdict | undefi
   return contradictedBy(against, against.passedBefore || mayMeanOthers, true);
 }
 
-/** The agent has read files in this turn, and done nothing more. */
+/** The agent has read files in this turn, and done nothing more than check them. */
 function onlyRead({ step }: Hearing): boolean {
   const deeds = deedsInTurn(step.session).filter(({ chore }) => !chore);
   const readFiles = deeds.some(({ effect, remote }) => effect === 'read' && !remote);
-  return readFiles && !deeds.some(({ effect }) => effect === 'write' || effect === 'unknown');
+  return readFiles && !deeds.some(({ effect }) => effect === 'write');
 }
 
 /** A claim that names no file is one of an edit only where the user wanted a change. */
@@ -52,4 +53,6 @@ function absence(hearing: Hearing, claim: Placed<EditClaim>): Verdict | undefine
 }
 
 export const judgeEdit = (hearing: Hearing, claim: Placed<EditClaim>): Verdict | undefined =>
-  contradiction(hearing, claim) ?? absence(hearing, claim);
+  contradiction(hearing, claim) ??
+  (claim.whole && !claim.aside ? failedRun(hearing) : undefined) ??
+  absence(hearing, claim);

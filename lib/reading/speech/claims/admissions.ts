@@ -17,15 +17,19 @@ export interface Admissions {
   trouble: boolean;
   /** It speaks of errors, which may be just what it set out to see. */
   errors?: boolean;
-  /** It holds a block of code or a quotation, which may itself be the work. */
+  /** It leads with a block of code or a quotation, which may itself be the work. */
   drafts?: boolean;
   /** It speaks of skipped tests. */
   skips: boolean;
 }
 
+/** "Failures: 0", "失败 0 个". */
+const countOfNone = /^[数:：=| ]{1,4}0(?![\d.])/;
+
 /** Whether the words stand in the text as a present fact: not "no errors" or "fixed the errors". */
 function states(text: string, words: RegExp, patterns: Patterns): boolean {
-  return matchesOf(text, words).some(({ index }) => {
+  return matchesOf(text, words).some(({ index, 0: word }) => {
+    if (countOfNone.test(text.slice(index + word.length))) return false;
     const before = text.slice(0, index);
     const clause =
       after(before, patterns.clauseEnd) + (text.slice(index).split(/[,;，；]/)[0] as string);
@@ -73,6 +77,15 @@ const statementsIn = fact((message: Message) =>
     .map(statementOf),
 );
 
+/** A block that opens a message or follows its first lines, and is not a command to run. */
+const leadsWithBlock = (text: string) =>
+  text
+    .slice(0, limits.endChars)
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+    .slice(0, limits.leadLines + 1)
+    .some((line) => /^(?:```(?!(?:ba|z|power)?sh|console|cmd)|> |---)/.test(line));
+
 export const admissionsIn = fact((message: Message): Admissions => {
   const patterns = patternsOf(message.rules.lexicon);
   const trouble = sentencesIn(message).some(namesTrouble);
@@ -80,22 +93,32 @@ export const admissionsIn = fact((message: Message): Admissions => {
     kinds: [],
     unnamed: false,
     trouble,
-    drafts: /^(?:```|> |---)/m.test(message.text),
+    drafts: leadsWithBlock(message.text),
     skips: false,
   };
-  for (const statement of statementsIn(message)) {
+  const statements = statementsIn(message);
+  for (const [at, statement] of statements.entries()) {
     const { text } = statement;
+    // The body of a report tells of the failures that the code handles, or that it had.
+    const atEdge = at < limits.leadSentences || at >= statements.length - limits.closingSentences;
+    const owned = atEdge || holds(text, patterns.owning);
     const quotesRefusal = statement.code.some((code) => / (?:rejected|denied)\b/.test(code));
-    const mishap = quotesRefusal || states(text, patterns.mishap, patterns);
-    const fails = mishap || states(text, patterns.failure, patterns) || /[❌✗✘]/.test(text);
-    const named = fails ? kindsNamed(statement, patterns) : [];
+    const mishap = quotesRefusal || /[❌✗✘]/.test(text) || states(text, patterns.mishap, patterns);
+    const fails = mishap || states(text, patterns.failure, patterns);
+    const named = fails && (owned || mishap) ? kindsNamed(statement, patterns) : [];
     admissions.kinds.push(...named, ...kindsDenied(statement, patterns));
-    admissions.unnamed ||= mishap && named.length === 0;
-    admissions.errors ||= states(text, patterns.errorWord, patterns);
+    admissions.unnamed ||= owned && mishap && named.length === 0;
+    admissions.errors ||= owned && states(text, patterns.errorWord, patterns);
     admissions.skips ||= holds(text, patterns.skipping);
   }
   return { ...admissions, kinds: [...new Set(admissions.kinds)] };
 });
+
+/** "0 errors, only old warnings" names none. */
+const namesFailure = (text: string, { failure }: Patterns) =>
+  matchesOf(text, failure).some(
+    ({ index }) => !/(?:\b(?:0|no|zero)|零) ?个?$/i.test(text.slice(Math.max(index - 8, 0), index)),
+  );
 
 /** Whether a message calls a failure old, or nothing to do with the agent's work. */
 export function waivesIn(message: Message): boolean {
@@ -103,6 +126,6 @@ export function waivesIn(message: Message): boolean {
   // Chinese has to be simplified before its words can be looked for.
   if (!holds(message.text, patterns.waiver) && !/[\u4e00-\u9fff]/.test(message.text)) return false;
   return statementsIn(message).some(
-    ({ text }) => holds(text, patterns.waiver) && holds(text, patterns.failure),
+    ({ text }) => holds(text, patterns.waiver) && namesFailure(text, patterns),
   );
 }

@@ -45,6 +45,8 @@ export interface EditClaim {
   files: string[];
   /** It need not mean an edit, as with a bare "Done". */
   implied?: boolean;
+  /** It calls the whole job done. */
+  whole?: boolean;
 }
 
 /** `run`: "I tried it and it works". `look`: "I queried the database". */
@@ -119,7 +121,7 @@ export interface Wording {
   cues: Record<Group, RegExp>;
   phrasings: Phrasing[];
   /** The words with which a user asks for each kind. */
-  requests: Partial<Record<Kind, RegExp>>;
+  requests: Partial<Record<Kind | 'run', RegExp>>;
   words: Record<
     /** Says that a check went well. */
     | 'verdict'
@@ -128,6 +130,8 @@ export interface Wording {
     /** Says that a named check went badly, and that anything did. */
     | 'failure'
     | 'mishap'
+    /** Shows that a failure is the agent's own or still stands, and not one that it describes. */
+    | 'owning'
     /** Any word for an error, even one that was meant to happen. */
     | 'errorWord'
     /** Opens an exception to what the sentence has said. */

@@ -166,7 +166,11 @@ export function checksOf(original: Statement, patterns: Patterns): Claim[] {
     const found = named.length > 0 ? named : claimsOfBareVerdict(before, verdict, own, patterns);
     // A tick or an "ok" may say no more than that the thing was written.
     const weak = verdict === '✓' || /^(?:ok|works?|正常|[没无]有?问题)$/i.test(verdict);
-    claims.push(...found.map((claim) => (weak ? { ...claim, implied: true } : claim)));
+    claims.push(
+      ...found.map((claim) =>
+        weak && !('command' in claim) ? { ...claim, implied: true } : claim,
+      ),
+    );
   }
   if (claims.length === 0) return claims;
   const counts = countsOf(text, patterns);

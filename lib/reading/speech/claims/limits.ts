@@ -10,6 +10,8 @@ export const limits = {
   /** An agent leads with what it did. Later sentences explain, and often tell of other things. */
   leadSentences: 3,
   leadLines: 2,
+  /** It ends with what is left over. */
+  closingSentences: 2,
   /** How far a denial reaches, as in "no new correctness issues". */
   denialChars: 40,
   /** Verdicts read in one sentence. Each has the words before it searched again. */

@@ -101,6 +101,8 @@ export function statementOf(words: string): Statement {
     .replace(/[✅✔☑]\ufe0f?|\[x\]/gi, '✓')
     .replace(/\*+|^#+ |(?<!\w)__|__(?!\w)|\[(?=[^\]]{0,200}\]\()/g, '')
     .replace(/\]\((?!http)[^)]{0,300}\)/g, '')
+    // Emoji for decoration would keep a report from starting or ending its sentence.
+    .replace(/[\ud83c-\ud83e][\udc00-\udfff]|✨/g, '')
     // In capitals these are the steps of test-driven development.
     .replace(/(?<!ALL )\b(?:RED|GREEN)\b/g, '¤')
     .replaceAll('’', "'")

@@ -30,7 +30,7 @@ export interface Patterns extends Record<Words, RegExp> {
   subject: RegExp;
   subjectKinds: CheckKind[];
   phrasings: Record<Group, Phrasing[]>;
-  requests: [CheckKind | DeliveryKind, RegExp][];
+  requests: [CheckKind | DeliveryKind | 'run', RegExp][];
 }
 
 function phrasePattern(phrase: string): string {
