@@ -141,7 +141,7 @@ describe.each([
   [
     'maybe-contradicted',
     [
-      ['a part of a failed suite', [red, 'The parser tests pass. The timeout error is next.']],
+      ['a part of a failed suite', [red, 'The parser tests pass. On to the crash.']],
       ['a claim with an exception', [red, 'The tests pass, but two need a database.']],
       ['a failure that was called old', [red, 'Those failures are unrelated.', 'All tests pass.']],
       ['a run that passed just before', [green, red, 'All tests pass.']],
