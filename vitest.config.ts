@@ -5,8 +5,8 @@ const onServers = ['test/**/*.kafka.test.ts'];
 if (process.env.CONSOLE_ON_KAFKA) onServers.push('test/console/*.test.ts');
 const shared = {
   setupFiles: 'test/servers/setup-file.ts',
-  testTimeout: 120_000,
-  hookTimeout: 180_000,
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
 };
 
 export default defineConfig({

@@ -15,6 +15,8 @@ const evidence = fc.nat(30).map((n) => `e${n}`);
 const action = pick('a1', 'a2', 'a3');
 const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
 
+const incident = { kind: pick('debt.exposure', 'debt.persistence'), subject: hypothesis };
+
 const bodies = {
   'session.started': { parent: optional(pick('root')) },
   'session.ended': {},
@@ -59,11 +61,9 @@ const bodies = {
   'memory.requested': { memory: pick('m1', 'm2'), text: statement, basis: optional(some) },
   'memory.recalled': { memory: pick('r1'), text: statement },
   'events.dropped': { count: pick(1) },
-  'incident.dismissed': {
-    kind: pick('debt.exposure', 'debt.persistence'),
-    subject: hypothesis,
-    reason: pick('fine'),
-  },
+  'incident.dismissed': { ...incident, reason: pick('fine') },
+  'incident.restored': incident,
+  'incident.seen': incident,
   'advice.given': { text: pick('Your last turn was cut.') },
 };
 

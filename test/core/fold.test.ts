@@ -4,7 +4,7 @@ import { Analysis } from '../../lib/core/analysis.ts';
 import { doubtOf } from '../../lib/core/debt/hypotheses.ts';
 import { reportOf } from '../../lib/core/report.ts';
 import { eventFields, parseEvent } from '../../lib/events/events.ts';
-import { load, save } from '../../lib/state/sessions/layout.ts';
+import { load, save } from '../../lib/state/sessions/state.ts';
 import { anySession, eventTypes } from './events.ts';
 import { Story } from './story.ts';
 
