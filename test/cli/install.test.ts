@@ -2,7 +2,7 @@ import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exampleFleet } from '../../examples/fleet/fleet.ts';
-import { api, freePort, root, run, tempDir } from '../servers/index.ts';
+import { api, freePort, root, run, tempDir, until } from '../servers/index.ts';
 import { Server } from '../servers/process.ts';
 import { answers } from '../servers/wait.ts';
 
@@ -112,8 +112,14 @@ test.each([
       load.paths[0],
       JSON.stringify(entries.debtwatch.config),
     ];
-    await run(process.execPath, plugin, elsewhere);
-    expect((await api(url, token.trim()).report('claw')).agent).toBe('openclaw');
+    // The plugin waits only briefly for a busy machine, and sends the rest on its next run.
+    const reported = async () => {
+      const { stderr } = await run(process.execPath, plugin, elsewhere);
+      const { body } = await api(url, token.trim()).get('/v1/sessions/claw');
+      expect(body, stderr).toMatchObject({ agent: 'openclaw' });
+      return true;
+    };
+    await until(reported);
     expect(readdirSync(load.paths[0])).toContain('openclaw.plugin.json');
     expect(await server.stop()).toBe(0);
   },
