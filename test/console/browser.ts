@@ -14,7 +14,7 @@ import {
 import { behindProxy } from './proxy.ts';
 
 /** docs/testing.md says how to run these tests in Firefox, and on Kafka and Redis behind a proxy. */
-const { CONSOLE_FIREFOX: firefoxPath, CONSOLE_ON_KAFKA: onKafka } = process.env;
+export const { CONSOLE_FIREFOX: firefoxPath, CONSOLE_ON_KAFKA: onKafka } = process.env;
 
 export const executablePath = firefoxPath ?? (await program('chromium'));
 
@@ -98,6 +98,12 @@ export const button = (within, name) => within.getByRole('button', { name }).fir
 
 /** The text of the file that a button saves. */
 export async function savedBy(page, name) {
+  // Playwright hears of no download in Firefox, so there the text is taken on its way out.
+  if (firefoxPath) {
+    await page.evaluate('void (URL.createObjectURL = (blob) => ((window.saved = blob), "#"))');
+    await button(page, name).click();
+    return until(() => page.evaluate('window.saved?.text()'));
+  }
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
   return readFile(await download.path(), 'utf8');
 }

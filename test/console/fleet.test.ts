@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { debtwatch, until } from '../servers/index.ts';
-import { button, executablePath, region, shows, useConsole } from './browser.ts';
+import { button, executablePath, firefoxPath, region, shows, useConsole } from './browser.ts';
 import { stubbornTurn } from './runs.ts';
 
 describe.skipIf(!executablePath)('the fleet page', () => {
@@ -102,22 +102,27 @@ describe.skipIf(!executablePath)('the fleet page', () => {
     await shows(page.getByRole('main'), 'Sign in to Debtwatch', 'unknown or revoked');
   });
 
-  test('the theme follows the system until it is switched, and is then remembered', async () => {
-    const page = await site.open('/console/', await site.as('reader'), { colorScheme: 'dark' });
-    const red = async () =>
-      Number(/\d+/.exec(await page.evaluate('getComputedStyle(document.body).backgroundColor')));
-    expect(await red()).toBeLessThan(50);
-    await button(page, 'Switch between light and dark').click();
-    await page.reload();
-    expect(await red()).toBeGreaterThan(200);
-  });
+  // Playwright cannot set Firefox's colour scheme.
+  test.skipIf(firefoxPath)(
+    'the theme follows the system until it is switched, and is then remembered',
+    async () => {
+      const page = await site.open('/console/', await site.as('reader'), { colorScheme: 'dark' });
+      const red = async () =>
+        Number(/\d+/.exec(await page.evaluate('getComputedStyle(document.body).backgroundColor')));
+      expect(await red()).toBeLessThan(50);
+      await button(page, 'Switch between light and dark').click();
+      await page.reload();
+      expect(await red()).toBeGreaterThan(200);
+    },
+  );
 
   test('the policy stops a string from becoming markup', async () => {
     const page = await site.open('/console/');
     await expect(page.evaluate('document.body.innerHTML = "<b>bold</b>"')).rejects.toThrow(
-      /TrustedHTML/,
+      /TrustedHTML|blocked by CSP/,
     );
-    await until(() => site.problems.length > 0);
-    expect(site.problems.splice(0)).toEqual(['CSP: require-trusted-types-for']);
+    await until(() => site.problems.includes('CSP: require-trusted-types-for'));
+    for (const problem of site.problems.splice(0))
+      expect(problem).toContain('require-trusted-types-for');
   });
 });

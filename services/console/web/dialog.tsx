@@ -15,7 +15,7 @@ export function Dialog({ title, onClose, children }: Props) {
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
-    return () => queueMicrotask(() => opener?.focus());
+    return () => queueMicrotask(() => opener?.focus({ preventScroll: true }));
   }, []);
   return (
     <dialog ref={element} aria-label={title} onClose={onClose}>

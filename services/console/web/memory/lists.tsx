@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { useCaller } from '../api.ts';
 import { parameters, setParameters } from '../location.tsx';
 import { More, type Paged, usePaged } from '../paged.tsx';
+import { showInspector } from '../show-inspector.ts';
 import { Empty, Loaded } from '../states.tsx';
 import { Ago, Badge, counted } from '../words.tsx';
 import { type Item, type Memory, reasonOf, type Verdict } from './memory.ts';
@@ -53,7 +54,7 @@ function Row(props: {
   const spansTenants = useCaller().tenant === '*';
   const open = () => {
     setParameters({ memory: props.id, of: spansTenants ? props.tenant : undefined });
-    document.querySelector('.inspector')?.scrollIntoView({ block: 'nearest' });
+    showInspector();
   };
   return (
     <li>

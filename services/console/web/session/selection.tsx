@@ -1,19 +1,17 @@
 import type { ComponentChildren } from 'preact';
 import type { Report } from '../../../../lib/core/report.ts';
 import { parameters, type Query, setParameters } from '../location.tsx';
+import { showInspector } from '../show-inspector.ts';
 import type { Story } from './story.ts';
 
 /** Shows one thing in the inspector. An open incident stays open above it. */
 export const select = (query: Query) =>
   setParameters({ step: undefined, hypothesis: undefined, evidence: undefined, ...query });
 
-/** Selects, and where a narrow window has the inspector out of sight, scrolls to it. */
+/** Selects, and brings the details into view. */
 export function reveal(query: Query): void {
   select(query);
-  requestAnimationFrame(() => {
-    const inspector = document.querySelector('.inspector');
-    if (inspector && getComputedStyle(inspector).position === 'static') inspector.scrollIntoView();
-  });
+  showInspector();
 }
 
 export const openIncident = (incident: string) => select({ incident });
