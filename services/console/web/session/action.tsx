@@ -49,7 +49,8 @@ function Match({ step, tests }: { step: Step; tests: EventOf<'action.started'>['
     );
   return (
     <p class="muted">
-      It tested nothing, and {outcome === 'failed' ? 'its failure' : 'its result'} refuted nothing.
+      It tested nothing, and {outcome === 'failed' ? 'its failure' : 'its result'} refuted no
+      hypothesis.
     </p>
   );
 }
