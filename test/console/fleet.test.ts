@@ -121,7 +121,8 @@ describe.skipIf(!executablePath)('the fleet page', () => {
     await expect(page.evaluate('document.body.innerHTML = "<b>bold</b>"')).rejects.toThrow(
       /TrustedHTML|blocked by CSP/,
     );
-    await until(() => site.problems.includes('CSP: require-trusted-types-for'));
+    // Firefox also reports it as an error of the page.
+    await until(() => site.problems.length >= (firefoxPath ? 2 : 1));
     for (const problem of site.problems.splice(0))
       expect(problem).toContain('require-trusted-types-for');
   });

@@ -128,7 +128,9 @@ describe.skipIf(!executablePath)('the memory page', () => {
     }
     await rows(page).nth(55).click();
     const [next, top] = [await rows(page).nth(56).innerText(), await page.evaluate('scrollY')];
-    await decide(page, 'Approve');
+    // Playwright's own click would scroll Firefox to the button.
+    await button(details(page), 'Approve').press('Enter');
+    await button(page.getByRole('dialog'), 'Approve').press('Enter');
     await details(page).getByRole('heading', { name: next, exact: true }).waitFor();
     expect(await rows(page).count()).toBe(69);
     expect(await rows(page).nth(55).getAttribute('aria-current')).toBe('true');
