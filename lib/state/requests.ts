@@ -118,3 +118,7 @@ export async function bodyOf<Schema extends z.ZodType>(
   }
   return checked(schema, value);
 }
+
+/** A token that is bound to an agent reads only that agent's sessions, and a sender only those opened under its name. */
+export const mayRead = (caller: Token, { agent, openedBy }: { agent: string; openedBy?: string }) =>
+  (caller.agent ?? agent) === agent && (caller.role !== 'sender' || openedBy === caller.name);

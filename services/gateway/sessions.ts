@@ -6,7 +6,7 @@ import type { Entry } from '../../lib/core/timeline.ts';
 import { limits } from '../../lib/state/limits.ts';
 import { MemoryShards } from '../../lib/state/memories/reader.ts';
 import { memoryKeys } from '../../lib/state/memories/rows.ts';
-import { callerOf, checked, HttpError, tenantOf } from '../../lib/state/requests.ts';
+import { callerOf, checked, HttpError, mayRead, tenantOf } from '../../lib/state/requests.ts';
 import { type Role, roles } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import { StagedTraces } from '../../lib/state/traces/staged.ts';
@@ -48,9 +48,7 @@ export function sessionRoutes(runtime: Runtime, app: FastifyInstance): void {
     const tenant = tenantOf(caller, request);
     const { id } = request.params as { id: string };
     const found = await find(tenant, id);
-    const isOthers = caller.role === 'sender' && found?.openedBy !== caller.name;
-    if (!found || isOthers || (caller.agent ?? found.agent) !== found.agent)
-      throw new HttpError(404, 'there is no such session');
+    if (!found || !mayRead(caller, found)) throw new HttpError(404, 'there is no such session');
     return { tenant, id };
   }
 

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { storedId, unfitMemory } from '../../lib/core/memory/notices.ts';
-import type { Head } from '../../lib/core/session.ts';
 import { type EventOf, eventFields } from '../../lib/events/events.ts';
 import { holdsSecret, redactText } from '../../lib/events/redaction.ts';
 import { normalise } from '../../lib/events/text.ts';
@@ -11,7 +10,7 @@ import { limits as sdkLimits } from '../../lib/sdk/limits.ts';
 import { currentRules } from '../../lib/state/directory/applied-rules.ts';
 import type { Token } from '../../lib/state/directory/tokens.ts';
 import type { MemoryShards } from '../../lib/state/memories/reader.ts';
-import { bodyOf, callerOf, tenantOf } from '../../lib/state/requests.ts';
+import { bodyOf, callerOf, mayRead, tenantOf } from '../../lib/state/requests.ts';
 import { senders } from '../../lib/state/roles.ts';
 import type { Runtime } from '../../lib/state/runtime.ts';
 import type { Answer } from '../../lib/state/wire/memory.ts';
@@ -54,10 +53,7 @@ const secretMemory = {
     'It holds a key, a token or a password. Debtwatch keeps none, so nobody can have stood behind this text. Leave the secret out.',
 } as const;
 
-/** Offers and reasons quote the session, so they go only to a caller that the session belongs to or that could read it anyway. */
-const mayRead = (caller: Token, { agent, openedBy }: Head) =>
-  (caller.agent ?? agent) === agent && (caller.role !== 'sender' || openedBy === caller.name);
-
+/** Offers and reasons quote the session, so a caller that may not read it gets this instead. */
 const unexplained = ({ id, verdict, reason }: Result): Result => ({
   id,
   verdict,
