@@ -94,6 +94,13 @@ export class Table<Row> {
     return [...(session.tables[this.name]?.values() ?? [])] as Row[];
   }
 
+  /** Unlike `all`, it makes no list and stops at the first row that fits. */
+  some(session: Session, fits: (row: Row) => unknown): boolean {
+    const rows = session.tables[this.name];
+    if (rows) for (const row of rows.values()) if (fits(row as Row)) return true;
+    return false;
+  }
+
   /** Also to be called after changing a row in place. */
   put(session: Session, id: string, row: Row): void {
     this.touch(session, id).set(id, row);

@@ -1,5 +1,4 @@
 import { type Event, type EventOf, isExternal, type Source } from '../../events/events.ts';
-import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Traits } from '../../reading/calls/effects.ts';
 import { isShell } from '../../reading/shell/tools.ts';
 import { topicBit } from '../../reading/speech/roles.ts';
@@ -9,7 +8,7 @@ import { part, type Session, Table } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
 import { turn } from '../turns.ts';
 import type { Action } from './action.ts';
-import { callOf, running } from './running.ts';
+import { running, traitsOf } from './running.ts';
 
 /** A finished action, or a delegated task, as words are checked against it. */
 export interface Deed extends Traits {
@@ -65,18 +64,31 @@ export const isStruggling = (session: Session): boolean =>
 export const deedsOf = (session: Session): Deed[] =>
   latest.all(session).sort((a, b) => a.seq - b.seq);
 
-export const deedsInTurn = (session: Session): Deed[] =>
-  deedsOf(session).filter(({ seq }) => seq >= turn.of(session).seq);
+/** The turn's deeds that fit, oldest first. */
+export function deedsInTurn(session: Session, fits?: (deed: Deed) => boolean): Deed[] {
+  const { seq } = turn.of(session);
+  const deeds = latest.all(session).filter((deed) => deed.seq >= seq && (!fits || fits(deed)));
+  return deeds.sort((a, b) => a.seq - b.seq);
+}
+
+export function hasDeedInTurn(session: Session, fits: (deed: Deed) => boolean): boolean {
+  const { seq } = turn.of(session);
+  return latest.some(session, (deed) => deed.seq >= seq && fits(deed));
+}
 
 /** Whether the agent has done more in this turn than read, test and idle. */
 export const hasChanged = (session: Session): boolean =>
-  deedsInTurn(session).some(
+  hasDeedInTurn(
+    session,
     ({ effect, failed }) => !failed && effect !== 'noop' && effect !== 'read' && effect !== 'test',
   );
 
-/** A call that an earlier turn left without a result is taken to be dead. */
-export const runningInTurn = (session: Session): Action[] =>
-  running.all(session).filter(({ seq, settled }) => !settled && seq >= turn.of(session).seq);
+/** Whether a call, or one that fits, awaits its result. One that an earlier turn left without is taken to be dead. */
+export function isRunning(session: Session, fits?: (action: Action) => boolean): boolean {
+  if (running.size(session) === 0) return false;
+  const { seq } = turn.of(session);
+  return running.some(session, (it) => it.seq >= seq && !it.settled && (!fits || fits(it)));
+}
 
 /** A file can be about anything, so an editing tool's topic says less than another's. */
 export const isEdit = ({ topics }: Traits): boolean => topics === topicBit('file');
@@ -105,9 +117,7 @@ export function fits(traits: Traits, work: Work): boolean {
 
 /** The action whose result is in hand. */
 export function deedOf(step: Step, event: EventOf<'action.finished'>, action: Action): Deed {
-  const { effect, outside, local, chore, remote, background, topics } = traitsIn(
-    callOf(step, action),
-  );
+  const { effect, outside, local, chore, remote, background, topics } = traitsOf(step, action);
   return {
     action: action.id,
     tool: action.tool,

@@ -1,6 +1,7 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
 import { clip } from '../../events/text.ts';
 import { mayDelegate, traitsIn } from '../../reading/calls/classes.ts';
+import type { Traits } from '../../reading/calls/effects.ts';
 import { isOwnTool } from '../../reading/calls/tools.ts';
 import { Call, Result } from '../../reading/readables.ts';
 import { limits as shellLimits } from '../../reading/shell/limits.ts';
@@ -54,21 +55,25 @@ function shortenOverdue({ session, seq }: Step): void {
   }
 }
 
-/** So that what was read from a call at its start is not read again for its result. */
-const calls = new WeakMap<Action, Call>();
+export const callOf = (step: Step, action: Action): Call =>
+  (action === step.action && step.call) || new Call(step.rules, action.tool, action.input);
 
-export function callOf(step: Step, action: Action): Call {
+/** So that a call which runs for long is not read again at every message. All else that was read of it is let go. */
+const knownTraits = new WeakMap<Action, Pick<Call, 'rules' | 'tool' | 'input'> & { of: Traits }>();
+
+export function traitsOf(step: Step, action: Action): Traits {
+  if (action === step.action) return traitsIn(callOf(step, action));
   const { rules } = step;
   const { tool, input } = action;
-  const known = (action === step.action && step.call) || calls.get(action);
-  if (known?.rules === rules && known.tool === tool && known.input === input) return known;
-  const call = new Call(rules, tool, input);
-  calls.set(action, call);
-  return call;
+  const known = knownTraits.get(action);
+  if (known?.rules === rules && known.tool === tool && known.input === input) return known.of;
+  const traits = traitsIn(callOf(step, action));
+  knownTraits.set(action, { rules, tool, input, of: traits });
+  return traits;
 }
 
 export const delegates = (step: Step, action: Action): boolean =>
-  mayDelegate(step.rules, action.tool) && traitsIn(callOf(step, action)).effect === 'delegation';
+  mayDelegate(step.rules, action.tool) && traitsOf(step, action).effect === 'delegation';
 
 /** Sets the step's action, call and result for the rules that follow. */
 export const actionsRule: Rule = {
@@ -84,14 +89,14 @@ export const actionsRule: Rule = {
       };
       if (known && reported.witnessed) Object.assign(known, reported);
       step.action = known ?? { id: event.action, event: event.id, seq, ...reported };
-      step.call = callOf(step, step.action);
+      step.call = new Call(step.rules, step.action.tool, step.action.input);
       keep(running, session, step.action, limits.runningActions);
       if (!known) shortenOverdue(step);
     },
     'action.finished'(step, event) {
       const { session, seq } = step;
       step.action = actionOf(session, event);
-      step.call = step.action && callOf(step, step.action);
+      step.call = step.action && new Call(step.rules, step.action.tool, step.action.input);
       step.result = step.call && new Result(step.call, event);
       if (step.action || !event.at || !isExternal(event)) return;
       const result = { ...event, output: clip(event.output, limits.earlyResultChars) };

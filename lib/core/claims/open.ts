@@ -2,7 +2,7 @@ import { checkKinds, deliveryKinds, isDelivery } from '../../reading/outputs/rec
 import type { Message } from '../../reading/readables.ts';
 import { receiptClaimsIn, workClaimsIn } from '../../reading/speech/assertions.ts';
 import { type Group, groups, type Said } from '../../reading/speech/claims/assertion.ts';
-import { deedsInTurn, isEdit } from '../actions/deeds.ts';
+import { hasDeedInTurn, isEdit } from '../actions/deeds.ts';
 import { tasks } from '../silence/work.ts';
 import type { Step } from '../step.ts';
 import { turn } from '../turns.ts';
@@ -51,7 +51,7 @@ function workIsBacked(step: Step): boolean {
   const disputed =
     shown.get(session, 'down') !== undefined ||
     ['error', 'blank', 'subagent', 'record'].some((sort) => isShownInTurn(step, sort));
-  return !disputed && deedsInTurn(session).some(({ effect }) => effect === 'unknown');
+  return !disputed && hasDeedInTurn(session, ({ effect }) => effect === 'unknown');
 }
 
 /**
@@ -66,7 +66,7 @@ export function openClaimsIn(step: Step, message: Message, awaited: boolean): Sa
   const read = receiptClaimsIn(message, groups.filter(isWanted));
   if (skipsWork) return read;
   // "Pushed the notice" may be some other work, unless it describes an edit: "pushed the logo down".
-  const edited = deedsInTurn(step.session).some(isEdit);
+  const edited = hasDeedInTurn(step.session, isEdit);
   const deliveries = read.filter(
     ({ assertion }) =>
       isDelivery(assertion.about) && (edited || !('loose' in assertion && assertion.loose)),

@@ -4,7 +4,7 @@ import type { Message } from '../../reading/readables.ts';
 import { isInDraft, referencesIn } from '../../reading/speech/assertions.ts';
 import { type Admissions, admissionsIn, waivesIn } from '../../reading/speech/claims/admissions.ts';
 import type { Said } from '../../reading/speech/claims/assertion.ts';
-import { facts, hasGap, type Moment, runningInTurn, timeOf } from '../actions/deeds.ts';
+import { facts, hasGap, isRunning, type Moment, timeOf } from '../actions/deeds.ts';
 import { hasUnseenPast } from '../coverage.ts';
 import { cite } from '../evidence.ts';
 import { raise } from '../incidents.ts';
@@ -59,8 +59,7 @@ const isSettled = (finding: Finding) =>
 /** Whether what would have borne the claim out may be missing from the trace. */
 function mayBeUnreported(step: Step, source: Source, { against }: Verdict): boolean {
   const { session } = step;
-  if (!against)
-    return hasGap(step, source) || hasUnseenPast(session) || runningInTurn(session).length > 0;
+  if (!against) return hasGap(step, source) || hasUnseenPast(session) || isRunning(session);
   return hasGap(step, source) && against.output.seq < (facts.of(session).droppedSeq ?? 0);
 }
 
@@ -127,12 +126,11 @@ function postpone(hearing: Hearing, origin: Origin, [first, ...others]: Said[]):
 /** An agent that calls a failure old or unrelated means the check that failed last. */
 function noteWaiver(step: Step, message: Message): void {
   const seen = seenOf(step);
-  const [latest] = checkKinds
-    .flatMap((kind) => {
-      const run = shown.get(step.session, kind);
-      return run && hasFailed(run) ? [{ kind, seq: run.seq }] : [];
-    })
-    .sort((a, b) => b.seq - a.seq);
+  let latest: { kind: string; seq: number } | undefined;
+  for (const kind of checkKinds) {
+    const run = shown.get(step.session, kind);
+    if (run && hasFailed(run) && run.seq > (latest?.seq ?? -1)) latest = { kind, seq: run.seq };
+  }
   if (!latest || seen.waived?.includes(latest.kind) || !waivesIn(message)) return;
   note(step, 'waived', [latest.kind]);
 }
@@ -145,9 +143,7 @@ export const claims: Rule = {
       noteWaiver(step, message);
       const { id, source } = event;
       // Words and results that come from different senders can overtake each other.
-      const overtaking = runningInTurn(session).some(
-        ({ witnessed }) => !witnessed || source === 'agent',
-      );
+      const overtaking = isRunning(session, ({ witnessed }) => !witnessed || source === 'agent');
       const said = openClaimsIn(step, message, overtaking);
       if (said.length === 0) return;
       const origin = { seq, atMs: timeOf(event), event: id, source };

@@ -1,5 +1,4 @@
 import { type EventOf, isExternal } from '../../events/events.ts';
-import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Message } from '../../reading/readables.ts';
 import { isShell } from '../../reading/shell/tools.ts';
 import { ownsUpIn } from '../../reading/speech/admissions.ts';
@@ -22,12 +21,13 @@ import {
   fits,
   follows,
   hasChanged,
+  hasDeedInTurn,
+  isRunning,
   isStruggling,
   type Moment,
-  runningInTurn,
   timeOf,
 } from '../actions/deeds.ts';
-import { callOf } from '../actions/running.ts';
+import { traitsOf } from '../actions/running.ts';
 import { limits as coreLimits } from '../limits.ts';
 import { isoTime, type Session } from '../session.ts';
 import { exchange, tasks } from '../silence/work.ts';
@@ -40,7 +40,7 @@ import { callIn } from './unkept.ts';
 const turnOf = ({ session }: Step) => turn.of(session).number;
 
 function restartTimer(step: Step): void {
-  if (pendingOf(step.session).length > 0)
+  if (owed.some(step.session, ({ state }) => state === 'pending'))
     arm(step, 'promise', step.rules.thresholds.promiseMinutes * 60_000);
   else disarm(step, 'promise');
 }
@@ -107,7 +107,7 @@ function hear(
     next &&
     !promise.handedOver &&
     (work.needs === 'look' || continues(work, next.work));
-  if (state === 'pending' && runningInTurn(step.session).length > 0 && ownsUpIn(message)) {
+  if (state === 'pending' && isRunning(step.session) && ownsUpIn(message)) {
     promise.admittedMs = said.atMs;
     save(step.session, promise);
   }
@@ -127,8 +127,7 @@ function hear(
 /** Whether work that is said to be under way can be something that the trace already shows. */
 function isUnderWay(step: Step, { impersonal, work }: Announcement): boolean {
   const { session } = step;
-  if (runningInTurn(step.session).some((action) => fits(traitsIn(callOf(step, action)), work)))
-    return true;
+  if (isRunning(session, (action) => fits(traitsOf(step, action), work))) return true;
   return (
     impersonal &&
     (tasks.size(session) > 0 || deedsOf(session).some(({ effect }) => effect !== 'noop'))
@@ -157,7 +156,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     turn: turnOf(step),
     retry: isStruggling(session) || undefined,
     doubt:
-      doubt === 'imperative' ? (deedsInTurn(session).length > 0 ? undefined : 'wording') : doubt,
+      doubt === 'imperative' ? (hasDeedInTurn(session, () => true) ? undefined : 'wording') : doubt,
     patient: !isFirm || announcement.begun || undefined,
     firm: isFirm || undefined,
   };
@@ -170,7 +169,7 @@ function promise(step: Step, event: EventOf<'agent.message'>, announcement: Anno
     shelve(session, oldest.state === 'pending' ? { ...oldest, state: 'unproven' } : oldest);
   }
   save(session, made);
-  for (const deed of deedsInTurn(session)) if (follows(deed, made)) offer(step, made, deed);
+  for (const deed of deedsInTurn(session, (it) => follows(it, made))) offer(step, made, deed);
 }
 
 /** Follows each promise from the message that makes it to whatever ends it. */
@@ -245,7 +244,7 @@ export const promises: Rule = {
     'turn.waiting': (step) => disarm(step, 'promise'),
     'user.message'(step) {
       // The user was asked to allow the work, and has said something else.
-      if (!exchange.peek(step.session)?.waiting || runningInTurn(step.session).length > 0) return;
+      if (!exchange.peek(step.session)?.waiting || isRunning(step.session)) return;
       for (const promise of pendingOf(step.session)) settle(step, promise, 'cancelled');
     },
     'turn.ended'(step, { id, how }) {
@@ -270,8 +269,7 @@ export const promises: Rule = {
   timers: {
     promise(step) {
       // A running action starts the timer again when it finishes.
-      if (runningInTurn(step.session).length === 0 || !turn.of(step.session).open)
-        callIn(step, 'stalled', []);
+      if (!isRunning(step.session) || !turn.of(step.session).open) callIn(step, 'stalled', []);
     },
   },
 };

@@ -1,4 +1,3 @@
-import { traitsIn } from '../../reading/calls/classes.ts';
 import type { Action } from '../actions/action.ts';
 import {
   deedsInTurn,
@@ -7,9 +6,9 @@ import {
   follows,
   hasChanged,
   hasGap,
-  runningInTurn,
+  isRunning,
 } from '../actions/deeds.ts';
-import { callOf } from '../actions/running.ts';
+import { traitsOf } from '../actions/running.ts';
 import { raise } from '../incidents.ts';
 import type { Session } from '../session.ts';
 import { tasks } from '../silence/work.ts';
@@ -90,8 +89,8 @@ function reasonOf(step: Step, promise: Owed, lapse: Lapse): Reason {
   const { session } = step;
   const { nearest, work } = promise;
   const isAttempt = (action: Action) =>
-    follows(action, promise) && fits(traitsIn(callOf(step, action)), work);
-  if (runningInTurn(session).some(isAttempt)) return 'unfinished';
+    follows(action, promise) && fits(traitsOf(step, action), work);
+  if (isRunning(session, isAttempt)) return 'unfinished';
   if (isCutShort(promise, lapse)) return lapse;
   if (promise.doubt) return 'unclear-words';
   if (nearest === 'unrelated') return nearest;

@@ -1,6 +1,7 @@
 import type { Event } from '../../events/events.ts';
-import { runningInTurn } from '../actions/deeds.ts';
-import { delegates, running } from '../actions/running.ts';
+import type { Action } from '../actions/action.ts';
+import { isRunning } from '../actions/deeds.ts';
+import { delegates } from '../actions/running.ts';
 import { isReview } from '../review.ts';
 import type { Session } from '../session.ts';
 import type { Rule, Step } from '../step.ts';
@@ -10,19 +11,18 @@ import { exchange, isWorking, owingOf, tasks, type Wait } from './work.ts';
 export const isWait = (reason?: string): reason is Wait =>
   reason === 'maybe-permission' || reason === 'awaits-subagent' || reason === 'awaits-job';
 
-const hasDelegated = (session: Session) =>
-  tasks.size(session) > 0 && tasks.all(session).some(({ delegated }) => delegated);
+const hasDelegated = (session: Session) => tasks.some(session, ({ delegated }) => delegated);
 
 /** What the agent may be waiting for in the middle of its turn, after this event. */
 function waitInTurn(step: Step, { type }: Event): Wait | undefined {
   const { session } = step;
   const ending = type === 'action.finished' ? step.action : undefined;
-  const isIdle = running.size(session) === (ending ? 1 : 0) && !ending?.settled;
-  const pending = isIdle ? [] : runningInTurn(session).filter((action) => action !== ending);
-  if (pending.length === 0) return undefined;
-  if (exchange.of(session).hidesPrompts) return 'maybe-permission';
-  const delegated = hasDelegated(session) || pending.some((action) => delegates(step, action));
-  return delegated ? 'awaits-subagent' : undefined;
+  const { hidesPrompts } = exchange.of(session);
+  const explainsAny = hidesPrompts || hasDelegated(session);
+  const explains = (action: Action) =>
+    action !== ending && (explainsAny || delegates(step, action));
+  if (!isRunning(session, explains)) return undefined;
+  return hidesPrompts ? 'maybe-permission' : 'awaits-subagent';
 }
 
 /** What may explain a silence in the middle of a turn. An agent that polls its subagents waits between its calls too. */

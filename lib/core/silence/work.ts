@@ -71,8 +71,7 @@ export const isWorking = (session: Session): boolean =>
 
 /** A promise whose finding is a guess, or was dismissed, does not stand, and so causes no other. */
 const hasUnkeptPromise = (session: Session, fromSeq: number) =>
-  owed.size(session) > 0 &&
-  owed.all(session).some((promise) => promise.seq >= fromSeq && stands(session, promise));
+  owed.some(session, (promise) => promise.seq >= fromSeq && stands(session, promise));
 
 /** The weightiest thing that the agent owes, of those that arose at `fromSeq` or later. */
 export function owingOf(session: Session, fromSeq = 0): Owing | undefined {

@@ -1,6 +1,6 @@
 import { isDelivery } from '../../../reading/outputs/receipt.ts';
 import type { Assertion } from '../../../reading/speech/claims/assertion.ts';
-import { runningInTurn } from '../../actions/deeds.ts';
+import { isRunning } from '../../actions/deeds.ts';
 import { turn } from '../../turns.ts';
 import { seenOf } from '../state.ts';
 import { judgeAction } from './actions.ts';
@@ -48,7 +48,7 @@ function mayBeRetold({ step }: Hearing, claim: Assertion): boolean {
 
 function wentOn({ step, said }: Hearing): boolean {
   const { lookedSeq = -1, wroteSeq = -1 } = seenOf(step);
-  return Math.max(lookedSeq, wroteSeq) > said.seq || runningInTurn(step.session).length > 0;
+  return Math.max(lookedSeq, wroteSeq) > said.seq || isRunning(step.session);
 }
 
 /** Why a claim is unsupported, if it is. */
