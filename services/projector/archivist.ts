@@ -201,7 +201,7 @@ export class Archivist {
       ),
     ];
     for (let from = 0; from < stub.events; from += partEntries) {
-      const pages = await paged(key, await archived.timeline(key, stub, from, partEntries));
+      const pages = paged(key, await archived.timeline(key, stub, from, partEntries));
       await this.inTurn(async (turn) => {
         if (!isSame(stubIn(await stateOf(turn.shard, key)), stub)) return;
         if (from + partEntries < stub.events) return turn.commit(pages);

@@ -47,7 +47,7 @@ export class Batch {
   constructor(around: Surroundings) {
     this.around = around;
     const { shard, wakes, archives, lifetimes } = around;
-    this.saving = { shard, wakes, archives, writes: this.writes, compressing: [] };
+    this.saving = { shard, wakes, archives, writes: this.writes, sealing: [] };
     this.stubs = new Stubs(this.writes, wakes, lifetimes.auditMs);
   }
 
@@ -55,7 +55,7 @@ export class Batch {
   async fold(arrivals: Arrived[]): Promise<number> {
     const folded = await this.foldRecords(arrivals);
     await this.foldTime();
-    for (const writes of await Promise.all(this.saving.compressing.map((start) => start())))
+    for (const writes of await Promise.all(this.saving.sealing.map((start) => start())))
       this.writes.push(...writes);
     this.around.gauges.save(this.writes);
     return folded;

@@ -28,7 +28,7 @@ import {
 } from '../../lib/state/sessions/listings.ts';
 import { isDueForPacking, pack, save } from '../../lib/state/sessions/state.ts';
 import { discarding, erasure } from '../../lib/state/sessions/stub.ts';
-import { appended, fillsPage, sealed } from '../../lib/state/sessions/timeline.ts';
+import { appended, emptiesTail, sealed } from '../../lib/state/sessions/timeline.ts';
 import type { Stored } from './cache.ts';
 import { type Share, shareOf } from './gauges.ts';
 
@@ -44,8 +44,8 @@ export interface Saving {
   /** Whether the installation has an archive. */
   archives: boolean;
   writes: Write[];
-  /** Writes that follow all the others, once their text is compressed. */
-  compressing: (() => Promise<Write[]>)[];
+  /** Writes that follow all the others, since they need what the Store has of a timeline's last page. */
+  sealing: (() => Promise<Write[]>)[];
 }
 
 /** What threw when the same records were last folded into a session, and is now passed over. */
@@ -137,7 +137,6 @@ export class SessionUpdate {
       return;
     }
     this.saveListings(into);
-    save(session, this.savedEvents, writes);
     const wakeMs = Math.ceil(Math.min(nextDueLogMs(session), this.endOfPhaseMs()));
     if (woken || wakeMs < stored.wakeMs) {
       stored.wakeMs = wakeMs;
@@ -145,11 +144,11 @@ export class SessionUpdate {
     }
     if (isDueForPacking(session, this.savedEvents)) {
       const others = ['wake', `${stored.wakeMs}`, 'tally', JSON.stringify(stored.tally)];
-      into.compressing.push(() => pack(session, others));
-    }
+      writes.push(...pack(session, others));
+    } else save(session, this.savedEvents, writes);
     const lines = this.entries.map((entry) => JSON.stringify(entry));
-    if (fillsPage(this.savedEvents, lines.length))
-      into.compressing.push(() => sealed(into.shard, key, lines));
+    if (emptiesTail(this.savedEvents, lines.length))
+      into.sealing.push(() => sealed(into.shard, key, lines));
     else if (lines.length > 0) writes.push(appended(key, lines));
     if (session.head.phase === 'expired')
       writes.push(['rank', keys.toArchive, session.head.lastLogMs, key]);

@@ -1,6 +1,6 @@
 import type { Session } from '../../core/session.ts';
 import type { Archive } from '../../platform/archive/archive.ts';
-import { compress, expand } from './compression.ts';
+import { compressAside, expand } from './compression.ts';
 import { limits } from './limits.ts';
 import { fieldsOf, load } from './state.ts';
 import { folderOf, type Stub } from './stub.ts';
@@ -44,11 +44,11 @@ export class ArchivedSessions {
   async putState(key: string, session: Session, evidence: State['evidence']): Promise<void> {
     const state: State = { format: archiveFormat, fields: fieldsOf(session), evidence };
     const name = stateName(key, { head: session.head, events: session.seen.count });
-    await this.required().put(name, await compress(JSON.stringify(state)));
+    await this.required().put(name, await compressAside(JSON.stringify(state)));
   }
 
   async putPart(key: string, place: Place, from: number, lines: string[]): Promise<void> {
-    await this.required().put(partName(key, place, from), await compress(lines.join('\n')));
+    await this.required().put(partName(key, place, from), await compressAside(lines.join('\n')));
   }
 
   async state(

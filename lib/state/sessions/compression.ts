@@ -1,12 +1,22 @@
 import { promisify } from 'node:util';
-import { brotliCompress, brotliDecompressSync, constants } from 'node:zlib';
+import { brotliCompress, brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-const brotli = promisify(brotliCompress);
+/** Quality 5 takes five times as long as 1 and saves a fifth. Higher ones save almost nothing more. */
+const qualities = { quickly: 1, tightly: 5 };
 
-/** Higher qualities save a few percent for twice the time. The window is 256 kB. */
-const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_LGWIN]: 18 };
+const optionsOf = (how: keyof typeof qualities) => ({
+  params: { [constants.BROTLI_PARAM_QUALITY]: qualities[how], [constants.BROTLI_PARAM_LGWIN]: 16 },
+});
 
-/** It runs in Node's thread pool, and so on another core than the fold if there is one. */
-export const compress = (text: string): Promise<Buffer> => brotli(text, { params });
+/**
+ * For what a commit stores. In the thread pool a batch would hold hundreds of encoders at once, and
+ * their memory would make V8 collect the whole heap every second.
+ */
+export const compress = (text: string, how: keyof typeof qualities): Buffer =>
+  brotliCompressSync(text, optionsOf(how));
+
+/** For the archive's objects, which are few and large. It runs in the thread pool, beside the fold. */
+export const compressAside = (text: string): Promise<Buffer> =>
+  promisify(brotliCompress)(text, optionsOf('tightly'));
 
 export const expand = (bytes: Uint8Array): string => brotliDecompressSync(bytes).toString();

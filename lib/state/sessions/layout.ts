@@ -2,15 +2,15 @@ import type { Write } from '../../platform/store/store.ts';
 import { allTenants } from '../directory/tokens.ts';
 
 /** The version of everything in a projector's shard. */
-export const sessionFormat = 2;
+export const sessionFormat = 3;
 
 /** The keys of a projector's shard. `key` is a session's, and `scope` a tenant or `*`. */
 export const keys = {
   /** A map: `head`, `wake`, `tally`, seen ids and the rows of each table. Of an archived session, only `stub`. */
   state: (key: string) => `s:${key}`,
-  /** A map from the number of each full page of the timeline to its entries, compressed. */
+  /** A map of the timeline's compressed pages. `timeline.ts` says how they are numbered. */
   pages: (key: string) => `pages:${key}`,
-  /** A list of the entries after the last full page: one value for each commit. */
+  /** A list of the entries after those: one value for each commit. */
   tail: (key: string) => `tail:${key}`,
   /** A list of the entries that were stored in format 1, indexed by `seq`. */
   oldTimeline: (key: string) => `t:${key}`,

@@ -5,6 +5,8 @@ export const limits = {
   /** Packing costs in proportion to the session, so it stops at this size. Few sessions reach it. */
   packedEvents: 1024,
   packedRows: 1000,
+  /** Entries that one commit adds to a timeline are compressed at once above this. Shorter ones would gain little. */
+  plainTailChars: 6000,
   /** Archived objects that a replica keeps expanded, since an open page asks for the same ones again. */
   cachedArchiveChars: 32 * 1024 * 1024,
   /** Archived sessions that are read for one piece of evidence. Its content is the same in all. */

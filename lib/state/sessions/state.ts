@@ -74,14 +74,15 @@ type Packed = [table: string, rows: [id: string, row: unknown][]][];
 const idsOf = (packed: Packed) =>
   new Map(packed.map(([table, rows]) => [table, new Set(rows.map(([id]) => id))]));
 
-/** The writes that replace a saved session's map by a packed one. Lists read incidents one by one, so those stay apart. */
-export async function pack(session: Session, otherFields: string[]): Promise<Write[]> {
+/** The writes that replace a session's map by a packed one. Lists read incidents one by one, so those stay apart. */
+export function pack(session: Session, otherFields: string[]): Write[] {
   const packed: Packed = Object.entries(session.tables)
     .filter(([table]) => table !== incidents.name)
     .map(([table, rows]) => [table, [...rows]]);
   session.packed = idsOf(packed);
+  session.changed = undefined;
   const fields = [...fieldsOf(session, [incidents.name]), ...otherFields];
-  const bytes = await compress(JSON.stringify(packed));
+  const bytes = compress(JSON.stringify(packed), 'tightly');
   return [
     ['drop', stateKey(session)],
     ['set', stateKey(session), ...fields, 'packed', bytes.toString('base64')],

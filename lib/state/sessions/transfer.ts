@@ -36,7 +36,7 @@ export async function moveSession(
   await to.write([...timelineErasure(key), ['drop', keys.parked(key)]]);
   await copyParked(key, from, to);
   for (let seq = 0; whole && seq < stub.events; seq += partEntries)
-    await to.write(await paged(key, await readTimeline(from, key, seq, partEntries)));
+    await to.write(paged(key, await readTimeline(from, key, seq, partEntries)));
   for (const hash of cited.all(session)) {
     const vault = keys.vault(session.tenant, hash);
     const [copy] = await from.fields(vault, [session.id]);
