@@ -12,10 +12,7 @@ const services: Record<string, () => Promise<StartService>> = {
     return (runtime, app) => startGateway(runtime, app).then(() => startTraces(runtime, app));
   },
 
-  projector: async () => {
-    (await import('../../services/projector/heap.ts')).paceCollections();
-    return (await import('../../services/projector/projector.ts')).startProjector;
-  },
+  projector: async () => (await import('../../services/projector/threads.ts')).startThreads,
 
   memory: async () => (await import('../../services/memory/memory.ts')).startMemory,
 

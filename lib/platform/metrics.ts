@@ -1,8 +1,11 @@
-import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { AggregatorRegistry, Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 export type { Counter, Gauge, Histogram };
 
 type Labels = Record<string, string | number>;
+
+/** What one thread has counted, as plain data. */
+export type Samples = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;
 
 /** The label value of tenants and agents past the set number. No tenant can have this name. */
 const overflow = '(other)';
@@ -12,6 +15,7 @@ export class Metrics {
   private readonly registry = new Registry();
   private readonly readers = new Map<string, (() => Iterable<[Labels, number]>)[]>();
   private readonly named = new Set<string>();
+  private readonly threads: (() => Promise<Samples>)[] = [];
   private readonly maxSeries: number;
 
   constructor(maxSeries: number) {
@@ -64,8 +68,30 @@ export class Metrics {
     });
   }
 
+  /** For the main thread, which serves them. It measures the process itself. */
+  async samples(): Promise<Samples> {
+    const all = await this.registry.getMetricsAsJSON();
+    return all.filter(({ name }) => !name.startsWith('debtwatch_process_'));
+  }
+
+  /** Adds another thread's samples to every scrape. */
+  include(thread: () => Promise<Samples>): void {
+    this.threads.push(thread);
+  }
+
   async exposition(): Promise<{ contentType: string; text: string }> {
-    return { contentType: this.registry.contentType, text: await this.registry.metrics() };
+    const registry = this.threads.length > 0 ? await this.ofAllThreads() : this.registry;
+    return { contentType: registry.contentType, text: await registry.metrics() };
+  }
+
+  private async ofAllThreads(): Promise<Registry> {
+    const others = await Promise.all(this.threads.map((read) => read()));
+    // The limit on series is the process's, so each thread's pairs need a place here too.
+    for (const { labels } of others.flat().flatMap(({ values }) => values)) {
+      if (labels.agent !== undefined && labels.tenant !== overflow)
+        Object.assign(labels, this.series(`${labels.tenant}`, `${labels.agent}`));
+    }
+    return AggregatorRegistry.aggregate([await this.registry.getMetricsAsJSON(), ...others]);
   }
 
   private find<Metric>(name: string) {

@@ -53,6 +53,7 @@ const table = z.object({
   sessionIdleMs: whole(1).default(dayMs),
   sessionEndedMs: whole(1).default(hourMs),
   auditMs: whole(1).default(90 * dayMs),
+  projectorThreads: whole(1, 64).optional(),
   metricSeries: whole(1).default(500),
   tenantEventsPerSecond: whole(1).default(50_000),
   traceGraceMs: whole(1).default(10_000),

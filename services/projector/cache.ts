@@ -21,7 +21,7 @@ function estimateBytes({ seen, tables }: Session): number {
   return bytes;
 }
 
-/** The heap that all of a replica's caches take together. */
+/** The heap that all of a thread's caches take together. */
 export class Budget {
   bytes = 0;
   caches = 0;
@@ -85,7 +85,7 @@ export class SessionCache {
     this.grow(stored.bytes);
   }
 
-  /** Evicts the least recently used, while the replica is over its limit and this partition over its share. Call it after a commit. */
+  /** Evicts the least recently used, while the thread is over its limit and this partition over its share. Call it after a commit. */
   trim(): void {
     this.wasFull = this.isOver(0.95 * limits.cachedSessionBytes);
     for (const [key, stored] of this.held) {

@@ -1,12 +1,21 @@
 /** The limits of the projector, each with its reason. A unit ends the name. */
 export const limits = {
-  /** Estimated heap for the sessions that one replica keeps loaded. The rest are read from the Store when needed. */
+  /** Estimated heap for the sessions that one thread keeps loaded. The rest are read from the Store when needed. */
   cachedSessionBytes: 96 * 1024 * 1024,
   /** A full cache takes in one of this many sessions that it did not hold, so a busy one is soon there. */
   cacheNewcomers: 8,
   /** The heap at which a full collection is due, and the least that it may grow between two once the cache has filled it. */
   heapBytes: 200 * 1024 * 1024,
   heapGrowthPercent: 25,
+  /**
+   * By default a replica has a thread for each two cores, since V8 collects garbage on a second one, and for each
+   * gigabyte that it may use. Past a few, separate replicas are as good and fail apart.
+   */
+  coresPerThread: 2,
+  bytesPerThread: 2 ** 30,
+  defaultThreads: 4,
+  /** How soon a replica's readiness follows that of its threads. */
+  threadReportMs: 100,
   /**
    * Records that are folded before the event loop gets a turn: a few milliseconds. Without the pause, a replica
    * that is short of processor time misses heartbeats and replies, and folds the same backlog again and again.

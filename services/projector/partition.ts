@@ -15,7 +15,7 @@ import { limits } from './limits.ts';
 import type { Arrived } from './session-run.ts';
 import { Upgrade } from './upgrade.ts';
 
-/** What a replica's partitions share. */
+/** What a thread's partitions share. */
 export interface Shared {
   runtime: Runtime;
   inbox: Inbox;

@@ -20,6 +20,7 @@ export function kafkaEnv(overrides: Env = {}): Env {
     DEBTWATCH_GROUP_PREFIX: prefix,
     DEBTWATCH_KEY_PREFIX: prefix,
     DEBTWATCH_PARTITIONS: '4',
+    DEBTWATCH_PROJECTOR_THREADS: '1',
     DEBTWATCH_KAFKA_SESSION_TIMEOUT_MS: '6000',
     ...overrides,
   };
