@@ -1,3 +1,5 @@
+import { limits } from './limits.ts';
+
 /** The form in which two statements are compared. */
 export function normalise(statement: string): string {
   // Upper case first, so that "ß" and "SS" meet.
@@ -6,6 +8,13 @@ export function normalise(statement: string): string {
   while (end > 0 && ' .!?,;:。、…'.includes(folded.charAt(end - 1))) end -= 1;
   return folded.slice(0, end).trimStart();
 }
+
+/** A copy of a piece of text, to keep. V8's own slice would keep the whole text alive. */
+export const copyOf = (piece: string): string => [piece.slice(0, 1), piece.slice(1)].join('');
+
+/** The start of what somebody said, short enough for a signal. */
+export const excerptOf = (text: string): string =>
+  copyOf(text.slice(0, limits.excerptChars).replace(/[\ud800-\udbff]$/, ''));
 
 const cut = '\n[…]\n';
 

@@ -1,6 +1,7 @@
 import { Rules } from '../../lib/core/rules/rules.ts';
 import type { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { shardName, type Worker } from '../../lib/platform/commit/owner.ts';
+import type { queueOf } from '../../lib/platform/commit/turns.ts';
 import { Wakes } from '../../lib/platform/commit/wakes.ts';
 import type { LogRecord } from '../../lib/platform/log/log.ts';
 import type { Write } from '../../lib/platform/store/store.ts';
@@ -20,6 +21,7 @@ export interface Shared {
   runtime: Runtime;
   inbox: Inbox;
   budget: Budget;
+  longBatches: ReturnType<typeof queueOf>;
   codecs: Surroundings['codecs'];
   partitions: number;
   /** False in a rebuild or a move, which fold records and nothing else. */
@@ -114,6 +116,20 @@ export class PartitionProjector implements Worker {
   }
 
   async handle(records: LogRecord[]): Promise<void> {
+    const work = () => this.readAndFold(records);
+    await (records.length > limits.unbrokenRecords ? this.shared.longBatches(work) : work());
+    const { metrics } = this.shared.runtime;
+    const latency = metrics.histogram(
+      'fold_latency_seconds',
+      "From the log taking a batch's first record to its signals being published.",
+    );
+    latency.observe(
+      Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000,
+    );
+    await this.tend();
+  }
+
+  private async readAndFold(records: LogRecord[]): Promise<void> {
     const readings = await this.shared.inbox.read(
       records,
       this.around.partition,
@@ -127,15 +143,6 @@ export class PartitionProjector implements Worker {
     )
       throw new Error('the partition count has changed');
     await this.fold(records, readings);
-    const { metrics } = this.shared.runtime;
-    const latency = metrics.histogram(
-      'fold_latency_seconds',
-      "From the log taking a batch's first record to its signals being published.",
-    );
-    latency.observe(
-      Math.max(this.shared.wallClockMs() - (records[0] as LogRecord).timeMs, 0) / 1000,
-    );
-    await this.tend();
   }
 
   /** `reaching` is told, just before each commit, of the last record that the commit covers. */

@@ -1,4 +1,5 @@
 import { Owner } from '../../lib/platform/commit/owner.ts';
+import { queueOf } from '../../lib/platform/commit/turns.ts';
 import type { Runtime, StartService } from '../../lib/state/runtime.ts';
 import { sessionFormat } from '../../lib/state/sessions/layout.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
@@ -6,6 +7,7 @@ import { Budget } from './cache.ts';
 import { Tally } from './counters.ts';
 import { exposeGauges } from './gauges.ts';
 import { Inbox } from './inbox.ts';
+import { limits } from './limits.ts';
 import { PartitionProjector, type Shared } from './partition.ts';
 
 export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promise<Shared> {
@@ -19,6 +21,7 @@ export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promis
     runtime,
     inbox: new Inbox(runtime),
     budget: new Budget(),
+    longBatches: queueOf(limits.longBatches),
     codecs,
     partitions,
     wallClockMs,

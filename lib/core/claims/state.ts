@@ -1,5 +1,5 @@
 import type { EventOf } from '../../events/events.ts';
-import { clip } from '../../events/text.ts';
+import { clip, copyOf } from '../../events/text.ts';
 import type { Receipt } from '../../reading/outputs/receipt.ts';
 import type { Pending } from '../../reading/outputs/receipts.ts';
 import { type Deed, follows, type Moment } from '../actions/deeds.ts';
@@ -132,7 +132,9 @@ export const sighted = (session: Session, list: List) => lists.get(session, list
 
 export function sight(session: Session, list: List, values: (string | number)[]): void {
   const known = sighted(session, list);
-  const fresh = values.filter((value) => !known.includes(value));
+  const fresh = values
+    .filter((value) => !known.includes(value))
+    .map((value) => (typeof value === 'string' ? copyOf(value) : value));
   if (fresh.length > 0)
     lists.put(session, list, [...known, ...new Set(fresh)].slice(-limits[list]));
 }

@@ -1,4 +1,5 @@
 import { type Event, isExternal } from '../../events/events.ts';
+import { copyOf } from '../../events/text.ts';
 import { openingOf, type Sentences, userSentencesIn } from '../../reading/memory/sentences.ts';
 import { Message } from '../../reading/readables.ts';
 import type { ReadingRules } from '../../reading/rules.ts';
@@ -97,8 +98,7 @@ function keptPartOf(text: string): string {
   if (text.length <= limits.messageChars) return text;
   const start = text.slice(0, limits.messageChars);
   const end = Math.max(...['\n\n', '. ', '.\n', '。'].map((mark) => start.lastIndexOf(mark)));
-  // A copy, where a slice would keep the whole message alive.
-  return Buffer.from(start.slice(0, end + 1)).toString();
+  return copyOf(start.slice(0, end + 1));
 }
 
 function keep(step: Step, event: Event): void {

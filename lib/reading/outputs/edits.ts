@@ -1,3 +1,4 @@
+import { copyOf } from '../../events/text.ts';
 import { fact } from '../fact.ts';
 import type { Call, Result } from '../readables.ts';
 import { isShell } from '../shell/tools.ts';
@@ -23,7 +24,7 @@ export const editedFilesIn = fact(({ tool, input }: Call): string[] => {
   const names = matches.flatMap(
     (match) => (match?.[1] ?? match?.[2])?.trim().split(/[\\/]/).at(-1) ?? [],
   );
-  return names.length > limits.editedFiles ? [] : names.map((name) => name.toLowerCase());
+  return names.length > limits.editedFiles ? [] : names.map((name) => copyOf(name.toLowerCase()));
 });
 
 /** What a command line, or a script written out in it, changes files with. */

@@ -1,4 +1,4 @@
-import { clip } from '../../events/text.ts';
+import { clip, copyOf } from '../../events/text.ts';
 import { limits } from './limits.ts';
 import { matchesOf } from './matches.ts';
 import type { Line } from './receipt.ts';
@@ -36,8 +36,7 @@ export function scanned(output: string, briefly: boolean): string {
 export function lineAt(text: string, start: number, end = start): string {
   const stop = text.indexOf('\n', end);
   const line = text.slice(text.lastIndexOf('\n', start) + 1, stop < 0 ? undefined : stop).trim();
-  // Joining copies, where a slice would keep the whole output alive.
-  return [line.slice(0, 1), clip(line.slice(1), limits.lineChars)].join('');
+  return copyOf(clip(line, limits.lineChars));
 }
 
 export function knownLinesOf(text: string): Found[] {

@@ -1,5 +1,5 @@
 import { limits as eventLimits } from '../../events/limits.ts';
-import { clip } from '../../events/text.ts';
+import { clip, excerptOf } from '../../events/text.ts';
 import { fact } from '../fact.ts';
 import type { Message } from '../readables.ts';
 import {
@@ -265,11 +265,6 @@ class Reader {
 export const sentencesOf = (lexicon: Lexicon, text: string): readonly Sentence[] =>
   new Reader(clip(text, limits.messageChars), lexicon.root).sentences;
 
-/** The start of a sentence, short enough for a signal and still the agent's exact words. */
-export function quoteOf({ text }: Sentence): string {
-  const quote = text.slice(0, eventLimits.excerptChars).replace(/[\ud800-\udbff]$/, '');
-  // Joining copies, where a slice would keep the whole message alive.
-  return [quote.slice(0, 1), quote.slice(1)].join('');
-}
+export const quoteOf = ({ text }: Sentence): string => excerptOf(text);
 
 export const sentencesIn = fact(({ rules, text }: Message) => sentencesOf(rules.lexicon, text));

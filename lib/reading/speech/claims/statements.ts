@@ -1,4 +1,4 @@
-import { limits as eventLimits } from '../../../events/limits.ts';
+import { excerptOf } from '../../../events/text.ts';
 import { fact } from '../../fact.ts';
 import { matchesOf } from '../../outputs/matches.ts';
 import type { Message } from '../../readables.ts';
@@ -108,9 +108,7 @@ export function statementOf(words: string): Statement {
     .replaceAll('’', "'")
     .replace(/[\u4e00-\u9fff]/g, keyOf)
     .trim();
-  // Joining copies, where a slice would keep the whole message alive.
-  const start = words.slice(0, eventLimits.excerptChars).replace(/[\ud800-\udbff]$/, '');
-  return { text, code, quote: [start.slice(0, 1), start.slice(1)].join('') };
+  return { text, code, quote: excerptOf(words) };
 }
 
 /** The sentences of a line that are not questions. */
