@@ -16,8 +16,8 @@ export interface Stored {
 }
 
 function estimateBytes({ seen, tables }: Session): number {
-  let bytes = 1200 + seen.count * (seen.count > 512 ? 60 : 10);
-  for (const name in tables) bytes += 200 + 600 * (tables[name]?.size ?? 0);
+  let bytes = 2000 + seen.count * (seen.count > 512 ? 60 : 10);
+  for (const name in tables) bytes += 200 + 450 * (tables[name]?.size ?? 0);
   return bytes;
 }
 

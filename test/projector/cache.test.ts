@@ -7,7 +7,7 @@ import { limits } from '../../services/projector/limits.ts';
 function smallCache() {
   const budget = new Budget();
   const cache = new SessionCache({ maps: async () => [] }, budget);
-  Object.assign(limits, { cachedSessionBytes: 120_000 });
+  Object.assign(limits, { cachedSessionBytes: 200_000 });
   async function visit(keys) {
     const found = await cache.take(keys);
     for (const key of keys)
