@@ -10,7 +10,9 @@ export interface Row {
 
 /** What the sizing table is worked out from. */
 export interface Costs {
+  /** Of one thread, and the cores that it then keeps busy. */
   projectorRate: number;
+  projectorCores: number;
   gatewayRate: number;
   redisCpuMsPerEvent: number;
   liveBytes: number;

@@ -33,6 +33,7 @@ async function open(partitions: number) {
     DEBTWATCH_GROUP_PREFIX: prefix,
     DEBTWATCH_KEY_PREFIX: prefix,
     DEBTWATCH_PARTITIONS: `${partitions}`,
+    DEBTWATCH_PROJECTOR_THREADS: '1',
     DEBTWATCH_TENANT_EVENTS_PER_SECOND: '100000000',
     DEBTWATCH_LOG_LEVEL: 'warn',
   };

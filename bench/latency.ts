@@ -123,7 +123,7 @@ async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
   ];
 }
 
-/** The higher rate shows what happens on a machine that is nearly full. */
+/** The rates around the target's show a machine with room to spare, and one that is overloaded. */
 export const latency: Figure = async () => ({
-  rows: [...(await rowsAt(2000, { most: 3 })), ...(await rowsAt(5000))],
+  rows: [...(await rowsAt(1000)), ...(await rowsAt(2000, { most: 3 })), ...(await rowsAt(5000))],
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shardName } from '../lib/platform/commit/owner.ts';
 import { type Child, listen } from './child.ts';
@@ -31,14 +32,17 @@ const newGroup = ({ env }: Installation) => ({
 const sum = (values: number[]) => values.reduce((all, value) => all + value, 0);
 
 /** One projector folds the log from its start, into an empty Store. */
-async function project(installation: Installation, warm: number, total: number) {
+async function project(installation: Installation, warm: number, total: number, threads = 1) {
   const { runtime, partitions } = installation;
   const shards = Array.from({ length: partitions }, (_, partition) =>
     runtime.store.shard(shardName('projector', partition)),
   );
   for (const shard of shards) await shard.clear();
   const redisBeforeMs = await installation.redisCpuMs();
-  const projector = await listen('debtwatch', 'projector', newGroup(installation));
+  const projector = await listen('debtwatch', 'projector', {
+    ...newGroup(installation),
+    DEBTWATCH_PROJECTOR_THREADS: `${threads}`,
+  });
   const offsets = () =>
     Promise.all(
       shards.map(async (shard) => Number((await shard.fields('position', ['offset']))[0] ?? 0)),
@@ -83,15 +87,17 @@ export const projector: Figure = () =>
   withInstallation(async (installation) => {
     const [warm, total] = [80_000, 400_000];
     await installation.fill(fleet(usual), total);
-    const [bare, ours] = await medians(
+    const threads = Math.min(availableParallelism(), installation.partitions);
+    const [bare, ours, threaded] = await medians(
       () => decode(installation, warm, total),
       () => project(installation, warm, total),
+      () => project(installation, warm, total, threads),
     );
     const redisCpuMsPerEvent = ours.redisCpuMs / total;
     return {
       rows: [
         compared(
-          'Projector, against a consumer that only decodes',
+          'Projector on one thread, against a consumer that only decodes',
           'events/s',
           1000 / ours.ms,
           1000 / bare.ms,
@@ -101,11 +107,13 @@ export const projector: Figure = () =>
           ...stated('Its processor time an event', `${number(1000 * ours.cpuMs)} µs`),
           baseline: `${number(1000 * bare.cpuMs)} µs`,
         },
+        compared(`The same on ${threads} threads`, 'events/s', 1000 / threaded.ms, 1000 / bare.ms),
         stated("Redis's processor time an event", `${number(1000 * redisCpuMsPerEvent)} µs`),
         stated('Incidents in 1,000 events', number((1000 * ours.incidents) / total, 2)),
       ],
       costs: {
         projectorRate: 1000 / ours.ms,
+        projectorCores: ours.cpuMs / ours.ms,
         redisCpuMsPerEvent,
         recordBytes: installation.meanRecordBytes(),
       },

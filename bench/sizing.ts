@@ -21,7 +21,7 @@ export function sizing(costs: Costs): string {
   const { eventsPerMinute, busyShare, load, auditedShare, auditDays, retentionDays, copies } =
     assumed;
   const { liveBytes, stubBytes, archiveBytes } = costs;
-  const agentsPerCore = (costs.projectorRate * load * 60) / eventsPerMinute;
+  const agentsPerThread = (costs.projectorRate * load * 60) / eventsPerMinute;
   const rows = [1000, 10_000, 100_000, 1_000_000].map((agents) => {
     const peakRate = (agents * eventsPerMinute) / 60;
     const eventsPerDay = peakRate * busyShare * 86_400;
@@ -47,7 +47,7 @@ export function sizing(costs: Costs): string {
     'Peak events/s',
     'Partitions',
     'Gateways',
-    'Projectors',
+    'Projector threads',
     'Redis cores',
     'Redis, live',
     'Redis, audit',
@@ -57,7 +57,8 @@ export function sizing(costs: Costs): string {
   return `${markdown([head, ...rows])}
 
 - At the peak every agent is at work and sends ${eventsPerMinute} events a minute. A day averages ${100 * busyShare}% of the peak.
-- A replica, or a Redis core, runs at ${100 * load}% of its measured rate, so one projector serves ${number(agentsPerCore, 2)} agents. There are at least two replicas, and four partitions to a projector, in twelves.
+- A gateway, a projector's thread or a Redis core runs at ${100 * load}% of its measured rate. A thread then serves ${number(agentsPerThread, 2)} agents, which is ${number(agentsPerThread / costs.projectorCores, 2)} a core.
+- There are at least two replicas of each service, and four partitions to a thread, in twelves.
 - A session has ${usual.length} events. Live: each agent's session, half done, and those that ended in the last hour.
 - Audit: ${100 * auditedShare}% of sessions have an incident or a memory, and stay for ${auditDays} days. With no archive, each keeps its live size in Redis.
 - Kafka keeps ${copies} copies of ${number(costs.recordBytes)} bytes an event for ${retentionDays} days, uncompressed.`;
