@@ -34,7 +34,10 @@ export function tokenCommand(): Command {
         .choices(roles)
         .makeOptionMandatory(),
     )
-    .option('--name <name>', 'who holds it, as the audit shows (default: the role)')
+    .option(
+      '--name <name>',
+      'who holds it, as the audit shows (default: the role, and for a sender a new name)',
+    )
     .option('--agent <agent>', 'bind it to one kind of agent')
     .action(({ tenant, role, name = defaultName(role), agent, data }) => {
       warnOfNewInstallation(data);

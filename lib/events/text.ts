@@ -16,6 +16,10 @@ export const copyOf = (piece: string): string => [piece.slice(0, 1), piece.slice
 export const excerptOf = (text: string): string =>
   copyOf(text.slice(0, limits.excerptChars).replace(/[\ud800-\udbff]$/, ''));
 
+export const withoutColours = (text: string): string =>
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's control sequences start with the escape character
+  text.includes('\x1b') ? text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '') : text;
+
 const cut = '\n[…]\n';
 
 /** Whether `clip` has taken the middle out of the text. */

@@ -10,9 +10,10 @@ import {
 import { keys } from '../../lib/state/sessions/layout.ts';
 import { fieldsOf, load } from '../../lib/state/sessions/state.ts';
 import {
-  erasure,
   evidenceListing,
+  parkedErasure,
   type Stub,
+  storedErasure,
   storedStub,
   stubIn,
   stubOf,
@@ -53,10 +54,7 @@ const stateOf = async (shard: ShardReader, key: string) =>
 async function foldParked({ shard, commit, fold }: Turn, key: string): Promise<void> {
   if (stubIn(await stateOf(shard, key))) return;
   for await (const arrivals of unparked(shard, key)) await fold(arrivals);
-  await commit([
-    ['drop', keys.parked(key)],
-    ['unrank', keys.toRestore, key],
-  ]);
+  await commit(parkedErasure(key));
 }
 
 /**
@@ -224,8 +222,7 @@ export class Archivist {
     logger.error({ err: error, session: key }, 'the session begins anew');
     await this.inTurn(async (turn) => {
       const stub = stubIn(await stateOf(turn.shard, key));
-      const queues = [keys.parked(key), keys.toRestore];
-      if (stub) await turn.commit(erasure(key, stub).filter(([, name]) => !queues.includes(name)));
+      if (stub) await turn.commit(storedErasure(key, stub));
       await foldParked(turn, key);
     });
   }

@@ -1,4 +1,4 @@
-import { withoutColours } from '../common/calls.ts';
+import { withoutColours } from '../../events/text.ts';
 
 /** A shell prompt, what follows it on its line (squeezed), and the lines up to the next prompt. */
 export interface Entry {

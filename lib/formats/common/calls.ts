@@ -1,6 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import { limits } from '../../events/limits.ts';
-import { clip } from '../../events/text.ts';
+import { clip, withoutColours } from '../../events/text.ts';
 import { isShell } from '../../reading/shell/tools.ts';
 import { compact, embedded, isObject, type Json, object, string, stringAt } from './json.ts';
 
@@ -116,10 +116,6 @@ function readResult(result: unknown): Result {
     output: text,
   };
 }
-
-export const withoutColours = (text: string): string =>
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's control sequences start with the escape character
-  text.replace(/\x1b\[[\d;?]{0,40}[A-Za-z]/g, '');
 
 /** Output that is known to have no wrapper around it. */
 export const plainResult = (output: string, outcome: Outcome = 'unknown'): Result => ({

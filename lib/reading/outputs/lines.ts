@@ -1,4 +1,4 @@
-import { clip, copyOf } from '../../events/text.ts';
+import { clip, copyOf, withoutColours } from '../../events/text.ts';
 import { limits } from './limits.ts';
 import { matchesOf } from './matches.ts';
 import type { Line } from './receipt.ts';
@@ -23,14 +23,9 @@ const anyKnown = new RegExp(
   'gm',
 );
 
-const escapeKey = '\x1b';
-const colour = new RegExp(`${escapeKey}\\[[\\d;?]{0,40}[A-Za-z]`, 'g');
-
 /** The part of an output that is read, without colours. */
-export function scanned(output: string, briefly: boolean): string {
-  const text = clip(output, briefly ? limits.glancedChars : limits.scannedChars);
-  return text.includes(escapeKey) ? text.replace(colour, '') : text;
-}
+export const scanned = (output: string, briefly: boolean): string =>
+  withoutColours(clip(output, briefly ? limits.glancedChars : limits.scannedChars));
 
 /** A copy of the lines from `start` through `end`, short enough to show. */
 export function lineAt(text: string, start: number, end = start): string {

@@ -110,15 +110,27 @@ export const folderOf = (key: string, { firstLogMs }: Head): string => {
   return `sessions/${digest.slice(0, 2)}/${digest.slice(2, 40)}-${firstLogMs}`;
 };
 
+/** The writes that drop the records which wait for an archived session. */
+export const parkedErasure = (key: string): Write[] => [
+  ['drop', keys.parked(key)],
+  ['unrank', keys.toRestore, key],
+];
+
 /** The writes that take all of a session, whole or archived, out of its shard. */
-export function erasure(key: string, of: Session | Stub): Write[] {
+export const erasure = (key: string, of: Session | Stub): Write[] => [
+  ...storedErasure(key, of),
+  ...parkedErasure(key),
+];
+
+/** The same, but for the records that wait for it. */
+export function storedErasure(key: string, of: Session | Stub): Write[] {
   const stub = of instanceof Session ? stubOf(of) : of;
   const session = headed(key, stub.head);
   return [
     ['drop', keys.state(key)],
-    ['drop', keys.parked(key)],
     ...timelineErasure(key),
-    ...[keys.wakes, keys.toArchive, keys.toRestore].map((queue): Write => ['unrank', queue, key]),
+    ['unrank', keys.wakes, key],
+    ['unrank', keys.toArchive, key],
     ...sessionListing(session),
     ...standing(session),
     ...titleListing(session),

@@ -1,3 +1,4 @@
+import { withoutColours } from '../../../events/text.ts';
 import { fact } from '../../fact.ts';
 import { limits } from '../../limits.ts';
 import type { KindName } from '../../premises/kind.ts';
@@ -53,9 +54,7 @@ function readingsOf(line: string): Complaint['readings'] {
 function lineAt(text: string, at: number): { line: string; end: number } {
   const end = `${text.slice(at, at + limits.errorLineChars / 2)}\n`.indexOf('\n') + at;
   const before = text.slice(Math.max(0, end - limits.errorLineChars), end);
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminals colour their errors
-  const line = before.slice(before.lastIndexOf('\n') + 1).replace(/\x1b\[[\d;]{0,20}[mK]/g, '');
-  return { line, end };
+  return { line: withoutColours(before.slice(before.lastIndexOf('\n') + 1)), end };
 }
 
 /** Of a long output only the two ends are read, where errors are. */
