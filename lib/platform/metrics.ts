@@ -1,4 +1,5 @@
 import { AggregatorRegistry, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { SeriesPlaces } from './series.ts';
 
 export type { Counter, Gauge, Histogram };
 
@@ -14,12 +15,12 @@ const overflow = '(other)';
 export class Metrics {
   private readonly registry = new Registry();
   private readonly readers = new Map<string, (() => Iterable<[Labels, number]>)[]>();
-  private readonly named = new Set<string>();
   private readonly threads: (() => Promise<Samples>)[] = [];
-  private readonly maxSeries: number;
+  readonly places: SeriesPlaces;
 
-  constructor(maxSeries: number) {
-    this.maxSeries = maxSeries;
+  /** `series` is how many pairs of tenant and agent get their own, or the places of the thread that set that. */
+  constructor(series: number | BigInt64Array) {
+    this.places = new SeriesPlaces(series);
     this.gauge('process_resident_memory_bytes', 'Resident memory of this process.', [], () => [
       [{}, process.memoryUsage.rss()],
     ]);
@@ -30,9 +31,8 @@ export class Metrics {
 
   /** The `tenant` and `agent` labels for a pair: its own while there is room, and otherwise the overflow series. */
   series(tenant: string, agent: string): { tenant: string; agent: string } {
-    const pair = `${tenant}/${agent}`;
-    if (this.named.size < this.maxSeries) this.named.add(pair);
-    return this.named.has(pair) ? { tenant, agent } : { tenant: overflow, agent: overflow };
+    const isNamed = this.places.admits(`${tenant}/${agent}`);
+    return isNamed ? { tenant, agent } : { tenant: overflow, agent: overflow };
   }
 
   counter(name: string, help: string, labelNames: string[] = []): Counter {
@@ -68,7 +68,7 @@ export class Metrics {
     });
   }
 
-  /** For the main thread, which serves them. It measures the process itself. */
+  /** This thread's samples, without the process's, which the main thread reports. */
   async samples(): Promise<Samples> {
     const all = await this.registry.getMetricsAsJSON();
     return all.filter(({ name }) => !name.startsWith('debtwatch_process_'));
@@ -86,11 +86,6 @@ export class Metrics {
 
   private async ofAllThreads(): Promise<Registry> {
     const others = await Promise.all(this.threads.map((read) => read()));
-    // The limit on series is the process's, so each thread's pairs need a place here too.
-    for (const { labels } of others.flat().flatMap(({ values }) => values)) {
-      if (labels.agent !== undefined && labels.tenant !== overflow)
-        Object.assign(labels, this.series(`${labels.tenant}`, `${labels.agent}`));
-    }
     return AggregatorRegistry.aggregate([await this.registry.getMetricsAsJSON(), ...others]);
   }
 

@@ -24,11 +24,13 @@ export interface Runtime extends Platform {
   intake: Intake;
 }
 
-export function runtimeOf(platform: Platform & { archive?: Archive }): Runtime {
+export function runtimeOf(
+  platform: Platform & { archive?: Archive },
+  metrics = new Metrics(platform.settings.metricSeries),
+): Runtime {
   const { log, store, registry, settings } = platform;
   const directory = new Directory(log, store);
   const keys = new Keys(directory);
-  const metrics = new Metrics(settings.metricSeries);
   const publisher = new Publisher(log, registry, keys);
   const sessions = new SessionReader(log, store, platform.archive);
   const sources = new Sources(store);

@@ -55,8 +55,12 @@ export class Batch {
   async fold(arrivals: Arrived[]): Promise<number> {
     const folded = await this.foldRecords(arrivals);
     await this.foldTime();
-    for (const writes of await Promise.all(this.saving.sealing.map((start) => start())))
-      this.writes.push(...writes);
+    const { sealing } = this.saving;
+    while (sealing.length > 0) {
+      const started = sealing.splice(0, limits.unbrokenPages).map((start) => start());
+      for (const writes of await Promise.all(started)) this.writes.push(...writes);
+      if (sealing.length > 0) await setImmediate();
+    }
     this.around.gauges.save(this.writes);
     return folded;
   }
@@ -112,7 +116,9 @@ export class Batch {
     const woken = new Set(this.full ? [] : await wakes.takeDue());
     const unread = [...woken].filter((key) => !this.runs.has(key) && !this.stubs.met(key));
     const found = await cache.take(unread, this.stubs.found);
+    let visited = 0;
     for (const key of new Set([...this.runs.keys(), ...woken])) {
+      if (++visited % limits.unbrokenRecords === 0) await setImmediate();
       if (this.stubs.wake(key)) continue;
       const stored = found.get(key);
       if (stored && this.full) {

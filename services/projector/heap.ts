@@ -4,11 +4,13 @@ import { limits } from './limits.ts';
 
 /**
  * Lets garbage have the room that live data leaves. V8 by itself grows a full heap to three times its contents, and a fixed
- * small step has it collect a small heap so often that a third more processor time is spent. It acts on the whole process.
+ * small step has it collect a small heap so often that a third more processor time is spent. The step is the whole
+ * process's, so it goes by the largest of `heapSizes`, where each thread notes its own.
  */
-export function paceCollections(): void {
+export function paceCollections(heapSizes: Float64Array, thread: number): void {
   const pace = () => {
-    const room = limits.heapBytes / getHeapStatistics().used_heap_size - 1;
+    heapSizes[thread] = getHeapStatistics().used_heap_size;
+    const room = limits.heapBytes / Math.max(...heapSizes) - 1;
     setFlagsFromString(
       `--heap-growing-percent=${Math.max(Math.round(100 * room), limits.heapGrowthPercent)}`,
     );

@@ -21,8 +21,12 @@ export const limits = {
    * that is short of processor time misses heartbeats and replies, and folds the same backlog again and again.
    */
   unbrokenRecords: 100,
-  /** Batches of more records than that in hand at once: one loads its sessions, one is folded, one is committed. More only take memory. */
+  /** Batches of over `unbrokenRecords` in hand at once: one loads its sessions, one is folded, one is committed. More only take memory. */
   longBatches: 3,
+  /** One that takes longer is waiting for a server, and no longer counts, so that it holds up no other partition. */
+  longBatchMs: 3000,
+  /** Pages of timelines that are compressed before the event loop gets a turn, at about a millisecond each. */
+  unbrokenPages: 50,
   /** Sessions whose timers fire in one commit. */
   wakeSessions: 1000,
   /** A signed command that reaches the log later than this is taken for a copy of an old one. */

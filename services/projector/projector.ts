@@ -21,7 +21,7 @@ export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promis
     runtime,
     inbox: new Inbox(runtime),
     budget: new Budget(),
-    longBatches: queueOf(limits.longBatches),
+    longBatches: queueOf(limits.longBatches, limits.longBatchMs),
     codecs,
     partitions,
     wallClockMs,

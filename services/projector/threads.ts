@@ -1,9 +1,9 @@
-import { on, once } from 'node:events';
+import { once } from 'node:events';
 import { availableParallelism, totalmem } from 'node:os';
 import { MessageChannel, Worker } from 'node:worker_threads';
-import type { Samples } from '../../lib/platform/metrics.ts';
+import type { Metrics, Samples } from '../../lib/platform/metrics.ts';
 import type { Settings } from '../../lib/platform/settings.ts';
-import type { Runtime, Service, StartService } from '../../lib/state/runtime.ts';
+import type { Service, StartService } from '../../lib/state/runtime.ts';
 import { paceCollections } from './heap.ts';
 import { limits } from './limits.ts';
 import { startProjector } from './projector.ts';
@@ -19,10 +19,20 @@ export function threadsFor(
   return projectorThreads ?? Math.max(Math.min(room, limits.defaultThreads), 1);
 }
 
+/** What a thread is started with. The two arrays are memory that all threads share. */
+export interface ThreadData {
+  thread: number;
+  settings: Settings;
+  heapSizes: Float64Array;
+  seriesPlaces: BigInt64Array;
+}
+
 /** Runs `thread.ts`. It reports whether it is ready, and is sent a port for its samples, or `stop`. */
-function startThread({ settings, metrics }: Runtime): Required<Service> {
-  const worker = new Worker(new URL('./thread.js', import.meta.url), { workerData: settings });
+function startThread(workerData: ThreadData, metrics: Metrics): Required<Service> {
+  const worker = new Worker(new URL('./thread.js', import.meta.url), { workerData });
   const done = once(worker, 'exit').then(() => {});
+  const ended = new AbortController();
+  worker.once('exit', () => ended.abort());
   let isReady = false;
   worker.on('message', (ready: boolean) => {
     isReady = ready;
@@ -30,12 +40,11 @@ function startThread({ settings, metrics }: Runtime): Required<Service> {
   metrics.include(async () => {
     const { port1, port2 } = new MessageChannel();
     worker.postMessage(port2, [port2]);
-    // A scrape without one thread's counts would look like a restart, so it fails.
-    for await (const [samples] of on(port1, 'message', { close: ['close'] })) {
-      port1.close();
-      return samples as Samples;
-    }
-    throw new Error('a thread of the projector has ended');
+    // Without an ended thread's counts a scrape would look like a restart, so it fails.
+    const [samples] = await once(port1, 'message', { signal: ended.signal }).finally(() =>
+      port1.close(),
+    );
+    return samples as Samples;
   });
   return {
     ready: () => isReady,
@@ -49,13 +58,16 @@ function startThread({ settings, metrics }: Runtime): Required<Service> {
 
 /**
  * A replica that folds on several threads. Each is a member of the consumer group, with its own connections
- * and cache, so they share nothing, and partitions move between them as they do between replicas.
+ * and cache, so partitions move between them as they do between replicas.
  */
 export const startThreads: StartService = async (runtime, app) => {
-  paceCollections();
-  const first = await startProjector(runtime, app);
-  const length = threadsFor(runtime.settings) - 1;
-  const all = [first, ...Array.from({ length }, () => startThread(runtime))];
+  const { settings, metrics } = runtime;
+  const heapSizes = new Float64Array(new SharedArrayBuffer(8 * threadsFor(settings)));
+  const shared = { settings, heapSizes, seriesPlaces: metrics.places.shared };
+  paceCollections(heapSizes, 0);
+  const all = [await startProjector(runtime, app)];
+  for (let thread = 1; thread < heapSizes.length; thread += 1)
+    all.push(startThread({ ...shared, thread }, metrics));
   const done = Promise.race(all.flatMap((thread) => thread.done ?? []));
   // The owner may look at it late.
   done.catch(() => {});

@@ -45,22 +45,22 @@ test('a replica on two threads gives the result of one, in one set of metrics, a
   expect(await membersOf(env)).toBe(0);
 });
 
-test('the limit on series holds for all threads together', async () => {
+test('all threads name the same agents past the limit on series, so a named one is counted whole', async () => {
   const env = threaded({ DEBTWATCH_METRIC_SERIES: '3' });
   const runtime = await open(env);
   const replica = await serve(['projector'], env);
-  const events = Array.from({ length: 40 }, (_, n) => ({
+  const events = Array.from({ length: 80 }, (_, n) => ({
     id: 'e',
     session: `s${n}`,
-    agent: `a${n}`,
+    agent: `a${n % 10}`,
     source: 'hook',
     type: 'session.started',
   }));
   await runtime.publisher.publish('acme', events);
   await until(async () => (await metric('sessions', replica)) === events.length);
   const text = await scrape(replica);
-  expect(text.match(/^debtwatch_sessions\{tenant="acme"/gm)).toHaveLength(3);
-  expect(text).toContain('debtwatch_sessions{tenant="(other)",agent="(other)"} 37');
+  expect(text.match(/(?<=^debtwatch_sessions\{tenant="acme".* )\d+$/gm)).toEqual(['8', '8', '8']);
+  expect(text).toContain('debtwatch_sessions{tenant="(other)",agent="(other)"} 56');
 });
 
 test.each([0, 1])(

@@ -32,8 +32,14 @@ const stateKey = ({ tenant, id }: Session) => keys.state(sessionKey(tenant, id))
 /** Adds the writes that store what changed in a session since it had `savedEvents` events, and marks it saved. */
 export function save(session: Session, savedEvents: number, writes: Write[]): void {
   const key = stateKey(session);
-  const set: Write = ['set', key, 'head', JSON.stringify(session.head)];
-  if (savedEvents === 0) set.push('format', `${sessionFormat}`);
+  const set: Write = [
+    'set',
+    key,
+    'head',
+    JSON.stringify(session.head),
+    'format',
+    `${sessionFormat}`,
+  ];
   pushSeen(session, savedEvents, set);
   const gone: string[] = [];
   for (const [table, changed] of session.changed ?? []) {
