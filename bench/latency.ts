@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../test/servers/wait.ts';
 import { listen } from './child.ts';
-import { compared, type Figure, number, quantile, type Row, stated } from './figure.ts';
+import { compared, type Figure, medians, number, quantile, type Row, stated } from './figure.ts';
 import { fleet, take, usual } from './fleet.ts';
 import { send, tokenFor } from './gateway.ts';
 import { tenant, withInstallation } from './installation.ts';
@@ -91,24 +91,23 @@ const play = (program: 'debtwatch' | 'bare', roles: string[], eventsPerSecond: n
     stopping.abort();
     await consuming;
     await Promise.all(services.map((service) => service.stop()));
-    return { signalMs, verdictMs, statuses };
+    return { ms: quantile(signalMs, 0.99), signalMs, verdictMs, statuses };
   });
 
+/** Only a rate with a target is played for several rounds. */
 async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
-  const relay = await play('bare', ['produce', 'relay'], rate);
-  const relayMs = quantile(relay.signalMs, 0.99);
-  const { signalMs, verdictMs, statuses } = await play(
-    'debtwatch',
-    ['gateway', 'projector', 'memory'],
-    rate,
-  );
+  const bare = () => play('bare', ['produce', 'relay'], rate);
+  const ours = () => play('debtwatch', ['gateway', 'projector', 'memory'], rate);
+  const [relay, { ms, signalMs, verdictMs, statuses }] = target
+    ? await medians(bare, ours)
+    : [await bare(), await ours()];
   const at = `at ${number(rate)} events/s`;
   return [
     compared(
       `Event sent to signal consumed ${at}, p99, against a relay`,
       'ms',
-      quantile(signalMs, 0.99),
-      relayMs,
+      ms,
+      relay.ms,
       target,
     ),
     compared('Its median', 'ms', quantile(signalMs, 0.5), quantile(relay.signalMs, 0.5)),
@@ -116,7 +115,7 @@ async function rowsAt(rate: number, target?: { most: number }): Promise<Row[]> {
       `Memory requested to verdict ${at}, p99, against the same relay`,
       'ms',
       quantile(verdictMs, 0.99),
-      relayMs,
+      relay.ms,
       target,
     ),
     stated('Answers to those requests', outcomesOf(statuses)),
