@@ -9,7 +9,7 @@ import { describeFleet } from './fleet.ts';
 import { gateway } from './gateway.ts';
 import { latency } from './latency.ts';
 import { overload } from './overload.ts';
-import { length, projector, sessions } from './projector.ts';
+import { crowd, length, projector, sessions } from './projector.ts';
 import { search } from './search.ts';
 import { sizing } from './sizing.ts';
 import { storage } from './storage.ts';
@@ -18,6 +18,7 @@ import { traces } from './traces.ts';
 const words = process.argv.slice(2);
 const figures: Record<string, Figure> = {
   projector,
+  crowd,
   gateway,
   traces,
   latency,

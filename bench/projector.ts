@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shardName } from '../lib/platform/commit/owner.ts';
-import { type Child, listen } from './child.ts';
+import { type Child, type Env, listen } from './child.ts';
 import { compared, type Figure, medians, number, stated } from './figure.ts';
 import { fleet, usual } from './fleet.ts';
 import { type Installation, withInstallation } from './installation.ts';
@@ -31,18 +31,20 @@ const newGroup = ({ env }: Installation) => ({
 });
 const sum = (values: number[]) => values.reduce((all, value) => all + value, 0);
 
-/** One projector folds the log from its start, into an empty Store. */
-async function project(installation: Installation, warm: number, total: number, threads = 1) {
+/** One projector folds the log from its start into an empty Store, or goes on where the last one had `folded` it to. */
+async function project(
+  installation: Installation,
+  warm: number,
+  total: number,
+  { env, folded = 0 }: { env?: Env; folded?: number } = {},
+) {
   const { runtime, partitions } = installation;
   const shards = Array.from({ length: partitions }, (_, partition) =>
     runtime.store.shard(shardName('projector', partition)),
   );
-  for (const shard of shards) await shard.clear();
+  if (folded === 0) for (const shard of shards) await shard.clear();
   const redisBeforeMs = await installation.redisCpuMs();
-  const projector = await listen('debtwatch', 'projector', {
-    ...newGroup(installation),
-    DEBTWATCH_PROJECTOR_THREADS: `${threads}`,
-  });
+  const projector = await listen('debtwatch', 'projector', { ...newGroup(installation), ...env });
   const offsets = () =>
     Promise.all(
       shards.map(async (shard) => Number((await shard.fields('position', ['offset']))[0] ?? 0)),
@@ -61,9 +63,9 @@ async function project(installation: Installation, warm: number, total: number, 
     counted('dead_letters_total') +
     counted('events_demoted_total') +
     counted('consumer_failures_total');
-  if (faults > 0 || counted('events_total') < total * 0.99)
+  if (faults > 0 || counted('events_total') < (total - folded) * 0.99)
     throw new Error(`The projector did not fold the fleet:\n${metrics}`);
-  const redisCpuMs = (await installation.redisCpuMs()) - redisBeforeMs;
+  const redisCpuMs = ((await installation.redisCpuMs()) - redisBeforeMs) / (total - folded);
   return {
     ...result,
     redisCpuMs,
@@ -91,13 +93,13 @@ export const projector: Figure = () =>
     const [bare, ours, threaded] = await medians(
       () => decode(installation, warm, total),
       () => project(installation, warm, total),
-      () => project(installation, warm, total, threads),
+      () =>
+        project(installation, warm, total, { env: { DEBTWATCH_PROJECTOR_THREADS: `${threads}` } }),
     );
-    const redisCpuMsPerEvent = ours.redisCpuMs / total;
     return {
       rows: [
         compared(
-          'Projector on one thread, against a consumer that only decodes',
+          'Projector, against a consumer that only decodes',
           'events/s',
           1000 / ours.ms,
           1000 / bare.ms,
@@ -108,13 +110,41 @@ export const projector: Figure = () =>
           baseline: `${number(1000 * bare.cpuMs)} µs`,
         },
         compared(`The same on ${threads} threads`, 'events/s', 1000 / threaded.ms, 1000 / bare.ms),
-        stated("Redis's processor time an event", `${number(1000 * redisCpuMsPerEvent)} µs`),
+        stated("Redis's processor time an event", `${number(1000 * ours.redisCpuMs)} µs`),
         stated('Incidents in 1,000 events', number((1000 * ours.incidents) / total, 2)),
+      ],
+    };
+  });
+
+/**
+ * As many sessions as a thread is sized for, each in the middle of its life. They do not fit the default
+ * cache, so most events begin with loading their session. The sizing goes by this.
+ */
+export const crowd: Figure = () =>
+  withInstallation(async (installation) => {
+    const [live, cacheMb] = [10_000, 320];
+    const [warm, folded, warmAgain, total] = [750_000, 900_000, 940_000, 1_050_000];
+    const events = fleet({ live });
+    await installation.fill(events, folded);
+    const env = { DEBTWATCH_PROJECTOR_CACHE_MB: `${cacheMb}` };
+    const cached = await project(installation, warm, folded, { env });
+    await installation.fill(events, total - folded);
+    const ours = await project(installation, warmAgain, total, { folded });
+    const memory = ({ peakBytes }: typeof ours) => `${number(peakBytes / 1e6)} MB`;
+    return {
+      rows: [
+        compared(
+          `Projector among ${number(live)} sessions of 100 events, against one with a cache of ${cacheMb} MB`,
+          'events/s',
+          1000 / ours.ms,
+          1000 / cached.ms,
+        ),
+        { ...stated('Its peak memory', memory(ours)), baseline: memory(cached) },
       ],
       costs: {
         projectorRate: 1000 / ours.ms,
         projectorCores: ours.cpuMs / ours.ms,
-        redisCpuMsPerEvent,
+        redisCpuMsPerEvent: ours.redisCpuMs,
         recordBytes: installation.meanRecordBytes(),
       },
     };
@@ -156,17 +186,14 @@ export const sessions: Figure = async () => {
   return {
     rows: [
       compared(
-        'An event among 100,000 live sessions, against 10,000',
+        'An event among 100,000 new sessions, against 10,000',
         'µs',
         1000 * many.ms,
         1000 * few.ms,
         { most: 1.3 },
       ),
       {
-        ...stated(
-          "Projector's peak memory with 100,000 live sessions, against 10,000",
-          `${number(peakMb)} MB`,
-        ),
+        ...stated("Projector's peak memory with those", `${number(peakMb)} MB`),
         baseline: `${number(few.peakBytes / 1e6)} MB`,
         target: 'under 512 MB',
         met: peakMb < 512,

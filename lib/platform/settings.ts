@@ -54,6 +54,7 @@ const table = z.object({
   sessionEndedMs: whole(1).default(hourMs),
   auditMs: whole(1).default(90 * dayMs),
   projectorThreads: whole(1, 64).optional(),
+  projectorCacheMb: whole(1, 1024).optional(),
   metricSeries: whole(1).default(500),
   tenantEventsPerSecond: whole(1).default(50_000),
   traceGraceMs: whole(1).default(10_000),

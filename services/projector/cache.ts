@@ -25,6 +25,15 @@ function estimateBytes({ seen, tables }: Session): number {
 export class Budget {
   bytes = 0;
   caches = 0;
+  private readonly megabytes: number | undefined;
+
+  constructor(megabytes?: number) {
+    this.megabytes = megabytes;
+  }
+
+  get mostBytes(): number {
+    return this.megabytes ? this.megabytes * 2 ** 20 : limits.cachedSessionBytes;
+  }
 }
 
 /** One partition's recently used sessions. */
@@ -87,9 +96,9 @@ export class SessionCache {
 
   /** Evicts the least recently used, while the thread is over its limit and this partition over its share. Call it after a commit. */
   trim(): void {
-    this.wasFull = this.isOver(0.95 * limits.cachedSessionBytes);
+    this.wasFull = this.isOver(0.95 * this.budget.mostBytes);
     for (const [key, stored] of this.held) {
-      if (!this.isOver(limits.cachedSessionBytes)) return;
+      if (!this.isOver(this.budget.mostBytes)) return;
       this.remove(key, stored);
     }
   }

@@ -1,6 +1,6 @@
 /** The limits of the projector, each with its reason. A unit ends the name. */
 export const limits = {
-  /** Estimated heap for the sessions that one thread keeps loaded. The rest are read from the Store when needed. */
+  /** Estimated heap for the sessions that one thread keeps loaded, unless that is set. The rest are read from the Store when needed. */
   cachedSessionBytes: 72 * 1024 * 1024,
   /** A full cache takes in one of this many sessions that it did not hold, so a busy one is soon there. */
   cacheNewcomers: 8,

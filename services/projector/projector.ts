@@ -20,7 +20,7 @@ export async function sharedOf(runtime: Runtime, wallClockMs = Date.now): Promis
   return {
     runtime,
     inbox: new Inbox(runtime),
-    budget: new Budget(),
+    budget: new Budget(runtime.settings.projectorCacheMb),
     longBatches: queueOf(limits.longBatches, limits.longBatchMs),
     codecs,
     partitions,

@@ -4,8 +4,8 @@ import { Budget, SessionCache } from '../../services/projector/cache.ts';
 import { limits } from '../../services/projector/limits.ts';
 
 /** A cache with room for about a hundred sessions, over a Store that has none. A round gives how many it held. */
-function smallCache() {
-  const budget = new Budget();
+function smallCache(megabytes) {
+  const budget = new Budget(megabytes);
   const cache = new SessionCache({ maps: async () => [] }, budget);
   Object.assign(limits, { cachedSessionBytes: 200_000 });
   async function visit(keys) {
@@ -16,7 +16,7 @@ function smallCache() {
         found.get(key) ?? { session: new Session('t', key, 'a'), wakeMs: 0, bytes: 0 },
       );
     cache.trim();
-    expect(budget.bytes).toBeLessThanOrEqual(limits.cachedSessionBytes);
+    expect(budget.bytes).toBeLessThanOrEqual(budget.mostBytes);
     return found.size;
   }
   async function round(prefix, count) {
@@ -38,4 +38,10 @@ test('busy sessions get into a cache that is full of idle ones', async () => {
   await round('idle', 200);
   for (let n = 0; n < 10 * limits.cacheNewcomers; n += 1) await round('busy', 16);
   expect(await round('busy', 16)).toBe(16);
+});
+
+test('a cache whose size is set holds what the default one would not', async () => {
+  const round = smallCache(1);
+  await round('s', 400);
+  expect(await round('s', 400)).toBe(400);
 });
