@@ -1,16 +1,9 @@
-import { brotliCompressSync, constants } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { FencedShard } from '../../lib/platform/commit/fenced-shard.ts';
 import { MemoryLog } from './memory-log.ts';
 import { MemoryShard } from './memory-store.ts';
 import { simulate } from './simulator/simulate.ts';
 
-// The same compression outside Node's thread pool, whose timing no seed decides.
-vi.mock('../../lib/state/sessions/compression.ts', async (original) => ({
-  ...(await original()),
-  compress: async (text) =>
-    brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } }),
-}));
 vi.setConfig({ testTimeout: 0 });
 
 const [first, count] = [Number(process.env.FIRST_SEED ?? 1), Number(process.env.SEEDS ?? 60)];
