@@ -166,6 +166,16 @@ describe('what one event costs', () => {
     run.contradict('root');
     expect(run.verdicts).toEqual(['rejected']);
   });
+
+  test('so does one that was first named by a request for a known statement', () => {
+    const run = new Run();
+    run.declare('h', fact);
+    run.verify('h', fact);
+    run.ask(fact, ['middle']);
+    run.declare('middle', 'Old tags go', ['root']);
+    run.contradict('root');
+    expect(run.verdicts).toEqual(['retracted']);
+  });
 });
 
 describe("the user's words", () => {

@@ -81,8 +81,8 @@ function concerned(step: Step, event: Event): Memory[] {
   if (event.type === 'hypothesis.verified') takeStatement(event.statement);
   for (const { hypothesis: id, status } of notes.changes ?? []) {
     const hypothesis = hypotheses.get(session, id) as Hypothesis;
-    // One that the event created is nobody's source yet.
-    if (hypothesis.seq === seq && status !== 'contradicted') continue;
+    // One that the event created bears on no memory yet, unless one has named it as a source.
+    if (hypothesis.seq === seq && status !== 'contradicted' && !dependents.isSource(id)) continue;
     takeStatement(hypothesis.statement);
     take(dependents.byHypothesis.of(id));
     if (!dependents.isSource(id)) continue;
