@@ -109,7 +109,7 @@ export const projector: Figure = () =>
           ...stated('Its processor time an event', `${number(1000 * ours.cpuMs)} µs`),
           baseline: `${number(1000 * bare.cpuMs)} µs`,
         },
-        compared(`The same on ${threads} threads`, 'events/s', 1000 / threaded.ms, 1000 / bare.ms),
+        compared(`Projector on ${threads} threads`, 'events/s', 1000 / threaded.ms, 1000 / bare.ms),
         stated("Redis's processor time an event", `${number(1000 * ours.redisCpuMs)} µs`),
         stated('Incidents in 1,000 events', number((1000 * ours.incidents) / total, 2)),
       ],

@@ -6,7 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import type { Rules } from '../../lib/core/rules/rules.ts';
 import type { Found } from '../../lib/formats/files/find.ts';
-import type { Analysed } from './file.ts';
+import { type Analysed, analyseFile } from './file.ts';
 import { Tickets } from './tickets.ts';
 
 /** A thread loads and warms up the rules afresh, which takes as long as analysing about this much. */
@@ -77,9 +77,6 @@ export async function* analyseAll(
         news.emit('news');
       }),
   );
-
-  // Loaded only now, so that the other threads load the rules at the same time.
-  const { analyseFile } = await import('./file.ts');
 
   /** Analyses a file on this thread, or else waits for another thread to finish one. */
   async function work(): Promise<void> {

@@ -1,6 +1,6 @@
 import { Owner } from '../../lib/platform/commit/owner.ts';
 import { queueOf } from '../../lib/platform/commit/turns.ts';
-import type { Runtime, StartService } from '../../lib/state/runtime.ts';
+import type { Runtime } from '../../lib/state/runtime.ts';
 import { sessionFormat } from '../../lib/state/sessions/layout.ts';
 import { Codec } from '../../lib/state/wire/codec.ts';
 import { Budget } from './cache.ts';
@@ -47,4 +47,4 @@ export async function projectorOf(
   return owner;
 }
 
-export const startProjector: StartService = async (runtime) => (await projectorOf(runtime)).start();
+export const startProjector = async (runtime: Runtime) => (await projectorOf(runtime)).start();

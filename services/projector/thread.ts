@@ -6,7 +6,7 @@ import { openPlatform } from '../../lib/platform/open.ts';
 import { runtimeOf } from '../../lib/state/runtime.ts';
 import { paceCollections } from './heap.ts';
 import { limits } from './limits.ts';
-import { projectorOf } from './projector.ts';
+import { startProjector } from './projector.ts';
 import type { ThreadData } from './threads.ts';
 
 const parent = parentPort as MessagePort;
@@ -18,7 +18,7 @@ paceCollections(heapSizes, thread);
 // Without this, a signing key that the Store has lost would go unnoticed on this thread.
 const stopping = new AbortController();
 await runtime.directory.mirror.follow(stopping.signal, runtime.logger);
-const consumer = await (await projectorOf(runtime)).start();
+const consumer = await startProjector(runtime);
 
 parent.on('message', async (message: MessagePort | 'stop') => {
   if (message === 'stop') await consumer.stop();

@@ -60,20 +60,20 @@ function startThread(workerData: ThreadData, metrics: Metrics): Required<Service
  * A replica that folds on several threads. Each is a member of the consumer group, with its own connections
  * and cache, so partitions move between them as they do between replicas.
  */
-export const startThreads: StartService = async (runtime, app) => {
+export const startThreads: StartService = async (runtime) => {
   const { settings, metrics } = runtime;
   const heapSizes = new Float64Array(new SharedArrayBuffer(8 * threadsFor(settings)));
   const shared = { settings, heapSizes, seriesPlaces: metrics.places.shared };
   paceCollections(heapSizes, 0);
-  const all = [await startProjector(runtime, app)];
+  const all: Required<Service>[] = [await startProjector(runtime)];
   for (let thread = 1; thread < heapSizes.length; thread += 1)
     all.push(startThread({ ...shared, thread }, metrics));
-  const done = Promise.race(all.flatMap((thread) => thread.done ?? []));
+  const done = Promise.race(all.map((thread) => thread.done));
   // The owner may look at it late.
   done.catch(() => {});
   return {
-    ready: () => all.every((thread) => thread.ready?.()),
+    ready: () => all.every((thread) => thread.ready()),
     done,
-    stop: async () => void (await Promise.all(all.map((thread) => thread.stop?.()))),
+    stop: async () => void (await Promise.all(all.map((thread) => thread.stop()))),
   };
 };

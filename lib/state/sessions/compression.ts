@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { brotliCompress, brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-/** Quality 5 takes five times as long as 1 and saves a fifth. Higher ones save almost nothing more. */
+/** Quality 5 takes five times as long as 1 and saves a fifth. */
 const qualities = { quickly: 1, tightly: 5 };
 
 const optionsOf = (how: keyof typeof qualities) => ({
